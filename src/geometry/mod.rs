@@ -8,7 +8,7 @@ use std::fmt;
 use serde::Serialize;
 
 pub use symmetry::Symmetry;
-pub(crate) use topology::Edges;
+pub(crate) use topology::{Edges, Image};
 pub use topology::{Topology, TopologyError};
 
 /// Cells lie in `-COORDINATE_LIMIT..COORDINATE_LIMIT`, so that any distance fits in 64 bits.

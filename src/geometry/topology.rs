@@ -253,7 +253,9 @@ fn edges_between(letter: char, across: Side, down: Side) -> Result<Edges, &'stat
         }
         'C' => Ok(Edges::Cross),
         'S' => Ok(Edges::Sphere),
-        _ => Err("the kinds of grid are P (dead border), T (torus), K (Klein bottle), C (cross-surface) and S (sphere)"),
+        _ => {
+            Err("the kinds of grid are P (dead border), T (torus), K (Klein bottle), C (cross-surface) and S (sphere)")
+        }
     }
 }
 
@@ -320,7 +322,8 @@ mod tests {
 
     #[test]
     fn impossible_grids_are_refused() {
-        for text in ["Q3,3", "T3+1,3+1", "T0,5+1", "K0,4*", "K4*,4*", "K4*,4+1", "S3,4", "P3*,3", "T", "T3000000000,1"] {
+        for text in ["Q3,3", "T3+1,3+1", "T0,5+1", "K0,4*", "K4*,4*", "K4*,4+1", "S3,4", "P3*,3", "T", "T3000000000,1"]
+        {
             assert!(text.parse::<Topology>().is_err(), "{text}");
         }
     }

@@ -1,0 +1,11 @@
+//! Conway's Game of Life, and its relatives, on the GPU and the CPU.
+
+mod geometry;
+mod pattern;
+mod rule;
+#[cfg(test)]
+mod testing;
+
+pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
+pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
+pub use rule::{Rule, RuleError, State};

@@ -1,0 +1,98 @@
+//! A pattern with all that decides its future.
+
+use super::Pattern;
+use crate::geometry::{Rect, Topology};
+use crate::rule::{Rule, State};
+
+/// Cells under a rule on a grid, at some generation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct World {
+    /// The cells.
+    pub pattern: Pattern,
+    /// How they change.
+    pub rule: Rule,
+    /// Where they live.
+    pub topology: Topology,
+    /// How many generations have passed.
+    pub generation: u64,
+}
+
+/// Cells that cannot exist in their world.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum WorldError {
+    /// Cells lie outside the grid.
+    #[error("{}", describe_misfit(*.bounds, *.topology))]
+    DoesNotFit {
+        /// Where the cells are.
+        bounds: Rect,
+        /// The grid.
+        topology: Topology,
+    },
+    /// A cell is in a state that the rule does not have.
+    #[error("a cell is in state {state}, but the rule {rule} has only states 0 to {}; name the pattern's own rule", .rule.last_state())]
+    NoSuchState {
+        /// The highest state in the pattern.
+        state: State,
+        /// The rule.
+        rule: Rule,
+    },
+}
+
+fn describe_misfit(bounds: Rect, topology: Topology) -> String {
+    let grid = topology.area();
+    if !Rect::EVERYTHING.encloses(bounds) {
+        "cells must lie within 2^62 of the origin".into()
+    } else if bounds.width > grid.width || bounds.height > grid.height {
+        let side = |cells: u64| if cells == Rect::EVERYTHING.width { "endless".into() } else { cells.to_string() };
+        let (width, height) = (side(grid.width), side(grid.height));
+        format!(
+            "the pattern is {}x{} and its grid only {width}x{height}; use a larger grid",
+            bounds.width, bounds.height
+        )
+    } else {
+        format!("the pattern, {bounds}, reaches outside its grid, {grid}; move it or use a larger grid")
+    }
+}
+
+impl World {
+    /// The pattern under Life on the unbounded plane, at generation 0.
+    pub fn new(pattern: Pattern) -> Self {
+        Self { pattern, ..Self::default() }
+    }
+
+    /// The same world under another rule.
+    #[must_use]
+    pub fn with_rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// The same world on another grid.
+    #[must_use]
+    pub fn with_topology(self, topology: Topology) -> Self {
+        Self { topology, ..self }
+    }
+
+    /// The same rule, grid and generation, with other cells.
+    #[must_use]
+    pub fn with_pattern(&self, pattern: Pattern) -> Self {
+        Self { pattern, ..*self }
+    }
+
+    /// The rule and the grid as Golly writes them: `B3/S23:T640,480`.
+    pub fn rule_with_grid(&self) -> String {
+        if self.topology.is_plane() { self.rule.to_string() } else { format!("{}:{}", self.rule, self.topology) }
+    }
+
+    /// Checks that the cells are inside the grid, and in states that the rule has.
+    pub fn validate(&self) -> Result<(), WorldError> {
+        match (self.pattern.bounds(), self.pattern.highest_state()) {
+            (Some(bounds), _) if !self.topology.area().encloses(bounds) => {
+                Err(WorldError::DoesNotFit { bounds, topology: self.topology })
+            }
+            (_, state) if state > self.rule.last_state() => Err(WorldError::NoSuchState { state, rule: self.rule }),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Words of cells, and the gates that combine them.
+
+/// The truth table of a three-input gate: bit `4a + 2b + c` is its output.
+pub(crate) type Gate = u8;
+
+/// Any number of bits that gates act on side by side.
+pub(crate) trait Bits: Copy {
+    /// Whether [`Bits::gate`] is a single instruction, which changes the best circuit.
+    fn has_ternary_gates(self) -> bool;
+
+    /// A word of the same kind with every bit set to `value`.
+    fn filled(self, value: bool) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self.xor(self.filled(true))
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        self.and(other.not())
+    }
+
+    /// The gate with truth table `TABLE`.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        gate_from_masks(TABLE as Gate, [a, b, c])
+    }
+
+    /// A gate that is known only at run time, on two sets of inputs.
+    #[inline(always)]
+    fn gate_pair(table: Gate, inputs: [[Self; 3]; 2]) -> [Self; 2] {
+        [gate_from_masks(table, inputs[0]), gate_from_masks(table, inputs[1])]
+    }
+
+    #[inline(always)]
+    fn parity(a: Self, b: Self, c: Self) -> Self {
+        if a.has_ternary_gates() { Self::gate::<0x96>(a, b, c) } else { a.xor(b).xor(c) }
+    }
+
+    #[inline(always)]
+    fn majority(a: Self, b: Self, c: Self) -> Self {
+        if a.has_ternary_gates() { Self::gate::<0xe8>(a, b, c) } else { a.xor(b).and(c).or(a.and(b)) }
+    }
+
+    /// `set` where this word has a one, and `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        if self.has_ternary_gates() {
+            Self::gate::<0xca>(self, set, clear)
+        } else {
+            set.xor(clear).and(self).xor(clear)
+        }
+    }
+}
+
+/// Evaluates a gate as a polynomial over GF(2), whose coefficients are masks that a loop can hoist.
+#[inline(always)]
+fn gate_from_masks<B: Bits>(table: Gate, [a, b, c]: [B; 3]) -> B {
+    let mut terms = table ^ (table & 0x55) << 1;
+    terms ^= (terms & 0x33) << 2;
+    terms ^= terms << 4;
+    #[inline(always)]
+    fn linear<B: Bits>(terms: u8, c: B) -> B {
+        c.filled(terms & 2 != 0).and(c).xor(c.filled(terms & 1 != 0))
+    }
+    let without_a = linear(terms >> 2, c).and(b).xor(linear(terms, c));
+    let with_a = linear(terms >> 6, c).and(b).xor(linear(terms >> 4, c));
+    with_a.and(a).xor(without_a)
+}
+
+/// The number of live cells among three, as `[ones, twos]`, and the middle cell.
+#[inline(always)]
+pub(super) fn count_row<B: Bits>([west, middle, east]: [B; 3]) -> [B; 3] {
+    [B::parity(middle, east, west), B::majority(middle, east, west), middle]
+}
