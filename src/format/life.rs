@@ -1,0 +1,71 @@
+//! Life 1.05, which has pictures in blocks, and Life 1.06, which lists coordinates.
+
+use std::io::{self, Write};
+
+use super::draft::{Draft, Placement, parse_point};
+use super::text::Lines;
+use super::{Document, ReadError, plaintext};
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+/// Reads either version, since files mix up their headers.
+pub(super) fn read(mut draft: Draft, lines: &mut Lines, from_current_line: bool) -> Result<Draft, ReadError> {
+    draft.placement = Placement::At(Point::ORIGIN);
+    if from_current_line || lines.advance()? { read_from_block(draft, lines, Point::ORIGIN) } else { Ok(draft) }
+}
+
+/// Reads from the current line, within a block whose next row starts at `row_start`.
+pub(super) fn read_from_block(mut draft: Draft, lines: &mut Lines, mut row_start: Point) -> Result<Draft, ReadError> {
+    draft.placement = Placement::At(Point::ORIGIN);
+    loop {
+        let text = lines.text();
+        if let Some(command) = text.strip_prefix('#') {
+            let (tag, rest) = command.split_at_checked(1).unwrap_or(("", command));
+            match tag.to_ascii_uppercase().as_str() {
+                "P" if rest.trim().is_empty() => row_start = Point::ORIGIN,
+                "P" => {
+                    row_start = parse_point(rest).ok_or_else(|| lines.error("write a block's corner as in #P -1 4"))?
+                }
+                "R" => draft.set_rule(rest, lines),
+                "N" if rest.trim().is_empty() => draft.rule = None,
+                "N" => draft.note(&format!("Name:{rest}")),
+                _ => draft.note(rest.strip_prefix(' ').unwrap_or(rest)),
+            }
+        } else if let Some(cell) = parse_point(text) {
+            draft.add(cell, 1, 1, lines)?;
+        } else if plaintext::is_row(text, false) {
+            plaintext::read_row(&mut draft, text, row_start, lines)?;
+            row_start.y += 1;
+        } else if !text.is_empty() {
+            return Err(lines.error("expected a row of \".\" and \"*\", or a cell's two coordinates"));
+        }
+        if !lines.advance()? {
+            return Ok(draft);
+        }
+    }
+}
+
+pub(super) fn write_blocks(document: &Document, out: &mut impl Write) -> io::Result<()> {
+    let world = &document.world;
+    writeln!(out, "#Life 1.05")?;
+    document.write_notes(out, ["#D Name: ", "#D Author: ", "#D "])?;
+    match world.rule == Rule::LIFE && world.topology.is_plane() {
+        true => writeln!(out, "#N")?,
+        false => writeln!(out, "#R {}", world.rule_with_grid())?,
+    }
+    // A block to a tile keeps within the format's 80 columns.
+    let mut result = Ok(());
+    world.pattern.for_each_tile(Rect::EVERYTHING, |corner, tile| {
+        let block = Pattern::from_tiles(corner, [(Point::ORIGIN, tile.clone())]);
+        if let (Ok(()), Some(Rect { x, y, .. })) = (&result, block.bounds()) {
+            result = writeln!(out, "#P {x} {y}").and_then(|()| plaintext::write_picture(&block, b'*', out));
+        }
+    });
+    result
+}
+
+pub(super) fn write_coordinates(document: &Document, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "#Life 1.06")?;
+    document.world.pattern.cells().try_for_each(|cell| writeln!(out, "{} {}", cell.at.x, cell.at.y))
+}

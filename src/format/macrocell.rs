@@ -1,0 +1,224 @@
+//! Golly's macrocell format: a quadtree, one node to a line. It is never flattened.
+
+use std::io::{self, Write};
+
+use hashbrown::HashMap;
+
+use super::draft::{Draft, Placement, parse_generation};
+use super::text::{Lines, after};
+use super::{Document, ReadError};
+use crate::geometry::Point;
+use crate::pattern::Pattern;
+use crate::pattern::tile::Tile;
+use crate::pattern::tree::{self, Corner, Identity, Quadrants, Tree};
+use crate::rule::State;
+
+/// A square of this level covers the whole plane.
+const DEEPEST_LEVEL: u32 = 63;
+
+/// The number of a node's line, among those of nodes. Node 0 is empty, at any level.
+type NodeNumber = usize;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    /// Eight rows of eight cells, the leftmost in bit 0.
+    Picture([u8; 8]),
+    States(Quadrants<State>),
+    Branch {
+        level: u32,
+        quadrants: Quadrants<NodeNumber>,
+    },
+}
+
+impl Node {
+    fn level(self) -> u32 {
+        match self {
+            Self::Picture(_) => 3,
+            Self::States(_) => 1,
+            Self::Branch { level, .. } => level,
+        }
+    }
+}
+
+/// Golly's y axis points up inside, which leaves the root one row lower than centred.
+fn root_corner(level: u32) -> Corner {
+    Corner { x: -(1 << (level - 1)), y: 1 - (1 << (level - 1)) }
+}
+
+pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
+    let mut nodes = Vec::new();
+    while lines.advance()? {
+        let text = lines.text();
+        if let Some(command) = text.strip_prefix('#') {
+            let (tag, rest) = command.split_once(' ').unwrap_or((command, ""));
+            match tag {
+                "R" => draft.set_rule(rest, lines),
+                "G" => draft.document.world.generation = parse_generation(rest, lines)?,
+                "N" => draft.note(&format!("Name:{rest}")),
+                "O" => draft.note(&format!("Author:{rest}")),
+                "FRAMES" => draft.document.notices.push("only the last frame of the timeline was read".into()),
+                "FRAME" => {}
+                _ => draft.note(after(command, "C ").unwrap_or(if tag == "C" { "" } else { command })),
+            }
+        } else if !text.is_empty() {
+            nodes.push(parse_node(text, &nodes).map_err(|problem| lines.error(problem))?);
+        }
+    }
+    draft.placement = Placement::At(Point::ORIGIN);
+    if let Some(level) = nodes.last().map(|root| root.level()) {
+        let root = Assembly { nodes: &nodes, trees: vec![None; nodes.len()] }.tree(nodes.len());
+        draft.document.world.pattern = Pattern::from_tree(root, level.max(Tile::LEVEL), root_corner(level));
+    }
+    Ok(draft)
+}
+
+fn parse_node(text: &str, earlier: &[Node]) -> Result<Node, String> {
+    if text.starts_with(['.', '*', '$']) {
+        let mut rows = [0; 8];
+        for (y, row) in text.split('$').enumerate() {
+            for (x, symbol) in row.chars().enumerate() {
+                match symbol {
+                    '*' if x < 8 && y < 8 => rows[y] |= 1 << x,
+                    '.' => {}
+                    _ => return Err("a leaf is at most 8 rows of 8 \".\" or \"*\", each ended by \"$\"".into()),
+                }
+            }
+        }
+        return Ok(Node::Picture(rows));
+    }
+    let numbers: Result<Vec<usize>, _> = text.split_whitespace().take(6).map(str::parse).collect();
+    let Ok(&[level, a, b, c, d]) = numbers.as_deref() else {
+        return Err("a node is five numbers: its level and its four quadrants".into());
+    };
+    let (level, quadrants) = (u32::try_from(level).unwrap_or(u32::MAX), [a, b, c, d]);
+    match level {
+        1 if quadrants.iter().all(|&state| state < 256) => return Ok(Node::States(quadrants.map(|s| s as State))),
+        1 => return Err("the highest state is 255".into()),
+        2..=DEEPEST_LEVEL => {}
+        _ => return Err(format!("a node's level is from 1 to {DEEPEST_LEVEL}, which covers the whole plane")),
+    }
+    for number in quadrants.into_iter().filter(|&number| number != 0) {
+        match earlier.get(number - 1) {
+            None => return Err(format!("node {number} is used before it is defined")),
+            Some(node) if node.level() != level - 1 => {
+                return Err(format!("node {number} has level {}, where {} is needed", node.level(), level - 1));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(Node::Branch { level, quadrants })
+}
+
+struct Assembly<'a> {
+    nodes: &'a [Node],
+    trees: Vec<Option<Tree>>,
+}
+
+impl Assembly<'_> {
+    fn tree(&mut self, number: NodeNumber) -> Tree {
+        let index = number.checked_sub(1)?;
+        if self.trees[index].is_none() {
+            self.trees[index] = Some(match self.nodes[index] {
+                Node::Branch { level, quadrants } if level > Tile::LEVEL => {
+                    tree::branch(quadrants.map(|q| self.tree(q)))
+                }
+                _ => {
+                    let mut tile = Tile::default();
+                    self.paint(number, &mut tile, 0, 0);
+                    tree::leaf(tile.unless_empty())
+                }
+            });
+        }
+        self.trees[index].clone().flatten()
+    }
+
+    fn paint(&self, number: NodeNumber, tile: &mut Tile, x: usize, y: usize) {
+        match number.checked_sub(1).map(|index| self.nodes[index]) {
+            None => {}
+            Some(Node::Picture(rows)) => (0..8).for_each(|dy| tile.set(y + dy, u64::from(rows[dy]) << x, 1)),
+            Some(Node::States(states)) => (0..4).for_each(|q| tile.set(y + q / 2, 1 << (x + q % 2), states[q])),
+            Some(Node::Branch { level, quadrants }) => {
+                let half = 1 << (level - 1);
+                (0..4).for_each(|q| self.paint(quadrants[q], tile, x + q % 2 * half, y + q / 2 * half));
+            }
+        }
+    }
+}
+
+pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()> {
+    let world = &document.world;
+    writeln!(out, "[M2] (gpulife)\n#R {}", world.rule_with_grid())?;
+    if world.generation > 0 {
+        writeln!(out, "#G {}", world.generation)?;
+    }
+    document.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
+    let Some(bounds) = world.pattern.bounds() else { return Ok(()) };
+    let encloses = |level: &u32| root_corner(*level).square_within(*level, bounds) == Some(bounds);
+    let level = (Tile::LEVEL + 1..=DEEPEST_LEVEL).find(encloses).ok_or_else(|| {
+        io::Error::other("macrocell cannot hold the top row of the plane; move the pattern down or save it as .rle")
+    })?;
+    let is_two_state = world.rule.last_state() == 1;
+    let mut writer = Writer { out, is_two_state, numbers: HashMap::new(), trees: HashMap::new() };
+    writer.tree(&world.pattern.square(root_corner(level), level), level).map(drop)
+}
+
+struct Writer<'a, W> {
+    out: &'a mut W,
+    is_two_state: bool,
+    numbers: HashMap<Node, NodeNumber>,
+    trees: HashMap<Identity, NodeNumber>,
+}
+
+impl<W: Write> Writer<'_, W> {
+    fn tree(&mut self, tree: &Tree, level: u32) -> io::Result<NodeNumber> {
+        if let Some(&number) = self.trees.get(&Identity::of(tree)) {
+            return Ok(number);
+        }
+        let number = match tree::tile(tree) {
+            _ if tree.is_none() => 0,
+            Some(tile) => self.square(tile, level, 0, 0)?,
+            None => self.branch(level, |writer, q| writer.tree(tree::child(tree, q), level - 1))?,
+        };
+        self.trees.insert(Identity::of(tree), number);
+        Ok(number)
+    }
+
+    fn square(&mut self, tile: &Tile, level: u32, x: usize, y: usize) -> io::Result<NodeNumber> {
+        let (half, columns) = (1 << (level - 1), u64::MAX >> (64 - (1 << level)) << x);
+        match level {
+            _ if (y..y + 2 * half).all(|y| tile.occupied(y) & columns == 0) => Ok(0),
+            3 if self.is_two_state => {
+                self.node(Node::Picture(std::array::from_fn(|dy| (tile.row(0, y + dy) >> x) as u8)))
+            }
+            1 => self.node(Node::States(std::array::from_fn(|q| tile.get((x + q % 2) as u32, y + q / 2)))),
+            _ => self.branch(level, |writer, q| writer.square(tile, level - 1, x + q % 2 * half, y + q / 2 * half)),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        level: u32,
+        mut quadrant: impl FnMut(&mut Self, usize) -> io::Result<NodeNumber>,
+    ) -> io::Result<NodeNumber> {
+        let quadrants = [quadrant(self, 0)?, quadrant(self, 1)?, quadrant(self, 2)?, quadrant(self, 3)?];
+        self.node(Node::Branch { level, quadrants })
+    }
+
+    fn node(&mut self, node: Node) -> io::Result<NodeNumber> {
+        let next = self.numbers.len() + 1;
+        let number = *self.numbers.entry(node).or_insert(next);
+        match node {
+            _ if number != next => {}
+            Node::States([a, b, c, d]) => writeln!(self.out, "1 {a} {b} {c} {d}")?,
+            Node::Branch { level, quadrants: [a, b, c, d] } => writeln!(self.out, "{level} {a} {b} {c} {d}")?,
+            Node::Picture(rows) => {
+                let height = rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
+                let symbols = |&row: &u8| (0..8 - row.leading_zeros()).map(move |x| b".*"[usize::from(row >> x & 1)]);
+                let line: Vec<u8> =
+                    rows[..height].iter().flat_map(|row| symbols(row).chain(*b"$")).chain(*b"\n").collect();
+                self.out.write_all(&line)?;
+            }
+        }
+        Ok(number)
+    }
+}

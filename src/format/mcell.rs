@@ -1,0 +1,53 @@
+//! MCell files, for the games that are Life-like.
+
+use super::ReadError;
+use super::draft::{Draft, Placement};
+use super::rle::Decoder;
+use super::text::Lines;
+use crate::geometry::{Point, Size, Topology};
+
+pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
+    let mut decoder = Decoder::new(b'a');
+    let (mut board, mut wraps, mut other_game, mut has_golly_rule) = (None, false, None, false);
+    while lines.advance()? {
+        let (tag, rest) = lines.text().split_once(' ').unwrap_or((lines.text(), ""));
+        match tag.to_ascii_uppercase().as_str() {
+            "#L" => _ = decoder.read(rest, &mut draft, lines)?,
+            "#D" => draft.note(rest),
+            "#GAME" if !["life", "generations"].contains(&rest.trim().to_lowercase().as_str()) => {
+                other_game = Some(rest.trim().to_owned());
+            }
+            "#GOLLY" => {
+                has_golly_rule = true;
+                draft.set_rule(rest, lines);
+            }
+            // The same digits mean other things in other games, so the game's name is what gets refused.
+            "#RULE" if !has_golly_rule => draft.set_rule(other_game.as_deref().unwrap_or(rest), lines),
+            "#BOARD" => board = Some(parse_board(rest).ok_or_else(|| lines.error("write a size as in #BOARD 80x60"))?),
+            "#WRAP" => wraps = rest.trim() != "0",
+            _ => {}
+        }
+    }
+    decoder.finish(&mut draft, lines)?;
+    if let (None, Some(game)) = (&draft.rule, other_game) {
+        draft.set_rule(&game, lines);
+    }
+    draft.placement = Placement::At(Point::ORIGIN);
+    if let Some(size) = board.filter(|size| size.area() > 0) {
+        let topology = if wraps { Topology::torus(size) } else { Topology::dead_border(size) };
+        let topology = topology.map_err(|error| lines.error(error.to_string()))?;
+        let pattern = std::mem::take(&mut draft.cells).finish();
+        if let Some(bounds) = pattern.bounds() {
+            let margin = |grid: u32, cells: u64| (u64::from(grid).saturating_sub(cells) / 2) as i64;
+            let (dx, dy) = (margin(size.width, bounds.width), margin(size.height, bounds.height));
+            draft.document.world.pattern = pattern.placed_at(topology.area().corner().offset(dx, dy));
+        }
+        draft.topology = Some(topology);
+    }
+    Ok(draft)
+}
+
+fn parse_board(text: &str) -> Option<Size> {
+    let (width, height) = text.split_once(['x', 'X'])?;
+    Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
+}

@@ -1,0 +1,233 @@
+//! Pattern files. They are recognised by content, and read in one pass.
+
+pub(crate) mod apgcode;
+mod detect;
+mod draft;
+mod file;
+mod life;
+mod macrocell;
+mod mcell;
+mod plaintext;
+mod rle;
+mod text;
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+pub(crate) use file::{check_writable, write_atomically};
+pub(crate) use text::printable;
+
+use crate::geometry::{Point, Topology};
+use crate::pattern::{World, WorldError};
+use crate::rule::{Rule, RuleError};
+
+/// A world, and what its file says about it.
+///
+/// ```
+/// let glider: gpulife::Document = "#N Glider\nx = 3, y = 3\nbo$2bo$3o!".parse()?;
+/// assert_eq!(glider.name.as_deref(), Some("Glider"));
+/// assert_eq!(glider.world.pattern.population(), 5);
+/// # Ok::<(), gpulife::ReadError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Document {
+    /// The cells, rule, grid and generation.
+    pub world: World,
+    /// The pattern's name.
+    pub name: Option<String>,
+    /// Who found it.
+    pub author: Option<String>,
+    /// Free text, with a line feed after each line.
+    pub comments: String,
+    /// What the reader had to change or skip, for the user to see. These are not saved.
+    pub notices: Vec<String>,
+}
+
+/// A rule or a grid to use instead of a file's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overrides {
+    pub rule: Option<Rule>,
+    pub topology: Option<Topology>,
+}
+
+/// A format that can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Golly's extended run-length encoding, which holds everything.
+    Rle,
+    /// Golly's quadtree format, which holds everything and suits huge regular patterns.
+    Macrocell,
+    /// A picture in dots and letters.
+    Plaintext,
+    /// Pictures in blocks, with their positions.
+    Life105,
+    /// A list of coordinates.
+    Life106,
+}
+
+/// Why a pattern could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The bytes could not be fetched.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The text is not a pattern.
+    #[error("line {line}: {problem}")]
+    Syntax {
+        /// The first line is 1.
+        line: u64,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// The file's rule is not one that can be run.
+    #[error("line {line}: {problem}")]
+    Rule {
+        /// The first line is 1.
+        line: u64,
+        /// What is wrong with the rule.
+        problem: RuleError,
+    },
+    /// The cells do not suit the rule or the grid.
+    #[error(transparent)]
+    World(#[from] WorldError),
+}
+
+/// Why a pattern could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// The bytes could not be stored.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The format has only live and dead cells.
+    #[error("{0} has only live and dead cells, and this pattern has more states; save it as .rle or .mc")]
+    TooManyStates(Format),
+    /// The format spells out every cell, and the file would be enormous.
+    #[error("this pattern is too large to spell out as {0}; save it as macrocell (.mc)")]
+    TooLarge(Format),
+}
+
+impl Format {
+    /// The format that a file name asks for, looking past a final `.gz`.
+    pub fn for_path(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
+            "rle" => Some(Self::Rle),
+            "mc" => Some(Self::Macrocell),
+            "cells" | "txt" => Some(Self::Plaintext),
+            "lif" | "life" => Some(Self::Life105),
+            _ => None,
+        }
+    }
+
+    fn check(self, world: &World) -> Result<(), WriteError> {
+        let pattern = &world.pattern;
+        if pattern.highest_state() > 1 && !matches!(self, Self::Rle | Self::Macrocell) {
+            return Err(WriteError::TooManyStates(self));
+        }
+        let fits = match self {
+            Self::Macrocell => true,
+            Self::Rle | Self::Life105 => pattern.population() <= 1 << 35 && pattern.tile_count() <= 1 << 26,
+            Self::Plaintext => pattern.bounds().is_none_or(|bounds| bounds.area() <= 1 << 32),
+            Self::Life106 => pattern.population() <= 1 << 28,
+        };
+        if fits { Ok(()) } else { Err(WriteError::TooLarge(self)) }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rle => "RLE",
+            Self::Macrocell => "macrocell",
+            Self::Plaintext => "plaintext",
+            Self::Life105 => "Life 1.05",
+            Self::Life106 => "Life 1.06",
+        })
+    }
+}
+
+impl Document {
+    /// A world with no name or comments.
+    pub fn new(world: World) -> Self {
+        Self { world, ..Self::default() }
+    }
+
+    /// Reads any supported format, gzipped or not.
+    pub fn read(source: impl Read) -> Result<Self, ReadError> {
+        Self::read_with(source, Overrides::default())
+    }
+
+    pub(crate) fn read_with(source: impl Read, overrides: Overrides) -> Result<Self, ReadError> {
+        detect::read(&mut text::Lines::new(source)?)?.finish(overrides)
+    }
+
+    /// Writes the document. [`Document::lost_in`] tells what the format leaves out.
+    pub fn write(&self, format: Format, sink: impl Write) -> Result<(), WriteError> {
+        format.check(&self.world)?;
+        let mut out = io::BufWriter::with_capacity(1 << 16, sink);
+        match format {
+            Format::Rle => rle::write(self, &mut out),
+            Format::Macrocell => macrocell::write(self, &mut out),
+            Format::Plaintext => plaintext::write(self, &mut out),
+            Format::Life105 => life::write_blocks(self, &mut out),
+            Format::Life106 => life::write_coordinates(self, &mut out),
+        }?;
+        Ok(out.flush()?)
+    }
+
+    /// Replaces a file in one step, so that a failure leaves the old one whole. A name that ends in `.gz` is gzipped.
+    pub fn save(&self, path: &Path, format: Format) -> Result<(), WriteError> {
+        write_atomically(path, |file| {
+            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+                return self.write(format, file);
+            }
+            let mut compressed = flate2::write::GzEncoder::new(file, flate2::Compression::default());
+            self.write(format, &mut compressed)?;
+            Ok(compressed.try_finish()?)
+        })
+    }
+
+    /// The names of the parts of this document that `format` cannot hold.
+    pub fn lost_in(&self, format: Format) -> Vec<&'static str> {
+        let World { pattern, rule, topology, generation } = &self.world;
+        let (bare, picture) = (format == Format::Life106, format == Format::Plaintext);
+        let parts = [
+            ("name", bare && self.name.is_some()),
+            ("author", bare && self.author.is_some()),
+            ("comments", bare && !self.comments.is_empty()),
+            ("rule", (bare || picture) && *rule != Rule::LIFE),
+            ("grid", (bare || picture) && !topology.is_plane()),
+            ("position", picture && pattern.bounds().is_some_and(|bounds| bounds.corner() != Point::ORIGIN)),
+            ("generation", (bare || picture || format == Format::Life105) && *generation != 0),
+        ];
+        parts.into_iter().filter_map(|(part, is_lost)| is_lost.then_some(part)).collect()
+    }
+
+    /// Writes the name, the author and each line of the comments after its own marker.
+    fn write_notes(&self, out: &mut impl Write, [name, author, comment]: [&str; 3]) -> io::Result<()> {
+        let labelled = [(name, self.name.as_deref()), (author, self.author.as_deref())];
+        for (marker, text) in labelled.into_iter().chain(self.comments.lines().map(|line| (comment, Some(line)))) {
+            if let Some(text) = text {
+                writeln!(out, "{}", format!("{marker}{}", printable(text)).trim_end())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FromStr for Document {
+    type Err = ReadError;
+
+    fn from_str(text: &str) -> Result<Self, ReadError> {
+        Self::read(text.as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,180 @@
+//! Turns bytes into lines, whatever their compression, encoding and line ends.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Read};
+use std::rc::Rc;
+
+use super::ReadError;
+
+const LONGEST_LINE: usize = 1 << 30;
+
+/// Gzip may inflate to this many bytes, plus [`INFLATION_RATIO`] for each byte of the file.
+const FREE_INFLATION: u64 = 128 << 20;
+const INFLATION_RATIO: u64 = 100;
+
+pub(super) struct Lines<'a> {
+    source: Box<dyn BufRead + 'a>,
+    stored_bytes: Rc<Cell<u64>>,
+    inflated_bytes: u64,
+    line: String,
+    number: u64,
+    after_carriage_return: bool,
+}
+
+/// Text with nothing in it that could end a line or command a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let is_harmless = |c: char| c == '\t' || !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}');
+    text.chars().map(|c| if is_harmless(c) { c } else { ' ' }).collect()
+}
+
+/// What follows `prefix`, in any letter case.
+pub(super) fn after<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// The first bytes of a stream, and the whole stream again.
+fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut start = Vec::new();
+    source.by_ref().take(4).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(source))))
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(source: impl Read + 'a) -> io::Result<Self> {
+        let stored_bytes = Rc::default();
+        let (mut start, mut source) = peek(Counted { source, count: Rc::clone(&stored_bytes) })?;
+        if start.starts_with(&[0x1f, 0x8b]) {
+            (start, source) = peek(flate2::read::MultiGzDecoder::new(source)).map_err(damaged)?;
+        }
+        let source: Box<dyn BufRead> = match start[..] {
+            [0xff, 0xfe, ..] | [1.., 0, 1.., 0] => Box::new(BufReader::new(Utf16::new(source, u16::from_le_bytes))),
+            [0xfe, 0xff, ..] | [0, 1.., 0, 1..] => Box::new(BufReader::new(Utf16::new(source, u16::from_be_bytes))),
+            _ => Box::new(BufReader::with_capacity(1 << 16, source)),
+        };
+        let line = String::new();
+        Ok(Self { source, stored_bytes, inflated_bytes: 0, line, number: 0, after_carriage_return: false })
+    }
+
+    /// Moves to the next line, if there is one.
+    pub fn advance(&mut self) -> Result<bool, ReadError> {
+        let mut bytes = std::mem::take(&mut self.line).into_bytes();
+        bytes.clear();
+        self.number += 1;
+        let has_line = self.fetch(&mut bytes)?;
+        // What is not UTF-8 is taken as Latin-1.
+        self.line = String::from_utf8(bytes).unwrap_or_else(|raw| raw.as_bytes().iter().map(|&b| b as char).collect());
+        self.number -= u64::from(!has_line && self.number > 1);
+        Ok(has_line)
+    }
+
+    fn fetch(&mut self, line: &mut Vec<u8>) -> Result<bool, ReadError> {
+        loop {
+            let available = match self.source.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                result => result.map_err(damaged)?,
+            };
+            let Some(&first) = available.first() else { return Ok(!line.is_empty()) };
+            if std::mem::take(&mut self.after_carriage_return) && first == b'\n' {
+                self.source.consume(1);
+                continue;
+            }
+            let length = memchr::memchr3(b'\n', b'\r', 0, available).unwrap_or(available.len());
+            let end = available.get(length).copied();
+            line.extend_from_slice(&available[..length]);
+            self.source.consume(length + usize::from(end.is_some()));
+            // Each line costs time, however short it is.
+            self.inflated_bytes += length.max(8) as u64;
+            if self.inflated_bytes > FREE_INFLATION + INFLATION_RATIO * self.stored_bytes() {
+                return Err(self.error("the file inflates more than any real pattern; unzip it first if it is one"));
+            }
+            match end {
+                Some(0) => {
+                    return Err(self.error("this is a binary file, not a pattern; unpack it if it is an archive"));
+                }
+                Some(end) => {
+                    self.after_carriage_return = end == b'\r';
+                    return Ok(true);
+                }
+                None if line.len() > LONGEST_LINE => return Err(self.error("a line can be at most 1 GiB long")),
+                None => {}
+            }
+        }
+    }
+
+    /// The current line, without the space and the forum markup around it.
+    pub fn text(&self) -> &str {
+        let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
+        let text = self.line.trim_matches(is_padding);
+        let text = after(text, "[code]").or_else(|| text.starts_with("```").then_some("")).unwrap_or(text);
+        let closing = text.split_at_checked(text.len().saturating_sub("[/code]".len()));
+        closing.filter(|(_, tag)| tag.eq_ignore_ascii_case("[/code]")).map_or(text, |(text, _)| text).trim()
+    }
+
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// How much of the file, as stored, has been read.
+    pub fn stored_bytes(&self) -> u64 {
+        self.stored_bytes.get()
+    }
+
+    pub fn error(&self, problem: impl Into<Cow<'static, str>>) -> ReadError {
+        ReadError::Syntax { line: self.number, problem: problem.into().into_owned() }
+    }
+}
+
+/// Only a decompressor reports these kinds.
+fn damaged(error: io::Error) -> io::Error {
+    match error.kind() {
+        kind @ (io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
+            io::Error::new(kind, format!("the gzip data is damaged or cut short ({error}); fetch the file again"))
+        }
+        _ => error,
+    }
+}
+
+struct Counted<R> {
+    source: R,
+    count: Rc<Cell<u64>>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.source.read(buffer).inspect(|&length| self.count.update(|count| count + length as u64))
+    }
+}
+
+/// Reads UTF-16 as UTF-8.
+struct Utf16<R> {
+    source: BufReader<R>,
+    unit_from: fn([u8; 2]) -> u16,
+}
+
+impl<R: Read> Utf16<R> {
+    fn new(source: R, unit_from: fn([u8; 2]) -> u16) -> Self {
+        Self { source: BufReader::new(source), unit_from }
+    }
+
+    fn unit(&mut self) -> io::Result<Option<u16>> {
+        let mut bytes = self.source.by_ref().bytes();
+        let pair = bytes.next().transpose()?.zip(bytes.next().transpose()?);
+        Ok(pair.map(|pair| (self.unit_from)(pair.into())))
+    }
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut length = 0;
+        while length + 4 <= buffer.len()
+            && let Some(first) = self.unit()?
+        {
+            let second = if (0xd800..0xdc00).contains(&first) { self.unit()? } else { None };
+            let decoded = char::decode_utf16(std::iter::once(first).chain(second)).next().and_then(Result::ok);
+            length += decoded.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut buffer[length..]).len();
+        }
+        Ok(length)
+    }
+}
