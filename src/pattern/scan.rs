@@ -57,20 +57,24 @@ impl Pattern {
         });
     }
 
-    /// The number of tiles, counting a shared one wherever it appears.
-    pub(crate) fn tile_count(&self) -> u128 {
-        fn count(tree: &Tree, done: &mut HashMap<Identity, u128>) -> u128 {
-            if tree.is_none() || tree::tile(tree).is_some() {
+    /// The number of squares of `level` that have cells, counting a shared one wherever it appears.
+    pub(crate) fn square_count(&self, level: u32) -> u128 {
+        fn count(tree: &Tree, depth: u32, done: &mut HashMap<Identity, u128>) -> u128 {
+            if tree.is_none() || depth == 0 {
                 return tree.is_some().into();
             }
             if let Some(&known) = done.get(&Identity::of(tree)) {
                 return known;
             }
-            let tiles = (0..4).map(|quadrant| count(tree::child(tree, quadrant), done)).sum();
-            done.insert(Identity::of(tree), tiles);
-            tiles
+            let squares = (0..4).map(|quadrant| count(tree::child(tree, quadrant), depth - 1, done)).sum();
+            done.insert(Identity::of(tree), squares);
+            squares
         }
-        count(&self.root, &mut HashMap::new())
+        count(&self.root, self.level.saturating_sub(level), &mut HashMap::new())
+    }
+
+    pub(crate) fn tile_count(&self) -> u128 {
+        self.square_count(Tile::LEVEL)
     }
 
     /// The rows of tiles that have cells, from the top.

@@ -1,5 +1,6 @@
 //! A 64 by 64 square of cells: the unit in which patterns are stored and passed between engines.
 
+use super::Blend;
 use crate::geometry::{Point, Rect, Size, Symmetry};
 use crate::rule::State;
 
@@ -111,6 +112,14 @@ impl Tile {
         Self::from_fn(self.planes.len(), |plane, y| {
             let mask = if (area.y..area.bottom()).contains(&(y as i64)) { columns } else { 0 };
             self.planes[plane][y] & if inside { mask } else { !mask }
+        })
+    }
+
+    pub fn blended(below: Option<Self>, above: Option<&Self>, blend: Blend) -> Option<Self> {
+        let Some(above) = above else { return below };
+        let below = below.unwrap_or_default();
+        Self::from_fn(below.planes.len().max(above.planes.len()), |plane, y| {
+            blend.apply(below.row(plane, y), below.occupied(y), above.row(plane, y), above.occupied(y))
         })
     }
 

@@ -212,9 +212,7 @@ pub(super) fn blended(below: &Tree, above: &Tree, blend: Blend, done: &mut HashM
         return known.clone();
     }
     let result = match tile(below).zip(tile(above)) {
-        Some((a, b)) => leaf(Tile::from_fn(a.planes().len().max(b.planes().len()), |plane, y| {
-            blend.apply(a.row(plane, y), a.occupied(y), b.row(plane, y), b.occupied(y))
-        })),
+        Some((a, b)) => leaf(Tile::blended(Some(a.clone()), Some(b), blend)),
         None => branch(std::array::from_fn(|q| blended(child(below, q), child(above, q), blend, done))),
     };
     done.insert(key, result.clone());

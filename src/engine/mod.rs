@@ -1,0 +1,170 @@
+//! The engines that step a world. All give the same cells; they differ only in speed.
+
+mod auto;
+mod cpu;
+pub(crate) mod gpu;
+mod hashlife;
+mod options;
+mod reference;
+pub(crate) mod simd;
+mod simulation;
+
+use std::ops::ControlFlow;
+
+use async_trait::async_trait;
+
+pub(crate) use options::Bytes;
+pub use options::{EngineKind, Options};
+pub(crate) use simulation::Runner;
+pub use simulation::Simulation;
+
+use crate::geometry::{Point, Rect, Topology};
+use crate::gpu::{Frame, GpuError};
+use crate::pattern::{Blend, Extent, Pattern, Soup, Viewport, WorldError};
+use crate::rule::Rule;
+
+/// On the plane, every engine has a corner of its blocks here, as macrocell files do, so that
+/// patterns pass between them without being cut up again.
+const LATTICE_ORIGIN: Point = Point::new(0, 1);
+
+/// Why a simulation could not start or go on. The last whole generation is still there.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EngineError {
+    /// The engine that was asked for cannot run this rule or grid.
+    #[error("the {engine} engine cannot run this: {reason}; the auto and cpu engines run everything")]
+    Unsupported {
+        /// The engine.
+        engine: EngineKind,
+        /// What it lacks.
+        reason: &'static str,
+    },
+    /// The cells do not fit in the memory allowed.
+    #[error(
+        "the {engine} engine needs {} for this, and the limit is {}; use a smaller field, another engine or more --memory",
+        Bytes(*.needed), Bytes(*.limit)
+    )]
+    OutOfMemory {
+        /// The engine.
+        engine: EngineKind,
+        /// The least that would do, in bytes.
+        needed: u128,
+        /// The budget, in bytes.
+        limit: u128,
+    },
+    /// Cells are about to leave the range of coordinates.
+    #[error("the pattern has reached the edge of the plane, 2^62 cells from the origin")]
+    EdgeOfPlane,
+    /// The generation count would overflow.
+    #[error("the last possible generation is 2^64 - 1")]
+    EndOfTime,
+    /// The cells do not suit the rule or the grid.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// The GPU is missing or has failed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}
+
+/// A change to the cells. It lies within the grid, and has only states of the rule.
+#[derive(Clone, Debug)]
+pub(crate) enum Edit {
+    Clear(Rect),
+    Blend(Pattern, Blend),
+    Soup(Soup),
+}
+
+impl Edit {
+    /// The cells that it can change.
+    pub fn area(&self) -> Option<Rect> {
+        match self {
+            Self::Clear(area) => Some(*area),
+            Self::Blend(pattern, _) => pattern.bounds(),
+            Self::Soup(soup) => Some(soup.area()),
+        }
+        .filter(|area| area.area() > 0)
+    }
+
+    pub fn applied_to(&self, pattern: &Pattern, rule: Rule) -> Pattern {
+        match self {
+            Self::Clear(area) => pattern.outside(*area),
+            Self::Blend(above, blend) => pattern.blended(above, *blend),
+            Self::Soup(soup) => pattern.outside(soup.area()).with(&soup.to_pattern(rule)),
+        }
+    }
+}
+
+/// What stays the same throughout an engine's life.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setting {
+    pub rule: Rule,
+    pub topology: Topology,
+    /// In bytes.
+    pub memory: u64,
+}
+
+impl Setting {
+    fn check_memory(self, engine: EngineKind, needed: u128) -> Result<(), EngineError> {
+        let limit = self.memory.into();
+        if needed > limit { Err(EngineError::OutOfMemory { engine, needed, limit }) } else { Ok(()) }
+    }
+
+    /// Where the blocks of an engine start: at the corner of a bounded grid.
+    fn origin(self) -> Point {
+        let area = self.topology.area();
+        let start = |edge: i64, endless: i64| if edge == Rect::EVERYTHING.x { endless } else { edge };
+        Point::new(start(area.x, LATTICE_ORIGIN.x), start(area.y, LATTICE_ORIGIN.y))
+    }
+}
+
+/// Told the generation every few milliseconds while an engine works, and may stop it.
+pub(crate) type Watch<'a> = dyn FnMut(u64) -> ControlFlow<()> + 'a;
+
+/// The methods are asynchronous because a browser cannot wait for its GPU in any other way.
+#[async_trait(?Send)]
+pub(crate) trait Engine: wgpu::WasmNotSend {
+    fn kind(&self) -> EngineKind;
+
+    /// The name of the inner loop in use.
+    fn kernel(&self) -> String;
+
+    fn generation(&self) -> u64;
+
+    /// Kills every cell and sets the generation.
+    fn reset(&mut self, generation: u64);
+
+    /// Steps until `target`, or until `watch` breaks.
+    async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError>;
+
+    async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError>;
+
+    async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError>;
+
+    async fn extent(&mut self) -> Result<Extent, EngineError> {
+        Ok(self.snapshot(Rect::EVERYTHING).await?.extent())
+    }
+
+    async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {
+        Ok(Frame::Host(self.snapshot(Rect::EVERYTHING).await?.picture(viewport)))
+    }
+
+    async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.reset(generation);
+        self.apply(&Edit::Blend(pattern.clone(), Blend::Draw)).await
+    }
+}
+
+/// An engine with no cells.
+async fn start(kind: EngineKind, setting: Setting, options: &Options) -> Result<Box<dyn Engine>, EngineError> {
+    kind.supports(setting.rule, setting.topology)?;
+    Ok(match kind {
+        EngineKind::Auto => Box::new(auto::Auto::new(setting, options.clone())),
+        EngineKind::Gpu => Box::new(gpu::GpuEngine::new(options.open_gpu().await?, setting, options.gpu_plan).await?),
+        EngineKind::Cpu => Box::new(cpu::Cpu::new(setting, options.simd)),
+        EngineKind::HashLife => Box::new(hashlife::HashLife::new(setting, options.simd)),
+        EngineKind::Reference => Box::new(reference::Reference::new(setting)),
+    })
+}
+
+#[cfg(test)]
+mod tests;

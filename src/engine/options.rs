@@ -1,0 +1,133 @@
+//! The choice of an engine, and what it may use.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::simd::SimdLevel;
+use super::{EngineError, gpu};
+use crate::geometry::{Point, Topology};
+use crate::gpu::{Gpu, GpuError};
+use crate::rule::Rule;
+
+/// A way to step a world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Whichever of the others is making the fastest progress
+    #[default]
+    Auto,
+    /// Compute shaders, for large busy fields
+    Gpu,
+    /// SIMD on all cores, skipping what is empty or settled
+    Cpu,
+    /// Remembers what it has seen, for regular patterns and far futures
+    #[value(name = "hashlife")]
+    HashLife,
+    /// One cell at a time, to check the others
+    Reference,
+}
+
+impl EngineKind {
+    /// Whether this engine can run `rule` on `topology`, and why not.
+    pub fn supports(self, rule: Rule, topology: Topology) -> Result<(), EngineError> {
+        use crate::geometry::Edges::{Dead, Wrap};
+        let is_plain_grid = topology.size().is_some() && matches!(topology.edges(), Dead | Wrap { shift: Point::ORIGIN });
+        let reason = match self {
+            Self::Gpu if !topology.is_plane() && !is_plain_grid => "it has the plane, the torus and the dead border",
+            Self::HashLife if !topology.is_plane() => "it has only the unbounded plane",
+            Self::HashLife if rule.alternates() => "the rule has B0 without survival among all neighbours",
+            _ => return Ok(()),
+        };
+        Err(EngineError::Unsupported { engine: self, reason })
+    }
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::HashLife => "hashlife",
+            Self::Reference => "reference",
+        })
+    }
+}
+
+/// How to run a simulation. The `cpu` engine uses the current rayon thread pool.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) engine: EngineKind,
+    pub(crate) adapter: Option<String>,
+    pub(crate) memory: Option<u64>,
+    /// A device that is already open, such as the window's.
+    pub(crate) gpu: Option<Gpu>,
+    pub(crate) gpu_plan: gpu::Plan,
+    pub(crate) simd: SimdLevel,
+}
+
+impl Options {
+    /// Uses this engine, or fails. The default is [`EngineKind::Auto`].
+    #[must_use]
+    pub fn engine(self, engine: EngineKind) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Uses the GPU adapter whose name or backend contains `name`.
+    #[must_use]
+    pub fn adapter(self, name: impl Into<String>) -> Self {
+        Self { adapter: Some(name.into()), ..self }
+    }
+
+    /// Limits the memory for cells, in bytes. The default is half of the machine's.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.memory.unwrap_or_else(|| crate::platform::total_memory() / 2)
+    }
+
+    pub(crate) async fn open_gpu(&self) -> Result<Gpu, GpuError> {
+        match &self.gpu {
+            Some(gpu) => Ok(gpu.clone()),
+            None => Gpu::open(self.adapter.as_deref()).await,
+        }
+    }
+}
+
+/// An amount of memory, as people write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bytes(pub u128);
+
+const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let power = (self.0.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
+        let amount = self.0 as f64 / 1024f64.powi(power as i32);
+        match amount {
+            ..1e6 => write!(f, "{} {}", (amount * 10.0).round() / 10.0, UNITS[power]),
+            _ => write!(f, "{:.1e} bytes", self.0 as f64),
+        }
+    }
+}
+
+impl FromStr for Bytes {
+    type Err = &'static str;
+
+    /// A bare number is in MiB, as in Golly.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_ascii_lowercase();
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let power = match unit.trim_end_matches("ib").trim_end_matches('b') {
+            "" if unit.is_empty() => Some(2),
+            prefix => ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix),
+        };
+        let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+        let bytes = bytes.filter(|bytes| (1.0..=u64::MAX as f64).contains(bytes));
+        bytes.map(|bytes| Self(bytes as u128)).ok_or("write an amount such as 512M or 4G")
+    }
+}

@@ -1,0 +1,248 @@
+//! SIMD registers as words of cells, with the instruction set chosen at run time.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
+
+use crate::rule::logic::Bits;
+
+/// A register of 32-bit lanes. A value also proves that its instructions exist, so new ones are made from old.
+pub(crate) trait Lanes: Bits {
+    const COUNT: usize;
+
+    /// The first [`Lanes::COUNT`] of `words`.
+    fn load(self, words: &[u32]) -> Self;
+    fn store(self, words: &mut [u32]);
+
+    /// Each lane shifted down by less than 32, with the low bits of the same lane of `above` shifted in.
+    fn funnel(self, above: Self, by: u32) -> Self;
+
+    /// Each lane replaced by the next one.
+    fn next_lanes(self) -> Self;
+
+    fn is_zero(self) -> bool;
+}
+
+/// Work that is compiled once for each instruction set. All that it calls must be inlined.
+pub(crate) trait SimdJob {
+    type Output;
+
+    /// `native` is one register, and `sixteen` as many as make 16 lanes.
+    fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) -> Self::Output;
+}
+
+/// An instruction set that this machine has. The default is the best.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SimdLevel(Level);
+
+impl Default for SimdLevel {
+    fn default() -> Self {
+        Self(Level::new())
+    }
+}
+
+impl SimdLevel {
+    /// Every level that this machine has, the best first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        let mut levels = vec![best];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend([best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
+        levels.push(Level::baseline());
+        levels.dedup_by_key(|level| std::mem::discriminant(level));
+        levels.into_iter().map(Self).collect()
+    }
+
+    #[inline]
+    pub fn run<J: SimdJob>(self, job: J) -> J::Output {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(token) = self.0.as_avx512() {
+            return token.vectorize(
+                #[inline(always)]
+                || job.run(avx512::Zmm::zero(token), avx512::Zmm::zero(token)),
+            );
+        }
+        #[inline(always)]
+        fn portably<S: Simd, J: SimdJob>(simd: S, job: J) -> J::Output {
+            job.run(Portable::new(S::u32s::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)))
+        }
+        dispatch!(self.0, simd => portably(simd, job))
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = format!("{:?}", self.0).to_uppercase();
+        f.pad(&name.split('(').next().unwrap_or("").replace('_', ".").replace("512", "-512"))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Portable<S, V>(V, PhantomData<S>);
+
+impl<S: Simd, V: SimdInt<S, Element = u32>> Portable<S, V> {
+    #[inline(always)]
+    fn new(vector: V) -> Self {
+        Self(vector, PhantomData)
+    }
+}
+
+impl<S: Simd, V: SimdInt<S, Element = u32>> Bits for Portable<S, V> {
+    #[inline(always)]
+    fn has_ternary_gates(self) -> bool {
+        false
+    }
+    #[inline(always)]
+    fn filled(self, value: bool) -> Self {
+        Self::new(V::splat(self.0.token(), u32::from(value).wrapping_neg()))
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        Self::new(self.0 & other.0)
+    }
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        Self::new(self.0 | other.0)
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        Self::new(self.0 ^ other.0)
+    }
+}
+
+impl<S: Simd, V: SimdInt<S, Element = u32>> Lanes for Portable<S, V> {
+    const COUNT: usize = V::LEN;
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> Self {
+        Self::new(V::from_slice(self.0.token(), &words[..V::LEN]))
+    }
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        self.0.store_slice(&mut words[..V::LEN]);
+    }
+    #[inline(always)]
+    fn funnel(self, above: Self, by: u32) -> Self {
+        if by == 0 { self } else { Self::new(self.0 >> by | above.0 << (32 - by)) }
+    }
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self::new(self.0.rotate_elements_left::<1>())
+    }
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.0.simd_eq(self.filled(false).0).all_true()
+    }
+}
+
+/// AVX-512 has any three-input gate, and a funnel shift, as one instruction.
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::{__m512i, _mm512_set1_epi32, _mm512_shrdv_epi32, _mm512_ternarylogic_epi32};
+
+    use fearless_simd::prelude::*;
+    use fearless_simd::{Avx512, kernel, u32x16};
+
+    use super::{Lanes, Portable};
+    use crate::rule::logic::{Bits, Gate};
+
+    #[derive(Clone, Copy)]
+    pub struct Zmm(Portable<Avx512, u32x16<Avx512>>);
+
+    kernel!(
+        #[inline(always)]
+        fn ternary<const TABLE: i32>(token: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+            _mm512_ternarylogic_epi32::<TABLE>(a, b, c)
+        }
+    );
+
+    kernel!(
+        #[inline(always)]
+        fn funnel(token: Avx512, below: __m512i, above: __m512i, by: u32) -> __m512i {
+            _mm512_shrdv_epi32(below, above, _mm512_set1_epi32(by as i32))
+        }
+    );
+
+    impl Zmm {
+        #[inline(always)]
+        pub fn zero(token: Avx512) -> Self {
+            Self(Portable::new(u32x16::splat(token, 0)))
+        }
+        #[inline(always)]
+        fn token(self) -> Avx512 {
+            self.0.0.token()
+        }
+        #[inline(always)]
+        fn raw(self) -> __m512i {
+            self.0.0.into()
+        }
+        #[inline(always)]
+        fn holding(self, raw: __m512i) -> Self {
+            Self(Portable::new(raw.simd_into(self.token())))
+        }
+    }
+
+    impl Bits for Zmm {
+        #[inline(always)]
+        fn has_ternary_gates(self) -> bool {
+            true
+        }
+        #[inline(always)]
+        fn filled(self, value: bool) -> Self {
+            Self(self.0.filled(value))
+        }
+        #[inline(always)]
+        fn and(self, other: Self) -> Self {
+            Self(self.0.and(other.0))
+        }
+        #[inline(always)]
+        fn or(self, other: Self) -> Self {
+            Self(self.0.or(other.0))
+        }
+        #[inline(always)]
+        fn xor(self, other: Self) -> Self {
+            Self(self.0.xor(other.0))
+        }
+        #[inline(always)]
+        fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+            a.holding(ternary::<TABLE>(a.token(), a.raw(), b.raw(), c.raw()))
+        }
+
+        /// The table is part of the instruction, so this jumps to one of 256. The jump always goes the same way.
+        #[inline(always)]
+        fn gate_pair(table: Gate, [[a, b, c], [d, e, f]]: [[Self; 3]; 2]) -> [Self; 2] {
+            seq_macro::seq!(TABLE in 0..=255 {
+                match table {
+                    #(TABLE => [Self::gate::<TABLE>(a, b, c), Self::gate::<TABLE>(d, e, f)],)*
+                }
+            })
+        }
+    }
+
+    impl Lanes for Zmm {
+        const COUNT: usize = 16;
+
+        #[inline(always)]
+        fn load(self, words: &[u32]) -> Self {
+            Self(self.0.load(words))
+        }
+        #[inline(always)]
+        fn store(self, words: &mut [u32]) {
+            self.0.store(words);
+        }
+        #[inline(always)]
+        fn funnel(self, above: Self, by: u32) -> Self {
+            self.holding(funnel(self.token(), self.raw(), above.raw(), by))
+        }
+        #[inline(always)]
+        fn next_lanes(self) -> Self {
+            Self(self.0.next_lanes())
+        }
+        #[inline(always)]
+        fn is_zero(self) -> bool {
+            self.0.is_zero()
+        }
+    }
+}
