@@ -1,9 +1,15 @@
 //! Seeded inputs and plain oracles that the unit tests share.
 
+use std::cell::RefCell;
+use std::io::Write;
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::geometry::Point;
+use crate::gpu::{self, Gpu};
+use crate::platform::block_on;
 use crate::pattern::{Cell, Pattern, Raster};
 use crate::rule::{Rule, State};
 
@@ -51,4 +57,72 @@ pub fn samples_of(pattern: &Pattern, raster: Raster) -> Vec<u32> {
     }
     let share = |count: u64| (count * 4096).div_ceil(1 << (2 * raster.level)) as u32;
     counts.iter().map(|&[a, b]| if raster.level == 0 { a as u32 } else { share(a) | share(b) << 16 }).collect()
+}
+
+/// A fresh device on each backend that has an adapter. Without any, the test is skipped aloud, or
+/// fails if `GPULIFE_REQUIRE_TOOLS` is set.
+pub fn gpus() -> Vec<Gpu> {
+    static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
+        _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
+        let mut adapters = block_on(gpu::adapters(&gpu::instance()));
+        adapters.dedup_by_key(|adapter| adapter.get_info().backend);
+        adapters
+    });
+    let gpus: Vec<Gpu> = ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
+    if gpus.is_empty() {
+        skip("there is no GPU adapter");
+    } else if cfg!(target_os = "linux") && !gpus.iter().any(|gpu| gpu.info.backend == wgpu::Backend::Gl) {
+        skip("there is no OpenGL adapter");
+    }
+    gpus
+}
+
+/// Says so past the test harness, which hides what passing tests print.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("GPULIFE_REQUIRE_TOOLS").is_none(), "{reason}");
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    _ = writeln!(std::io::stderr(), "SKIPPED part or all of {test}: {reason}");
+}
+
+/// Vulkan's validation layers report through the log, on the thread that made the call.
+struct ErrorLog;
+
+thread_local!(static COMPLAINTS: RefCell<Vec<String>> = RefCell::default());
+
+impl log::Log for ErrorLog {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.level() == log::Level::Error || metadata.target().starts_with("gpulife")
+    }
+
+    fn log(&self, record: &log::Record) {
+        // The loader complains about drivers for cards that are not there.
+        if self.enabled(record.metadata()) && !record.args().to_string().contains("Loader Message") {
+            COMPLAINTS.with_borrow_mut(|complaints| complaints.push(record.args().to_string()));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// Fails if the validation layers have objected, or a kernel has been set aside as wrong.
+pub fn assert_no_gpu_complaints() {
+    assert_eq!(COMPLAINTS.take(), Vec::<String>::new());
+}
+
+/// Fails unless naga can turn the shader into MSL and HLSL.
+pub fn assert_translates(wgsl: &str) {
+    use naga::back::{hlsl, msl};
+    use naga::valid::{Capabilities, SubgroupOperationSet, ShaderStages, ValidationFlags, Validator};
+
+    let module = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP);
+    let info = validator.subgroup_stages(ShaderStages::COMPUTE).subgroup_operations(SubgroupOperationSet::all()).validate(&module);
+    let info = info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    assert!(metal.entry_point_names.iter().all(Result::is_ok));
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let direct3d = hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
+    assert!(direct3d.entry_point_names.iter().all(Result::is_ok));
 }

@@ -18,6 +18,8 @@ impl Density {
     /// One cell in two.
     pub const HALF: Self = Self(1 << 15);
 
+    pub(crate) const NONE: Self = Self(0);
+
     /// `None` unless `share` is from 0 to 1.
     pub fn new(share: f64) -> Option<Self> {
         (0.0..=1.0).contains(&share).then(|| Self((share * 65536.0).round() as u32))

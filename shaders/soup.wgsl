@@ -1,0 +1,81 @@
+// Copies a sheet, with a rectangle filled at random. It gives the same cells as `pattern/soup.rs`.
+
+struct Soup {
+    start: vec2i,
+    end: vec2i,
+    seed: vec2u,
+    // In 65536ths. At 0, this clears the rectangle.
+    density: u32,
+    has_two_colours: u32,
+}
+
+@group(1) @binding(1) var<uniform> soup: Soup;
+
+// Threefry-2x32-20 (Salmon, Moraes, Dror and Shaw, 2011).
+fn threefry(counter: vec2u) -> vec2u {
+    const ROTATIONS = array(13u, 15u, 26u, 6u, 17u, 29u, 16u, 24u);
+    let keys = vec3u(soup.seed, 0x1bd11bdau ^ soup.seed.x ^ soup.seed.y);
+    var state = counter + keys.xy;
+    for (var group = 0u; group < 5u; group++) {
+        for (var turn = 0u; turn < 4u; turn++) {
+            const rotation = ROTATIONS[group % 2u * 4u + turn];
+            state.x += state.y;
+            state.y = ((state.y << rotation) | (state.y >> (32u - rotation))) ^ state.x;
+        }
+        state += vec2u(keys[(group + 1u) % 3u], keys[(group + 2u) % 3u] + group + 1u);
+    }
+    return state;
+}
+
+// 64 cells in their natural order, as a row of even and odd ones.
+fn unzipped(cells: vec2u) -> vec2u {
+    var bits = vec4u(cells, cells >> vec2u(1)) & vec4u(0x55555555);
+    bits = (bits | (bits >> vec4u(1))) & vec4u(0x33333333);
+    bits = (bits | (bits >> vec4u(2))) & vec4u(0x0f0f0f0f);
+    bits = (bits | (bits >> vec4u(4))) & vec4u(0x00ff00ff);
+    bits = (bits | (bits >> vec4u(8))) & vec4u(0x0000ffff);
+    return bits.xz | (bits.yw << vec2u(16));
+}
+
+// The live cells in xy, and those that have the second colour in zw.
+fn random_row(column: i32, y: i32) -> vec4u {
+    let counter = vec2u(u32(column) << 5u, u32(y));
+    var alive = vec2u(select(0u, ALL, soup.density == 65536u));
+    for (var digit = firstTrailingBit(soup.density); digit < 16u; digit++) {
+        let tosses = threefry(counter | vec2u(digit, 0));
+        alive = select(alive & tosses, alive | tosses, ((soup.density >> digit) & 1u) == 1u);
+    }
+    var second = vec2u(0);
+    if PLANES == 2u && soup.has_two_colours == 1u {
+        second = unzipped(alive & threefry(counter | vec2u(16, 0)));
+    }
+    return vec4u(unzipped(alive), second);
+}
+
+fn random_cells(first: vec2i) -> vec4u {
+    let skip = first.x & 63;
+    let left = random_row(first.x >> 6u, first.y);
+    var cells = vec4u(moved(left.xy, -skip), moved(left.zw, -skip));
+    if skip != 0 {
+        let right = random_row((first.x >> 6u) + 1, first.y);
+        cells |= vec4u(moved(right.xy, 64 - skip), moved(right.zw, 64 - skip));
+    }
+    return cells;
+}
+
+@compute @workgroup_size(16, 8)
+fn fill(@builtin(global_invocation_id) id: vec3u) {
+    let at = vec2i(id.xy);
+    let inside = cells_within(at, soup.start, soup.end);
+    var texel = load(at);
+    if any(inside != vec4u(0)) {
+        let upper = random_cells(first_cell(at) - soup.start);
+        let lower = random_cells(first_cell(at) - soup.start + vec2i(0, 1));
+        let second = vec4u(upper.zw, lower.zw);
+        let digits = array(vec4u(upper.xy, lower.xy) & ~second, second, vec4u(0));
+        for (var plane = 0u; plane < PLANES; plane++) {
+            texel[plane] = (texel[plane] & ~inside) | (digits[min(plane, 2u)] & inside);
+        }
+    }
+    store(at, texel);
+}

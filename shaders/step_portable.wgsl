@@ -1,0 +1,26 @@
+// The strip kernel for any adapter. Each invocation carries its own halo, as one more column.
+
+struct Lane {
+    top: vec2i,
+    rows_to_write: u32,
+}
+
+fn is_split(column: u32) -> bool {
+    return column == COLUMNS;
+}
+
+fn sources(lane: Lane, column: u32) -> Halves {
+    let own = lane.top + vec2i(i32(column), 0);
+    return Halves(own, select(own, lane.top - vec2i(1, 0), is_split(column)));
+}
+
+fn exchange(lane: Lane, edge: Texel, is_eastward: bool) -> Texel {
+    return edge;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x < u32(sheet.strip_count) {
+        walk(Lane(top_of_strip(id.x), u32(sheet.strip_height)));
+    }
+}

@@ -1,0 +1,117 @@
+// DEPTH generations a dispatch, all in registers.
+//
+// An invocation walks down a strip, COLUMNS texels wide. Each pair of rows that it loads passes
+// through DEPTH stages. A stage remembers the two rows before, and hands on the pair between, one
+// generation older. So a texel is read and written once in DEPTH generations.
+//
+// A stage looks to one side only, which moves the cells one column; the next looks the other way and
+// moves them back. The columns form a ring, closed by a halo: 32 cells from the east of the strip in
+// the low half of its words, and 32 from the west in the high half.
+//
+// A form of the kernel supplies SPAN, the columns that an invocation holds, and these:
+//   sources(lane, column)      the texels that a column's low and high halves start from;
+//   is_split(column)           whether those can differ;
+//   exchange(lane, edge, is_eastward)  the column beyond the end of the span, given the one at its other end.
+
+const LOW_HALF = 0x0000ffffu;
+const HIGH_HALF = 0xffff0000u;
+
+struct Halves {
+    low: vec2i,
+    high: vec2i,
+}
+
+// Strips are numbered across the sheet and then down, so that no invocation idles at the end of a row.
+fn top_of_strip(strip: u32) -> vec2i {
+    let across = (u32(sheet.texels.x) + COLUMNS - 1u) / COLUMNS;
+    return vec2i(i32(strip % across * COLUMNS), i32(strip / across) * sheet.strip_height);
+}
+
+fn fetch(lane: Lane, column: u32, down: i32) -> Texel {
+    let halves = sources(lane, column);
+    var texel = load(halves.low + vec2i(0, down));
+    if is_split(column) {
+        let high = load(halves.high + vec2i(0, down));
+        for (var plane = 0u; plane < PLANES; plane++) {
+            texel[plane] = (texel[plane] & vec4u(LOW_HALF)) | (high[plane] & vec4u(HIGH_HALF));
+        }
+    }
+    return texel;
+}
+
+// The cells of a column that are between the side walls, after they have moved `drift` to the west.
+fn between_walls(lane: Lane, column: u32, drift: i32) -> vec2u {
+    let halves = sources(lane, column);
+    let wall = -drift - vec2i(first_cell(halves.low).x, first_cell(halves.high).x);
+    let low = cells_between(wall.x, wall.x + sheet.field_size.x);
+    let high = cells_between(wall.y, wall.y + sheet.field_size.x);
+    return (low & vec2u(LOW_HALF)) | (high & vec2u(HIGH_HALF));
+}
+
+// All ones in the halves whose row `down` is between the top and bottom walls.
+fn between_floors(lane: Lane, down: i32) -> u32 {
+    let y = down + vec2i(first_cell(sources(lane, 0u).low).y, first_cell(sources(lane, SPAN - 1u).high).y);
+    let halves = select(vec2u(0), vec2u(LOW_HALF, HIGH_HALF), vec2u(y) < vec2u(u32(sheet.field_size.y)));
+    return halves.x | halves.y;
+}
+
+// Summarises both rows of a column, given the column on the side that the stage looks to.
+fn survey(own: Texel, beside: Texel, is_eastward: bool) -> array<Summary, 2> {
+    var west: array<Row, 2>;
+    var east: array<Row, 2>;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        let before = select((own[plane] << vec4u(1)) | (beside[plane] >> vec4u(31)), own[plane], is_eastward);
+        let after = select(own[plane], (own[plane] >> vec4u(1)) | (beside[plane] << vec4u(31)), is_eastward);
+        west[0][plane] = before.xy;
+        west[1][plane] = before.zw;
+        east[0][plane] = after.xy;
+        east[1][plane] = after.zw;
+    }
+    return array(summarise(west[0], east[0]), summarise(west[1], east[1]));
+}
+
+fn walk(lane: Lane) {
+    var inside: array<array<vec2u, 2>, SPAN>;
+    if HAS_WALLS {
+        for (var column = 0u; column < SPAN; column++) {
+            inside[column] = array(between_walls(lane, column, 1), between_walls(lane, column, 0));
+        }
+    }
+
+    var remembered: array<array<array<Summary, 2>, SPAN>, DEPTH>;
+    const LAG = i32(DEPTH / 2u);
+    for (var first = -LAG; first < sheet.strip_height + LAG; first += i32(TURNS)) {
+        for (var turn = 0u; turn < TURNS; turn++) {
+            let down = first + i32(turn);
+            var texels: array<Texel, SPAN>;
+            for (var column = 0u; column < SPAN; column++) {
+                texels[column] = fetch(lane, column, down);
+            }
+            for (var stage = 0u; stage < DEPTH; stage++) {
+                const is_eastward = stage % 2u == 0u;
+                let y = 2 * down - i32(stage);
+                let floors = vec2u(between_floors(lane, y - 1), between_floors(lane, y));
+                // Each column needs the old cells of the one beside it, so that one goes first.
+                var beside = exchange(lane, texels[select(SPAN - 1u, 0u, is_eastward)], is_eastward);
+                for (var nth = 0u; nth < SPAN; nth++) {
+                    const column = select(nth, SPAN - 1u - nth, is_eastward);
+                    let old = remembered[stage][column];
+                    let fresh = survey(texels[column], beside, is_eastward);
+                    remembered[stage][column] = fresh;
+                    beside = texels[column];
+                    texels[column] = next(!is_eastward, old[0], old[1], fresh[0], fresh[1]);
+                    if HAS_WALLS {
+                        for (var plane = 0u; plane < PLANES; plane++) {
+                            texels[column][plane] &= inside[column][stage % 2u].xyxy & floors.xxyy;
+                        }
+                    }
+                }
+            }
+            if u32(down - LAG) < lane.rows_to_write {
+                for (var column = 0u; column < COLUMNS; column++) {
+                    store(lane.top + vec2i(i32(column), down - LAG), texels[column]);
+                }
+            }
+        }
+    }
+}

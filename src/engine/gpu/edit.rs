@@ -1,0 +1,100 @@
+//! Changing the cells of a field.
+
+use wgpu::BufferUsages;
+
+use super::field::{Field, Sheet};
+use super::pipelines::{Pipelines, workgroups_over};
+use super::source::Chore;
+use crate::engine::Edit;
+use crate::geometry::{Point, Rect, Size};
+use crate::gpu::GpuError;
+use crate::pattern::tile::Tile;
+use crate::pattern::{Blend, Density, Pattern, Soup};
+use crate::rule::Rule;
+
+/// A large pattern goes up this many tiles at a time.
+const TILES_AT_ONCE: usize = 4096;
+
+/// The cells in the even positions of a row.
+fn even_cells(row: u64) -> u32 {
+    let masks = [0x3333_3333_3333_3333, 0x0f0f_0f0f_0f0f_0f0f, 0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff, u64::MAX];
+    (0..).zip(masks).fold(row & 0x5555_5555_5555_5555, |bits, (step, mask)| (bits | bits >> (1 << step)) & mask) as u32
+}
+
+impl Field {
+    pub async fn apply(&mut self, pipelines: &Pipelines, edit: &Edit) -> Result<(), GpuError> {
+        self.margin_left = 0;
+        match edit {
+            Edit::Clear(area) => self.fill(pipelines, Soup::new(*area, Density::NONE, 0)).await,
+            Edit::Soup(soup) => self.fill(pipelines, *soup).await,
+            Edit::Blend(pattern, blend) => self.blend(pipelines, pattern, *blend).await,
+        }
+    }
+
+    async fn fill(&mut self, pipelines: &Pipelines, soup: Soup) -> Result<(), GpuError> {
+        let Some(area) = self.local(soup.area()) else { return Ok(()) };
+        let [left, top, right, bottom] = [area.x, area.y, area.right(), area.bottom()].map(|edge| edge as u32);
+        let (seed, has_two_colours) = (soup.seed(), (pipelines.rule == Rule::IMMIGRATION).into());
+        let settings = [left, top, right, bottom, seed as u32, (seed >> 32) as u32, soup.density().in_65536ths(), has_two_colours];
+        let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), &settings);
+        for sheet in self.sheets.iter_mut().filter(|sheet| sheet.area.intersection(area).is_some()) {
+            let workgroups = workgroups_over(sheet.texels);
+            let fill = pipelines.record(|pass| pipelines.dispatch(pass, Chore::Fill, [&sheet.groups[0], &inputs], workgroups));
+            pipelines.gpu.run(fill).await?;
+            sheet.flip();
+        }
+        Ok(())
+    }
+
+    async fn blend(&self, pipelines: &Pipelines, pattern: &Pattern, blend: Blend) -> Result<(), GpuError> {
+        let pattern = pattern.translated(-self.area.x, -self.area.y).aligned_to(Point::ORIGIN);
+        let draws_on = [blend != Blend::Erase, blend == Blend::Draw].map(|draws| if draws { u32::MAX } else { 0 });
+        let planes = pipelines.rule.planes();
+        for sheet in &self.sheets {
+            let mut tiles = Vec::new();
+            pattern.for_each_tile(sheet.area, |corner, tile| tiles.push((corner, tile)));
+            for some in tiles.chunks(TILES_AT_ONCE) {
+                let mut words = Vec::new();
+                some.iter().for_each(|&(corner, tile)| add_patches(&mut words, sheet, corner, tile, planes));
+                let inputs = pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), &draws_on);
+                let workgroups = Size::new((words.len() / (4 * planes + 4)).div_ceil(64) as u32, 1);
+                let commands = pipelines.record(|pass| {
+                    pipelines.dispatch(pass, Chore::Blend, [&sheet.groups[0], &inputs], workgroups);
+                    pipelines.dispatch(pass, Chore::Commit, [&sheet.groups[1], &inputs], workgroups);
+                });
+                pipelines.gpu.run(commands).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the cells that both fields cover. Their corners are a whole number of tiles apart.
+    pub fn copy_from(&mut self, pipelines: &Pipelines, old: &Self) -> wgpu::CommandEncoder {
+        let planes = pipelines.rule.planes() as u32;
+        let mut encoder = pipelines.gpu.encoder();
+        for to in &self.sheets {
+            for (from, part) in old.parts_of(to.area.translated(self.area.x, self.area.y)) {
+                let moved = part.translated(old.area.x - self.area.x, old.area.y - self.area.y);
+                let [source, destination] = [(from, part), (to, moved)].map(|(sheet, cells)| {
+                    let Rect { x, y, .. } = sheet.texels_of(cells);
+                    let origin = wgpu::Origin3d { x: x as u32, y: y as u32 * planes, z: 0 };
+                    wgpu::TexelCopyTextureInfo { origin, ..sheet.textures[0].as_image_copy() }
+                });
+                let Rect { width, height, .. } = from.texels_of(part);
+                let size = wgpu::Extent3d { width: width as u32, height: height as u32 * planes, depth_or_array_layers: 1 };
+                encoder.copy_texture_to_texture(source, destination, size);
+            }
+        }
+        encoder
+    }
+}
+
+fn add_patches(words: &mut Vec<u32>, sheet: &Sheet, corner: Point, tile: &Tile, planes: usize) {
+    let first = sheet.texels_of(corner.into());
+    for y in (0..64).step_by(2).filter(|&y| tile.occupied(y) | tile.occupied(y + 1) != 0) {
+        for row in (0..planes).flat_map(|plane| [tile.row(plane, y), tile.row(plane, y + 1)]) {
+            words.extend([even_cells(row), even_cells(row >> 1)]);
+        }
+        words.extend([first.x as u32, first.y as u32 + y as u32 / 2, 0, 0]);
+    }
+}

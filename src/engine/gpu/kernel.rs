@@ -1,0 +1,114 @@
+//! The step kernels, and which are worth trying where.
+
+use std::fmt;
+
+use crate::geometry::Size;
+use crate::gpu::Gpu;
+use crate::rule::Rule;
+use crate::rule::logic::{Logic, Phase};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    /// One generation a dispatch.
+    Single,
+    Portable,
+    Subgroup,
+    /// The subgroup form, with a quarter of the shuffles.
+    Packed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kernel {
+    pub form: Form,
+    /// The width of a strip, in texels.
+    pub columns: u32,
+    /// Generations a dispatch: even, and at most 32, in a strip kernel.
+    pub depth: u32,
+    /// Pairs of rows in one turn of the loop.
+    pub turns: u32,
+    pub workgroup: u32,
+    /// Whether the circuit is the one for hardware with three-input gates.
+    pub has_ternary_gates: bool,
+}
+
+/// How a sheet is divided among invocations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Strips {
+    pub height: u32,
+    pub count: u32,
+}
+
+impl Kernel {
+    pub const SINGLE: Self = Self::new(Form::Single, 1, 1);
+
+    pub const fn new(form: Form, columns: u32, depth: u32) -> Self {
+        Self { form, columns, depth, turns: 1, workgroup: 64, has_ternary_gates: false }
+    }
+
+    /// The strip kernels to time on `gpu`, the likeliest first.
+    pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
+        use Form::{Packed, Portable, Subgroup};
+        const NVIDIA: u32 = 0x10de;
+        const INTEL: u32 = 0x8086;
+        let new = Self::new;
+        let mut kernels = if gpu.is_software() {
+            let kernels = [new(Portable, 4, 16), new(Portable, 4, 32), new(Packed, 4, 16)];
+            kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
+        } else {
+            let has_ternary_gates = [NVIDIA, INTEL].contains(&gpu.info.vendor);
+            let (likely, unlikely) = if has_ternary_gates { (Subgroup, Packed) } else { (Packed, Subgroup) };
+            let shapes = [(likely, 1, 8), (likely, 2, 4), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
+            let shapes = shapes.into_iter().chain([(Portable, 1, 4), (Portable, 2, 4), (Portable, 3, 4), (Portable, 2, 8)]);
+            let mut kernels: Vec<_> = shapes.map(|(form, columns, depth)| Self { has_ternary_gates, ..new(form, columns, depth) }).collect();
+            kernels.push(Self { has_ternary_gates: !has_ternary_gates, ..kernels[0] });
+            kernels
+        };
+        kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
+
+        // More planes take more registers, and a larger circuit more code.
+        let is_large = matches!(Logic::new(rule).phase(0), Phase::Diagram(_));
+        let weight = (rule.planes() as u32).div_ceil(2) * if rule.planes() > 1 { 2 } else { 1 } * if is_large { 4 } else { 1 };
+        let mut distinct = Vec::new();
+        for kernel in kernels {
+            let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), ..kernel };
+            distinct.extend((!distinct.contains(&lighter)).then_some(lighter));
+        }
+        distinct
+    }
+
+    /// The strips that a workgroup writes, on the smallest subgroups that `gpu` might use.
+    fn strips_per_workgroup(self, gpu: &Gpu) -> u32 {
+        let halos = self.workgroup / gpu.info.subgroup_min_size.clamp(4, self.workgroup);
+        self.workgroup - if self.form == Form::Portable { 0 } else { halos }
+    }
+
+    /// Tall strips waste less on their overlap, and short ones keep more of `lanes` invocations busy.
+    pub(super) fn strips(self, gpu: &Gpu, texels: Size, lanes: u32) -> Strips {
+        let across = texels.width.div_ceil(self.columns);
+        let at_once = (lanes / self.workgroup).max(1) * self.strips_per_workgroup(gpu);
+        let most = (4 * at_once).div_ceil(across).max(16).min(texels.height);
+        let heights = (1..=most).map(|down| texels.height.div_ceil(down));
+        let options = heights.map(|height| Strips { height, count: across * texels.height.div_ceil(height) });
+        options.min_by_key(|strips| strips.count.div_ceil(at_once) * (strips.height + self.depth)).unwrap_or_default()
+    }
+
+    pub(super) fn workgroups(self, gpu: &Gpu, texels: Size, strips: Strips) -> Size {
+        match self.form {
+            Form::Single => super::pipelines::workgroups_over(texels),
+            _ => Size::new(strips.count.div_ceil(self.strips_per_workgroup(gpu)), 1),
+        }
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let form = match self.form {
+            Form::Single => return f.pad("one generation"),
+            Form::Portable => "portable",
+            Form::Subgroup => "subgroup",
+            Form::Packed => "subgroup packed",
+        };
+        let gates = if self.has_ternary_gates { " ternary" } else { "" };
+        f.pad(&format!("{form} W={} K={}{gates}", 2 * self.columns, self.depth))
+    }
+}

@@ -1,0 +1,123 @@
+use super::source::Chore;
+use super::*;
+use crate::engine::tests::{after, follows, world};
+use crate::engine::{Options, Simulation};
+use crate::geometry::{Size, Topology};
+use crate::pattern::World;
+use crate::rule::Rule;
+use crate::testing;
+
+fn with(gpu: &Gpu, kernel: Kernel, limits: Option<SheetLimits>) -> Options {
+    let gpu_plan = Plan { kernel: KernelChoice::Fixed(kernel), limits };
+    Options { gpu: Some(gpu.clone()), gpu_plan, ..Options::default().engine(EngineKind::Gpu) }
+}
+
+/// Every form that the adapter has, in small shapes that compile quickly.
+fn forms(gpu: &Gpu) -> Vec<Kernel> {
+    let mut kernels = vec![
+        Kernel::SINGLE,
+        Kernel::new(Form::Portable, 1, 4),
+        Kernel { has_ternary_gates: true, turns: 2, ..Kernel::new(Form::Portable, 2, 2) },
+    ];
+    if gpu.device.features().contains(wgpu::Features::SUBGROUP) {
+        kernels.extend([Kernel::new(Form::Subgroup, 1, 4), Kernel::new(Form::Packed, 2, 4)]);
+    }
+    kernels
+}
+
+fn grid(edges: char, size: Size, rule: Rule) -> World {
+    World::default().with_rule(rule).with_topology(format!("{edges}{},{}", size.width, size.height).parse().unwrap())
+}
+
+#[test]
+fn every_form_follows_the_reference_at_awkward_sizes() {
+    let sizes = [(1, 1), (2, 3), (31, 1), (32, 2), (33, 7), (63, 4), (64, 5), (65, 6), (127, 3), (128, 4), (129, 5), (3, 131), (450, 3)];
+    for gpu in testing::gpus() {
+        for (kernel, edges) in forms(&gpu).into_iter().flat_map(|kernel| [(kernel, 'T'), (kernel, 'P')]) {
+            let depth = u64::from(kernel.depth);
+            // Every size is met by some kernel on each kind of edge.
+            for (seed, (width, height)) in (0..).zip(sizes).skip(kernel.form as usize % 2).step_by(2) {
+                let world = grid(edges, Size::new(width, height), "B36/S235".parse().unwrap());
+                let steps = [depth - 1, depth, depth + 1, 2 * depth, 67];
+                follows(&with(&gpu, kernel, None), EngineKind::Reference, &world, world.topology.area(), &steps, seed);
+            }
+        }
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
+fn every_rule_family_follows_the_reference_on_the_strip_kernels() {
+    for (seed, gpu) in (10..).zip(testing::gpus()) {
+        let kernels = forms(&gpu).into_iter().skip(1).cycle();
+        for ((rule, kernel), edges) in testing::rules(seed, 10).zip(kernels).zip("TPT".chars().cycle()) {
+            let (world, kernel) = (grid(edges, Size::new(70, 19), rule), Kernel { depth: 2, ..kernel });
+            follows(&with(&gpu, kernel, None), EngineKind::Reference, &world, world.topology.area(), &[1, 6, 3, 8], seed);
+        }
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
+fn the_kernels_that_would_be_chosen_are_right_on_a_field_of_many_strips() {
+    if let Some(gpu) = testing::gpus().first() {
+        for (kernel, edges) in Kernel::candidates(gpu, Rule::LIFE).into_iter().zip("TP".chars().cycle()) {
+            let (world, depth) = (grid(edges, Size::new(2111, 701), Rule::LIFE), u64::from(kernel.depth));
+            follows(&with(gpu, kernel, None), EngineKind::Cpu, &world, world.topology.area(), &[depth + 1, 5 * depth - 1], 1);
+        }
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
+fn a_field_past_the_texture_limits_is_split_without_seams() {
+    let limits = Some(SheetLimits { side: 200, texels: 800 });
+    for gpu in testing::gpus() {
+        let options = with(&gpu, Kernel::new(Form::Portable, 1, 4), limits);
+        for (edges, size, rule) in [('T', (513, 300), "Life"), ('P', (390, 257), "Life"), ('T', (129, 65), "Immigration")] {
+            let world = grid(edges, Size::new(size.0, size.1), rule.parse().unwrap());
+            assert!(limits.unwrap().sheet_size(world.topology.area(), world.rule.planes()).area() < world.topology.size().unwrap().area() / 2);
+            follows(&options, EngineKind::Cpu, &world, world.topology.area(), &[70, 1, 130], 2);
+        }
+        let seeds = World::default().with_rule("Seeds".parse().unwrap());
+        follows(&options, EngineKind::Cpu, &seeds, Rect::new(-1000, 77, 90, 50), &[3, 300, 2], 2);
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
+fn on_the_plane_a_full_budget_stops_the_run_with_its_cells_whole() {
+    let growing = world("x = 2, y = 2, rule = B1/S012345678\no!");
+    if let Some(gpu) = testing::gpus().first() {
+        let mut simulation = Simulation::new(&growing, &with(gpu, Kernel::SINGLE, None).memory(500_000)).unwrap();
+        assert!(matches!(simulation.advance(5000), Err(EngineError::OutOfMemory { .. })));
+        assert!(simulation.generation() > 100);
+        assert_eq!(simulation.world().unwrap(), after(&growing, &Options::default(), simulation.generation()));
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_not_a_panic() {
+    if let Some(gpu) = testing::gpus().first() {
+        let world = world("bo$2bo$3o!").with_topology(Topology::torus(Size::square(50)).unwrap());
+        let mut simulation = Simulation::new(&world, &with(gpu, Kernel::SINGLE, None)).unwrap();
+        simulation.advance(4).unwrap();
+        gpu.device.destroy();
+        assert!(matches!(simulation.advance(4), Err(EngineError::Gpu(_))));
+        assert!(matches!(simulation.world(), Err(EngineError::Gpu(_))));
+    }
+}
+
+#[test]
+fn every_shader_translates_for_metal_and_direct3d() {
+    use Chore::*;
+    for rule in [Rule::LIFE, "Star Wars".parse().unwrap(), "B02a/S1".parse().unwrap()] {
+        let kernels = [Form::Portable, Form::Subgroup, Form::Packed].map(|form| Kernel::new(form, 2, 4));
+        for kernel in kernels.into_iter().chain([Kernel::SINGLE]) {
+            testing::assert_translates(&kernel.wgsl(rule, Border::Walls, false));
+        }
+        for chore in [Gather, Fill, Survey, Count] {
+            testing::assert_translates(&chore.wgsl(rule, Border::Wraps));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Finding adapters, and choosing one.
+
+use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
+
+use super::GpuError;
+
+/// An instance with no display. It heeds `WGPU_BACKEND`.
+pub(crate) fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+/// Every adapter, the most promising first.
+pub(crate) async fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
+    let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.sort_by_cached_key(|adapter| {
+        let info = adapter.get_info();
+        (is_software(&info), !can_compute(adapter), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+    });
+    adapters
+}
+
+/// The first adapter whose description contains `name`, in any letter case.
+pub(crate) fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter, GpuError> {
+    let wanted = name.unwrap_or("").to_lowercase();
+    let is_wanted = |adapter: &Adapter| describe(&adapter.get_info()).to_lowercase().contains(&wanted);
+    let missing = name.filter(|_| !adapters.is_empty()).map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into()));
+    adapters.into_iter().find(is_wanted).ok_or(missing)
+}
+
+pub(super) fn can_compute(adapter: &Adapter) -> bool {
+    let storage = adapter.get_texture_format_features(wgpu::TextureFormat::Rgba32Uint).allowed_usages;
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        && storage.contains(wgpu::TextureUsages::STORAGE_BINDING)
+}
+
+pub(crate) fn is_software(info: &AdapterInfo) -> bool {
+    let name = info.name.to_lowercase();
+    info.device_type == DeviceType::Cpu || ["llvmpipe", "swiftshader"].iter().any(|known| name.contains(known))
+}
+
+/// The name and the backend, and whether it is no GPU at all.
+pub(crate) fn describe(info: &AdapterInfo) -> String {
+    let backend = match info.backend {
+        Backend::Gl => "OpenGL".into(),
+        Backend::BrowserWebGpu => "WebGPU".into(),
+        other => format!("{other:?}"),
+    };
+    let name = if info.name.is_empty() { "GPU" } else { &info.name };
+    format!("{name}, {backend}{}", if is_software(info) { ", software" } else { "" })
+}
