@@ -1,18 +1,26 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 
+#[doc(hidden)]
+pub mod cli;
 mod engine;
 mod format;
 mod geometry;
 mod gpu;
+mod library;
+mod numbers;
 mod pattern;
 mod platform;
 mod rule;
+mod scene;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "gui")]
+mod ui;
 
 pub use engine::{EngineError, EngineKind, Options, Simulation};
-pub use gpu::GpuError;
 pub use format::{Document, Format, ReadError, WriteError};
 pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
+pub use gpu::GpuError;
+pub use library::LibraryPattern;
 pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
 pub use rule::{Rule, RuleError, State};

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `gpulife` command.
+
+fn main() -> std::process::ExitCode {
+    gpulife::cli::main()
+}

@@ -9,8 +9,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::geometry::Point;
 use crate::gpu::{self, Gpu};
-use crate::platform::block_on;
 use crate::pattern::{Cell, Pattern, Raster};
+use crate::platform::block_on;
 use crate::rule::{Rule, State};
 
 pub fn seeded(cases: u32) -> Config {
@@ -68,7 +68,8 @@ pub fn gpus() -> Vec<Gpu> {
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });
-    let gpus: Vec<Gpu> = ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
+    let gpus: Vec<Gpu> =
+        ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
     if gpus.is_empty() {
         skip("there is no GPU adapter");
     } else if cfg!(target_os = "linux") && !gpus.iter().any(|gpu| gpu.info.backend == wgpu::Backend::Gl) {
@@ -112,17 +113,21 @@ pub fn assert_no_gpu_complaints() {
 /// Fails unless naga can turn the shader into MSL and HLSL.
 pub fn assert_translates(wgsl: &str) {
     use naga::back::{hlsl, msl};
-    use naga::valid::{Capabilities, SubgroupOperationSet, ShaderStages, ValidationFlags, Validator};
+    use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
 
     let module = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::SUBGROUP);
-    let info = validator.subgroup_stages(ShaderStages::COMPUTE).subgroup_operations(SubgroupOperationSet::all()).validate(&module);
+    let info = validator
+        .subgroup_stages(ShaderStages::COMPUTE)
+        .subgroup_operations(SubgroupOperationSet::all())
+        .validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
 
     let options = msl::Options { lang_version: (2, 4), ..Default::default() };
     let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(metal.entry_point_names.iter().all(Result::is_ok));
     let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
-    let direct3d = hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
+    let direct3d =
+        hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
     assert!(direct3d.entry_point_names.iter().all(Result::is_ok));
 }

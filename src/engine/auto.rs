@@ -126,7 +126,8 @@ impl Auto {
             log::debug!("generation {}: {} hands over to {kind}", engine.generation(), self.engine.kind());
             std::mem::swap(&mut self.engine, engine);
             engine.reset(0);
-            self.resting_hashlife = next.filter(|old| old.kind() == EngineKind::HashLife).or(self.resting_hashlife.take());
+            self.resting_hashlife =
+                next.filter(|old| old.kind() == EngineKind::HashLife).or(self.resting_hashlife.take());
             self.turn = Turn::default();
             return true;
         }
@@ -176,7 +177,8 @@ impl Auto {
 
     async fn consider_rivals(&mut self, leader_rate: f64, time_left: Seconds) -> Result<(), EngineError> {
         let leader = self.engine.kind();
-        for kind in [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| kind != leader) {
+        for kind in [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(|&kind| kind != leader)
+        {
             let elapsed = self.elapsed;
             let Some(rival) = self.contender(kind).filter(|rival| !rival.is_out) else { continue };
             // HashLife starts slowly and may then leap, so it can have its share early, unless it was hopeless.
@@ -188,7 +190,9 @@ impl Auto {
             };
             let length = (share * (elapsed + time_left)).min(advance * elapsed + SHORTEST_TURN) - rival.wasted;
             let start_up = if kind == EngineKind::Gpu { GPU_START } else { 0.0 };
-            if length < SHORTEST_TURN.max(start_up).max(rival.wasted / 2.0).max(4.0 * self.hand_over_time.unwrap_or(0.0)) {
+            if length
+                < SHORTEST_TURN.max(start_up).max(rival.wasted / 2.0).max(4.0 * self.hand_over_time.unwrap_or(0.0))
+            {
                 continue;
             }
             let began = Instant::now();
@@ -200,7 +204,8 @@ impl Auto {
             let mut could_win = kind != EngineKind::Gpu || field.area() as f64 * GPU_CELL_TIME * leader_rate < 1.0;
             if could_win {
                 let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
-                could_win = kind != EngineKind::Cpu || Cpu::blocks_for(&cells) as f64 * CPU_BLOCK_TIME * leader_rate < 1.0;
+                could_win =
+                    kind != EngineKind::Cpu || Cpu::blocks_for(&cells) as f64 * CPU_BLOCK_TIME * leader_rate < 1.0;
                 if could_win && self.hand_over(kind, &cells).await {
                     self.hand_over_time = Some((began.elapsed().as_secs_f64() - start_up).max(0.0));
                     (self.trial, self.turn_length) = (Some(Trial { leader, leader_rate }), length);
@@ -265,7 +270,8 @@ impl Engine for Auto {
             };
             let outcome = self.engine.advance_to(target, &mut timed_watch).await;
             let time = began.elapsed().as_secs_f64();
-            self.turn = Turn { generations: self.turn.generations + (self.generation() - first), time: self.turn.time + time };
+            self.turn =
+                Turn { generations: self.turn.generations + (self.generation() - first), time: self.turn.time + time };
             self.elapsed += time;
             match outcome {
                 Err(error) => self.recover(error).await?,

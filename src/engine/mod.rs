@@ -1,6 +1,7 @@
 //! The engines that step a world. All give the same cells; they differ only in speed.
 
 mod auto;
+mod check;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
@@ -13,6 +14,7 @@ use std::ops::ControlFlow;
 
 use async_trait::async_trait;
 
+pub(crate) use check::Check;
 pub(crate) use options::Bytes;
 pub use options::{EngineKind, Options};
 pub(crate) use simulation::Runner;

@@ -32,7 +32,8 @@ impl EngineKind {
     /// Whether this engine can run `rule` on `topology`, and why not.
     pub fn supports(self, rule: Rule, topology: Topology) -> Result<(), EngineError> {
         use crate::geometry::Edges::{Dead, Wrap};
-        let is_plain_grid = topology.size().is_some() && matches!(topology.edges(), Dead | Wrap { shift: Point::ORIGIN });
+        let is_plain_grid =
+            topology.size().is_some() && matches!(topology.edges(), Dead | Wrap { shift: Point::ORIGIN });
         let reason = match self {
             Self::Gpu if !topology.is_plane() && !is_plain_grid => "it has the plane, the torus and the dead border",
             Self::HashLife if !topology.is_plane() => "it has only the unbounded plane",
@@ -86,6 +87,12 @@ impl Options {
         Self { memory: Some(bytes), ..self }
     }
 
+    /// Uses one kernel on one device.
+    pub(crate) fn on_kernel(self, gpu: &Gpu, kernel: gpu::Kernel) -> Self {
+        let gpu_plan = gpu::Plan { kernel: gpu::KernelChoice::Fixed(kernel), ..self.gpu_plan };
+        Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), gpu_plan, ..self }
+    }
+
     pub(crate) fn memory_limit(&self) -> u64 {
         self.memory.unwrap_or_else(|| crate::platform::total_memory() / 2)
     }
@@ -126,7 +133,8 @@ impl FromStr for Bytes {
             "" if unit.is_empty() => Some(2),
             prefix => ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix),
         };
-        let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+        let bytes =
+            number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
         let bytes = bytes.filter(|bytes| (1.0..=u64::MAX as f64).contains(bytes));
         bytes.map(|bytes| Self(bytes as u128)).ok_or("write an amount such as 512M or 4G")
     }

@@ -19,7 +19,8 @@ pub(crate) fn step(world: &World) -> World {
 
     let next_state = |at: Point| {
         let own = state_at(at);
-        let lives = |is_alive: fn(State) -> bool| table.get(Block::from_fn(|d| is_alive(state_at(at.offset(d.x, d.y)))));
+        let lives =
+            |is_alive: fn(State) -> bool| table.get(Block::from_fn(|d| is_alive(state_at(at.offset(d.x, d.y)))));
         match rule.states() {
             States::Two => lives(|state| state == 1).into(),
             States::Generations { .. } if own <= 1 && lives(|state| state == 1) => 1,

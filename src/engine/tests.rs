@@ -38,7 +38,10 @@ fn random_edit(random: &mut fastrand::Rng, rule: Rule, arena: Rect) -> Edit {
         1 => Edit::Soup(soup),
         _ => {
             let cells = soup.to_pattern(rule);
-            Edit::Blend(cells.cells().map(|cell| Cell { state: random.u8(1..=rule.last_state()), ..cell }).collect(), blend)
+            Edit::Blend(
+                cells.cells().map(|cell| Cell { state: random.u8(1..=rule.last_state()), ..cell }).collect(),
+                blend,
+            )
         }
     }
 }
@@ -55,7 +58,8 @@ pub(super) fn follows(options: &Options, oracle: EngineKind, world: &World, aren
         }
         let [runner, oracle] = &mut runners;
         let expected = block_on(oracle.world()).unwrap();
-        let case = format!("{} ({}) on {} after {step} of {steps:?}", runner.kind(), runner.kernel(), world.rule_with_grid());
+        let case =
+            format!("{} ({}) on {} after {step} of {steps:?}", runner.kind(), runner.kernel(), world.rule_with_grid());
         assert_eq!(block_on(runner.world()).unwrap(), expected, "{case}");
         assert_eq!(block_on(runner.extent()).unwrap(), expected.pattern.extent(), "{case}");
 
@@ -94,7 +98,11 @@ fn cpu_follows_the_reference_on_every_kind_of_grid() {
                  K12*,9 K12*+1,9 K9,12* K7,10*+1 C11,8 C450,3 S13";
     for (seed, grid) in (0..).zip(grids.split_whitespace()) {
         let topology: Topology = grid.parse().unwrap();
-        let arena = topology.size().map_or(Rect::centred(Size::square(12)), Rect::centred).intersection(topology.area()).unwrap();
+        let arena = topology
+            .size()
+            .map_or(Rect::centred(Size::square(12)), Rect::centred)
+            .intersection(topology.area())
+            .unwrap();
         for rule in testing::rules(seed, 10).skip(seed as usize % 3).step_by(3).chain([Rule::LIFE]) {
             let world = World::default().with_rule(rule).with_topology(topology);
             follows(&on(EngineKind::Cpu), EngineKind::Reference, &world, arena, &[1, 32, 5, 5], seed);
@@ -134,7 +142,8 @@ fn evolution_commutes_with_moving_turning_and_pausing() {
     let end = after(&start, &on(EngineKind::Reference), 75).pattern;
     for options in fast_engines() {
         for (nth, symmetry) in (0..).zip(Symmetry::ALL) {
-            let moved = |pattern: &Pattern| pattern.transformed(symmetry).translated(-(37 << (7 * nth)), 11 << (8 * nth));
+            let moved =
+                |pattern: &Pattern| pattern.transformed(symmetry).translated(-(37 << (7 * nth)), 11 << (8 * nth));
             let paused = after(&start.with_pattern(moved(&start.pattern)), &options, 9 * nth);
             assert_eq!(after(&paused, &options, 75 - 9 * nth).pattern, moved(&end), "{} {symmetry:?}", options.engine);
         }

@@ -49,8 +49,12 @@ impl<'a> Lines<'a> {
             (start, source) = peek(flate2::read::MultiGzDecoder::new(source)).map_err(damaged)?;
         }
         let source: Box<dyn BufRead> = match start[..] {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => Box::new(BufReader::new(Utf16::new(source, u16::from_le_bytes))),
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => Box::new(BufReader::new(Utf16::new(source, u16::from_be_bytes))),
+            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => {
+                Box::new(BufReader::new(Utf16::new(source, u16::from_le_bytes)))
+            }
+            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => {
+                Box::new(BufReader::new(Utf16::new(source, u16::from_be_bytes)))
+            }
             _ => Box::new(BufReader::with_capacity(1 << 16, source)),
         };
         let line = String::new();

@@ -14,7 +14,12 @@ pub(crate) async fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     adapters.sort_by_cached_key(|adapter| {
         let info = adapter.get_info();
-        (is_software(&info), !can_compute(adapter), info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+        (
+            is_software(&info),
+            !can_compute(adapter),
+            info.backend == Backend::Gl,
+            info.device_type != DeviceType::DiscreteGpu,
+        )
     });
     adapters
 }
@@ -23,8 +28,13 @@ pub(crate) async fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
 pub(crate) fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter, GpuError> {
     let wanted = name.unwrap_or("").to_lowercase();
     let is_wanted = |adapter: &Adapter| describe(&adapter.get_info()).to_lowercase().contains(&wanted);
-    let missing = name.filter(|_| !adapters.is_empty()).map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into()));
+    let missing =
+        name.filter(|_| !adapters.is_empty()).map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into()));
     adapters.into_iter().find(is_wanted).ok_or(missing)
+}
+
+pub(crate) async fn find(name: Option<&str>) -> Result<Adapter, GpuError> {
+    choose(adapters(&instance()).await, name)
 }
 
 pub(super) fn can_compute(adapter: &Adapter) -> bool {

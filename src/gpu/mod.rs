@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_channel::oneshot;
 
-pub(crate) use adapter::{adapters, choose, describe, instance, is_software};
+pub(crate) use adapter::{adapters, choose, describe, find, instance, is_software};
 
 use crate::pattern::{Picture, Raster};
 
@@ -74,7 +74,7 @@ pub(crate) struct Submission {
 impl Gpu {
     /// Opens the best adapter that can step cells, among those that match `name`.
     pub async fn open(name: Option<&str>) -> Result<Self, GpuError> {
-        Self::on(&choose(adapters(&instance()).await, name)?).await
+        Self::on(&find(name).await?).await
     }
 
     pub async fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
@@ -125,7 +125,9 @@ impl Gpu {
 
     pub async fn wait(&self, Submission { index, done }: Submission) -> Result<(), GpuError> {
         self.check()?;
-        self.device.poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None }).map_err(GpuError::failed)?;
+        self.device
+            .poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
+            .map_err(GpuError::failed)?;
         self.check()?;
         done.await.map_err(GpuError::failed)
     }
@@ -163,8 +165,13 @@ impl Gpu {
     }
 
     /// Binds `resources` in order, from binding 0.
-    pub fn bind<const N: usize>(&self, layout: &wgpu::BindGroupLayout, resources: [wgpu::BindingResource; N]) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    pub fn bind<const N: usize>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 
@@ -198,7 +205,8 @@ impl Gpu {
     /// Calls `create`, and turns a lack of memory into an error that leaves the device usable.
     pub async fn allocating<T>(&self, create: impl FnOnce() -> T) -> Result<T, GpuError> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let [outer, middle, inner] = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let [outer, middle, inner] =
+            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let created = create();
         let [first, second, third] = [inner.pop(), middle.pop(), outer.pop()];
         first.await.or(second.await).or(third.await).map_or(Ok(created), |error| Err(error.into()))

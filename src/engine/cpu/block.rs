@@ -71,7 +71,8 @@ impl Block {
     /// The tile whose corner is `at` within the block.
     pub fn tile(&self, at: Point) -> Option<Tile> {
         let (x, y) = (at.x as usize, at.y as usize);
-        let planes = if self.occupied.0 & Bands::covering(y..y + 64).0 == 0 { 0 } else { self.cells.len() / PLANE_WORDS };
+        let planes =
+            if self.occupied.0 & Bands::covering(y..y + 64).0 == 0 { 0 } else { self.cells.len() / PLANE_WORDS };
         Tile::from_fn(planes, |plane, row| self.word(plane, x, y + row))
     }
 

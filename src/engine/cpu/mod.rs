@@ -44,7 +44,16 @@ pub(super) struct Cpu {
 impl Cpu {
     pub fn new(setting: Setting, simd: SimdLevel) -> Self {
         let (logic, origin) = (Logic::new(setting.rule), setting.origin());
-        Self { setting, logic, simd, origin, generation: 0, blocks: HashMap::new(), changes: Vec::new(), last_depth: None }
+        Self {
+            setting,
+            logic,
+            simd,
+            origin,
+            generation: 0,
+            blocks: HashMap::new(),
+            changes: Vec::new(),
+            last_depth: None,
+        }
     }
 
     /// Roughly how many blocks `pattern` takes.
@@ -114,7 +123,11 @@ impl Cpu {
     fn wake_all(&mut self) {
         for (&place, block) in &self.blocks {
             let own = self.area_of(place);
-            let bands = block.occupied.spans(0).map(|rows| Rect { y: own.y + rows.start as i64, height: rows.len() as u64, ..own });
+            let bands = block.occupied.spans(0).map(|rows| Rect {
+                y: own.y + rows.start as i64,
+                height: rows.len() as u64,
+                ..own
+            });
             let bounds = block.extent(self.simd).bounds.map(|bounds| bounds.translated(own.x, own.y));
             self.changes.extend(bands.filter_map(|band| band.intersection(bounds?)));
         }
@@ -149,13 +162,17 @@ impl Cpu {
         self.check_room_for((self.blocks.len() + new_blocks) as u128)?;
 
         let job = |(place, due)| {
-            let (cells, occupied) =
-                self.blocks.get_mut(&place).map(|block| (std::mem::take(&mut block.spare), block.occupied)).unwrap_or_default();
+            let (cells, occupied) = self
+                .blocks
+                .get_mut(&place)
+                .map(|block| (std::mem::take(&mut block.spare), block.occupied))
+                .unwrap_or_default();
             Job { place, due, cells, occupied, changes: Vec::new() }
         };
         let mut jobs: Vec<Job> = due.into_iter().map(job).collect();
         let run = |job: &mut Job| job.run(self, depth as usize);
-        if jobs.iter().map(|job| job.due.0.count_ones() as usize).sum::<usize>() * (depth as usize + 6) < PARALLEL_WORK {
+        if jobs.iter().map(|job| job.due.0.count_ones() as usize).sum::<usize>() * (depth as usize + 6) < PARALLEL_WORK
+        {
             jobs.iter_mut().for_each(run);
         } else {
             jobs.par_iter_mut().for_each(run);
@@ -187,7 +204,11 @@ impl Cpu {
                 block.set_tile(at, tile.as_ref(), self.logic.planes);
             }
         };
-        if taken.len() < 16 { taken.iter_mut().for_each(rewrite) } else { taken.par_iter_mut().for_each(rewrite) }
+        if taken.len() < 16 {
+            taken.iter_mut().for_each(rewrite)
+        } else {
+            taken.par_iter_mut().for_each(rewrite)
+        }
         for (place, part, block) in taken {
             let own = self.area_of(place);
             self.changes.push(part.translated(own.x, own.y));
@@ -240,7 +261,11 @@ impl Engine for Cpu {
             Edit::Soup(soup) => {
                 self.check_room_for(elsewhere + self.places_in(area).area())?;
                 self.rewrite(self.parts_of(area).collect(), |corner, old| {
-                    Tile::blended(without_area(corner, old), soup.tile(corner, rule).as_ref(), crate::pattern::Blend::Draw)
+                    Tile::blended(
+                        without_area(corner, old),
+                        soup.tile(corner, rule).as_ref(),
+                        crate::pattern::Blend::Draw,
+                    )
                 });
             }
             Edit::Blend(pattern, blend) => {
@@ -249,11 +274,15 @@ impl Engine for Cpu {
                 let (mut tiles, mut parts) = (HashMap::new(), HashMap::<Point, Rect>::new());
                 aligned.for_each_tile(area, |corner, tile| {
                     tiles.insert(corner, tile);
-                    for (place, part) in Rect::square(corner, 64).intersection(area).into_iter().flat_map(|part| self.parts_of(part)) {
+                    for (place, part) in
+                        Rect::square(corner, 64).intersection(area).into_iter().flat_map(|part| self.parts_of(part))
+                    {
                         parts.entry(place).and_modify(|known| *known = known.union(part)).or_insert(part);
                     }
                 });
-                self.rewrite(parts.into_iter().collect(), |corner, old| Tile::blended(old, tiles.get(&corner).copied(), *blend));
+                self.rewrite(parts.into_iter().collect(), |corner, old| {
+                    Tile::blended(old, tiles.get(&corner).copied(), *blend)
+                });
             }
         }
         Ok(())
@@ -261,7 +290,8 @@ impl Engine for Cpu {
 
     async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError> {
         let place = |corner: Point| Point::new((corner.x - self.origin.x) / 64, (corner.y - self.origin.y) / 64);
-        Ok(Pattern::from_tiles(self.origin, self.tiles_in(area).map(|(corner, tile)| (place(corner), tile))).within(area))
+        Ok(Pattern::from_tiles(self.origin, self.tiles_in(area).map(|(corner, tile)| (place(corner), tile)))
+            .within(area))
     }
 
     async fn extent(&mut self) -> Result<Extent, EngineError> {

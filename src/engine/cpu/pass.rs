@@ -37,7 +37,8 @@ impl Job {
                 let corner = own.corner().offset(-(MAX_DEPTH as i64), rows.start as i64 - depth as i64);
                 gather(window, &around, cpu.logic.planes, rows.start as isize - depth as isize, height);
 
-                let needed = Rect::new(own.x, own.y + rows.start as i64, inside.width, rows.len() as u64).grown(depth as u32);
+                let needed =
+                    Rect::new(own.x, own.y + rows.start as i64, inside.width, rows.len() as u64).grown(depth as u32);
                 let mut walls = None;
                 match cpu.setting.topology.edges() {
                     _ if grid.encloses(needed) => {}
@@ -64,7 +65,8 @@ fn gather(window: &mut Window, around: &[[&[u32]; 3]; 3], planes: usize, top: is
         for (blocks, start) in around.iter().zip([-(ROWS as isize), 0, ROWS as isize]) {
             let within = |y: isize| (y - start).clamp(0, ROWS as isize) as usize;
             let rows = within(top)..within(top + height as isize);
-            let [west, middle, east] = blocks.map(|cells| &plane_of(cells, plane).as_chunks::<ROW_WORDS>().0[rows.clone()]);
+            let [west, middle, east] =
+                blocks.map(|cells| &plane_of(cells, plane).as_chunks::<ROW_WORDS>().0[rows.clone()]);
             for (((west, middle), east), target) in west.iter().zip(middle).zip(east).zip(&mut targets) {
                 target[0] = west[ROW_WORDS - 1];
                 target[1..=ROW_WORDS].copy_from_slice(middle);
@@ -156,7 +158,8 @@ impl SimdJob for Scatter<'_> {
                     job.changes.extend(change.area(corner));
                     change = Change { columns: zero, rows: top..top };
                 }
-                change = Change { columns: change.columns.or(difference.and(mask)), rows: change.rows.start..top + height };
+                change =
+                    Change { columns: change.columns.or(difference.and(mask)), rows: change.rows.start..top + height };
             }
         }
         job.changes.extend(change.area(corner));
@@ -175,6 +178,11 @@ impl<L: Lanes> Change<L> {
         let mut words = [0; WIDTH];
         self.columns.store(&mut words);
         let Range { start, end } = columns_of(&words)?;
-        Some(Rect::new(corner.x + start, corner.y + self.rows.start as i64, (end - start) as u64, self.rows.len() as u64))
+        Some(Rect::new(
+            corner.x + start,
+            corner.y + self.rows.start as i64,
+            (end - start) as u64,
+            self.rows.len() as u64,
+        ))
     }
 }

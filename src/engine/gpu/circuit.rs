@@ -71,7 +71,8 @@ impl Recorder {
             };
             _ = writeln!(text, "    let t{index} = {value};");
         }
-        let items: Vec<_> = first.iter().zip(second).map(|(a, b)| format!("{item}(t{}, t{})", a.index, b.index)).collect();
+        let items: Vec<_> =
+            first.iter().zip(second).map(|(a, b)| format!("{item}(t{}, t{})", a.index, b.index)).collect();
         text + &format!("    return array({});\n", items.join(", "))
     }
 }
@@ -83,7 +84,9 @@ impl Symbol<'_> {
 
     fn binary(self, operator: Operator, other: Self) -> Self {
         match (operator, self.term(), other.term()) {
-            (Operator::And, Term::Constant(true), _) | (Operator::Or | Operator::Xor, Term::Constant(false), _) => other,
+            (Operator::And, Term::Constant(true), _) | (Operator::Or | Operator::Xor, Term::Constant(false), _) => {
+                other
+            }
             (Operator::Xor, Term::Constant(true), _) => other.not(),
             (_, Term::Constant(_), _) => self,
             (_, _, Term::Constant(_)) => other.binary(operator, self),
@@ -226,7 +229,8 @@ pub(super) fn wgsl(rule: Rule, has_ternary_gates: bool) -> String {
     let summarise = recorder.print("u32", "vec2u", &first, &second);
 
     let next = |generation: u64| {
-        let rows = ["above", "upper", "lower", "below"].map(|row| recorder.inputs(first.len(), |word| format!("{row}[{word}]")));
+        let rows = ["above", "upper", "lower", "below"]
+            .map(|row| recorder.inputs(first.len(), |word| format!("{row}[{word}]")));
         let [upper, lower] = logic.phase(generation).hand_to(Next(&logic, rows));
         recorder.print("vec2u", "vec4u", &upper, &lower)
     };

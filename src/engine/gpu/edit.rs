@@ -35,11 +35,13 @@ impl Field {
         let Some(area) = self.local(soup.area()) else { return Ok(()) };
         let [left, top, right, bottom] = [area.x, area.y, area.right(), area.bottom()].map(|edge| edge as u32);
         let (seed, has_two_colours) = (soup.seed(), (pipelines.rule == Rule::IMMIGRATION).into());
-        let settings = [left, top, right, bottom, seed as u32, (seed >> 32) as u32, soup.density().in_65536ths(), has_two_colours];
+        let settings =
+            [left, top, right, bottom, seed as u32, (seed >> 32) as u32, soup.density().in_65536ths(), has_two_colours];
         let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), &settings);
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.area.intersection(area).is_some()) {
             let workgroups = workgroups_over(sheet.texels);
-            let fill = pipelines.record(|pass| pipelines.dispatch(pass, Chore::Fill, [&sheet.groups[0], &inputs], workgroups));
+            let fill =
+                pipelines.record(|pass| pipelines.dispatch(pass, Chore::Fill, [&sheet.groups[0], &inputs], workgroups));
             pipelines.gpu.run(fill).await?;
             sheet.flip();
         }
@@ -81,7 +83,8 @@ impl Field {
                     wgpu::TexelCopyTextureInfo { origin, ..sheet.textures[0].as_image_copy() }
                 });
                 let Rect { width, height, .. } = from.texels_of(part);
-                let size = wgpu::Extent3d { width: width as u32, height: height as u32 * planes, depth_or_array_layers: 1 };
+                let size =
+                    wgpu::Extent3d { width: width as u32, height: height as u32 * planes, depth_or_array_layers: 1 };
                 encoder.copy_texture_to_texture(source, destination, size);
             }
         }

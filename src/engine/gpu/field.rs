@@ -42,7 +42,10 @@ pub(crate) struct SheetLimits {
 impl SheetLimits {
     /// A sheet's population fits in 32 bits, and a dispatch on it stays far below the driver's time limit.
     pub fn of(gpu: &Gpu) -> Self {
-        Self { side: gpu.device.limits().max_texture_dimension_2d, texels: if gpu.is_software() { 1 << 22 } else { 1 << 24 } }
+        Self {
+            side: gpu.device.limits().max_texture_dimension_2d,
+            texels: if gpu.is_software() { 1 << 22 } else { 1 << 24 },
+        }
     }
 
     /// The size, in cells, that divides `area` evenly into the fewest sheets.
@@ -59,8 +62,11 @@ impl SheetLimits {
 
     pub fn bytes_for(self, area: Rect, planes: usize) -> u128 {
         let sheet = self.sheet_size(area, planes);
-        let padded = |cells: u64, side: u32| u128::from(cells) + u128::from(cells.div_ceil(side.into())) * u128::from(2 * MARGIN);
-        padded(area.width, sheet.width).saturating_mul(padded(area.height, sheet.height)).saturating_mul(planes as u128) / 4
+        let padded = |cells: u64, side: u32| {
+            u128::from(cells) + u128::from(cells.div_ceil(side.into())) * u128::from(2 * MARGIN)
+        };
+        padded(area.width, sheet.width).saturating_mul(padded(area.height, sheet.height)).saturating_mul(planes as u128)
+            / 4
     }
 }
 
@@ -90,10 +96,26 @@ impl Sheet {
         let Rect { width, height, .. } = area.grown(MARGIN).in_blocks_of(TEXEL_CELLS);
         let texels = Size::new(width as u32, height as u32);
         let size = Size::new(texels.width, texels.height * pipelines.rule.planes() as u32);
-        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let usage = TextureUsages::TEXTURE_BINDING
+            | TextureUsages::STORAGE_BINDING
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST;
         let textures = [(); 2].map(|()| gpu.texture(size, TEXEL_FORMAT, usage));
         let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
-        let words = [area.x as u64, area.y as u64, area.width, area.height, field.width, field.height, width, height, 0, 0, 0, 0];
+        let words = [
+            area.x as u64,
+            area.y as u64,
+            area.width,
+            area.height,
+            field.width,
+            field.height,
+            width,
+            height,
+            0,
+            0,
+            0,
+            0,
+        ];
         let uniform = gpu.buffer_of(&words.map(|word| word as u32), BufferUsages::UNIFORM);
         let groups = [0, 1].map(|from| {
             let [source, destination] = [from, 1 - from].map(|index| BindingResource::TextureView(&views[index]));
@@ -155,14 +177,18 @@ impl Field {
         let places = own.in_blocks_of(size);
         let (width, height) = (i64::from(size.width), i64::from(size.height));
         let part = |at: Point| Rect::new(at.x * width, at.y * height, width as u64, height as u64).intersection(own);
-        let torus = Topology::torus(Size::new(area.width as u32, area.height as u32)).ok().filter(|_| pipelines.border == Border::Wraps);
+        let torus = Topology::torus(Size::new(area.width as u32, area.height as u32))
+            .ok()
+            .filter(|_| pipelines.border == Border::Wraps);
 
         let sheet = |part: Rect| {
             let mut sheet = Sheet::new(pipelines, part, own);
             if torus.is_some() || places.area() > 1 {
                 let mut sources = Vec::new();
                 let mut add = |cells: Rect| {
-                    sources.extend(cells.in_blocks_of(size).points().map(|at| (at.y * places.width as i64 + at.x) as usize));
+                    sources.extend(
+                        cells.in_blocks_of(size).points().map(|at| (at.y * places.width as i64 + at.x) as usize),
+                    );
                 };
                 match torus {
                     Some(torus) => torus.for_each_image(part.grown(MARGIN).translated(area.x, area.y), |image| {
@@ -208,7 +234,14 @@ impl Field {
     }
 
     /// Records `dispatches` of a kernel from `generation`, with its strips cut for `lanes` invocations at once.
-    pub fn step(&mut self, pipelines: &Pipelines, stepper: &Stepper, lanes: u32, generation: u64, dispatches: u64) -> wgpu::CommandEncoder {
+    pub fn step(
+        &mut self,
+        pipelines: &Pipelines,
+        stepper: &Stepper,
+        lanes: u32,
+        generation: u64,
+        dispatches: u64,
+    ) -> wgpu::CommandEncoder {
         let (gpu, kernel) = (&pipelines.gpu, stepper.kernel);
         if kernel != Kernel::SINGLE {
             self.sheets.iter_mut().for_each(|sheet| sheet.divide(gpu, kernel.strips(gpu, sheet.texels, lanes)));

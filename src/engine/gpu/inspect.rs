@@ -24,8 +24,15 @@ pub(super) struct Survey {
 
 /// A row in its natural order, from its even and its odd cells.
 fn zipped(even: u32, odd: u32) -> u64 {
-    let masks = [0x5555_5555_5555_5555, 0x3333_3333_3333_3333, 0x0f0f_0f0f_0f0f_0f0f, 0x00ff_00ff_00ff_00ff, 0x0000_ffff_0000_ffff];
-    let spread = |cells: u32| (0..5).rev().fold(u64::from(cells), |bits, step| (bits | bits << (1 << step)) & masks[step]);
+    let masks = [
+        0x5555_5555_5555_5555,
+        0x3333_3333_3333_3333,
+        0x0f0f_0f0f_0f0f_0f0f,
+        0x00ff_00ff_00ff_00ff,
+        0x0000_ffff_0000_ffff,
+    ];
+    let spread =
+        |cells: u32| (0..5).rev().fold(u64::from(cells), |bits, step| (bits | bits << (1 << step)) & masks[step]);
     spread(even) | spread(odd) << 1
 }
 
@@ -33,17 +40,25 @@ impl Field {
     pub async fn survey(&self, pipelines: &Pipelines) -> Result<Survey, GpuError> {
         let gpu = &pipelines.gpu;
         let bytes = (self.sheets.len() * size_of::<[u32; 8]>()) as u64;
-        let (totals, readback) = (gpu.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC), gpu.readback_buffer(bytes));
+        let (totals, readback) =
+            (gpu.buffer(bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC), gpu.readback_buffer(bytes));
         let mut encoder = pipelines.record(|pass| {
             for (number, sheet) in (0..).zip(&self.sheets) {
                 let tiles = sheet.area.in_blocks_of(Tile::SIZE);
                 let workgroups = Size::new(tiles.width.div_ceil(16) as u32, tiles.height.div_ceil(4) as u32);
-                pipelines.dispatch(pass, Chore::Survey, [&sheet.groups[0], &pipelines.inputs(&totals, &[number])], workgroups);
+                pipelines.dispatch(
+                    pass,
+                    Chore::Survey,
+                    [&sheet.groups[0], &pipelines.inputs(&totals, &[number])],
+                    workgroups,
+                );
             }
         });
         encoder.copy_buffer_to_buffer(&totals, 0, &readback, 0, bytes);
         let mut survey = Survey::default();
-        for &[total, higher, not_left, not_top, right, bottom, low, high] in gpu.read(encoder, &readback).await?.as_chunks().0 {
+        for &[total, higher, not_left, not_top, right, bottom, low, high] in
+            gpu.read(encoder, &readback).await?.as_chunks().0
+        {
             let cell = |x: u32, y: u32| self.area.corner().offset(x.into(), y.into());
             let bounds = (total > 0).then(|| Rect::spanning(cell(!not_left, !not_top), cell(right, bottom)));
             let population = Population { total: total.into(), in_state_one: (total - higher).into() };
@@ -65,7 +80,8 @@ impl Field {
         let mut encoder = pipelines.record(|pass| {
             let mut last = None;
             for (sheet, part) in self.parts_of(raster.area()) {
-                let places = [part.x, part.y, part.right(), part.bottom(), corner.x, corner.y].map(|place| place as u32);
+                let places =
+                    [part.x, part.y, part.right(), part.bottom(), corner.x, corner.y].map(|place| place as u32);
                 let inputs = pipelines.inputs(&counts, &[&places[..], &[stride, half, raster.level]].concat());
                 let blocks = part.in_blocks_of(Size::square(1 << raster.level.min(Tile::LEVEL)));
                 let workgroups = workgroups_over(Size::new(blocks.width as u32, blocks.height as u32));
@@ -79,7 +95,11 @@ impl Field {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
         let samples = gpu.texture(raster.size, wgpu::TextureFormat::R32Uint, usage);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * stride), rows_per_image: None };
-        encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: &counts, layout }, samples.as_image_copy(), samples.size());
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: &counts, layout },
+            samples.as_image_copy(),
+            samples.size(),
+        );
         gpu.run(encoder).await?;
         Ok(Some(Frame::Device { raster, samples }))
     }

@@ -45,9 +45,20 @@ impl Kernel {
         Self { form, columns, depth, turns: 1, workgroup: 64, has_ternary_gates: false }
     }
 
+    /// Life's kernels for real cards, the likeliest first. Those with three-input gates also have cheap shuffles.
+    pub fn for_hardware(has_ternary_gates: bool) -> Vec<Self> {
+        use Form::{Packed, Portable, Subgroup};
+        let (likely, unlikely) = if has_ternary_gates { (Subgroup, Packed) } else { (Packed, Subgroup) };
+        let sharing = [(likely, 2, 4), (likely, 1, 8), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
+        let alone = [(Portable, 2, 4), (Portable, 1, 4), (Portable, 3, 4), (Portable, 2, 8)];
+        let kernel = |(form, columns, depth)| Self { has_ternary_gates, ..Self::new(form, columns, depth) };
+        let other_circuit = Self { has_ternary_gates: !has_ternary_gates, ..kernel(sharing[0]) };
+        sharing.into_iter().chain(alone).map(kernel).chain([other_circuit]).collect()
+    }
+
     /// The strip kernels to time on `gpu`, the likeliest first.
     pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
-        use Form::{Packed, Portable, Subgroup};
+        use Form::{Packed, Portable};
         const NVIDIA: u32 = 0x10de;
         const INTEL: u32 = 0x8086;
         let new = Self::new;
@@ -55,19 +66,14 @@ impl Kernel {
             let kernels = [new(Portable, 4, 16), new(Portable, 4, 32), new(Packed, 4, 16)];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
-            let has_ternary_gates = [NVIDIA, INTEL].contains(&gpu.info.vendor);
-            let (likely, unlikely) = if has_ternary_gates { (Subgroup, Packed) } else { (Packed, Subgroup) };
-            let shapes = [(likely, 1, 8), (likely, 2, 4), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
-            let shapes = shapes.into_iter().chain([(Portable, 1, 4), (Portable, 2, 4), (Portable, 3, 4), (Portable, 2, 8)]);
-            let mut kernels: Vec<_> = shapes.map(|(form, columns, depth)| Self { has_ternary_gates, ..new(form, columns, depth) }).collect();
-            kernels.push(Self { has_ternary_gates: !has_ternary_gates, ..kernels[0] });
-            kernels
+            Self::for_hardware([NVIDIA, INTEL].contains(&gpu.info.vendor))
         };
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
 
         // More planes take more registers, and a larger circuit more code.
         let is_large = matches!(Logic::new(rule).phase(0), Phase::Diagram(_));
-        let weight = (rule.planes() as u32).div_ceil(2) * if rule.planes() > 1 { 2 } else { 1 } * if is_large { 4 } else { 1 };
+        let weight =
+            (rule.planes() as u32).div_ceil(2) * if rule.planes() > 1 { 2 } else { 1 } * if is_large { 4 } else { 1 };
         let mut distinct = Vec::new();
         for kernel in kernels {
             let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), ..kernel };

@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use web_time::Instant;
 
 pub(crate) use field::{Border, SheetLimits};
-pub(crate) use kernel::{Form, Kernel};
+pub(crate) use kernel::Kernel;
 
 use super::{Edit, Engine, EngineError, EngineKind, Setting, Watch};
 use crate::geometry::Rect;
@@ -81,7 +81,17 @@ impl GpuEngine {
         }
         let pipelines = Pipelines::new(gpu, setting.rule, Border::of(setting.topology));
         let tuner = Tuner::new(&pipelines, plan);
-        Ok(Self { setting, pipelines, tuner, limits, field: None, generation: 0, survey: None, safe_until: 0, generations_per_submission: 1 })
+        Ok(Self {
+            setting,
+            pipelines,
+            tuner,
+            limits,
+            field: None,
+            generation: 0,
+            survey: None,
+            safe_until: 0,
+            generations_per_submission: 1,
+        })
     }
 
     async fn survey(&mut self) -> Result<Survey, GpuError> {
@@ -97,14 +107,16 @@ impl GpuEngine {
         let bytes_for = |area| self.limits.bytes_for(area, self.setting.rule.planes());
         let around = |room: u32| {
             let tiles = cells.grown(room).translated(-origin.x, -origin.y).in_blocks_of(Tile::SIZE);
-            let area = Rect::new(tiles.x * 64, tiles.y * 64, tiles.width * 64, tiles.height * 64).translated(origin.x, origin.y);
+            let area = Rect::new(tiles.x * 64, tiles.y * 64, tiles.width * 64, tiles.height * 64)
+                .translated(origin.x, origin.y);
             let is_too_long = area.width.max(area.height) > LONGEST_SIDE;
             let both = bytes_for(area).saturating_add(self.field.as_ref().map_or(0, |old| bytes_for(old.area)));
             self.setting.check_memory(EngineKind::Gpu, if is_too_long { both.max(1 << 64) } else { both })?;
             if Rect::EVERYTHING.encloses(area) { Ok(area) } else { Err(EngineError::EdgeOfPlane) }
         };
         let ample = (cells.width.min(cells.height) / 16).clamp(256, 4096) as u32;
-        let mut field = Field::new(&self.pipelines, around(ample).or_else(|_| around(LEAST_ROOM))?, self.limits).await?;
+        let mut field =
+            Field::new(&self.pipelines, around(ample).or_else(|_| around(LEAST_ROOM))?, self.limits).await?;
         if let Some(old) = &self.field {
             self.pipelines.gpu.run(field.copy_from(&self.pipelines, old)).await?;
         }
@@ -120,7 +132,10 @@ impl GpuEngine {
         };
         let room = |field: &Option<Field>| {
             let area = field.as_ref().map_or(cells, |field| field.area);
-            (cells.x - area.x).min(cells.y - area.y).min(area.right() - cells.right()).min(area.bottom() - cells.bottom()) as u64
+            (cells.x - area.x)
+                .min(cells.y - area.y)
+                .min(area.right() - cells.right())
+                .min(area.bottom() - cells.bottom()) as u64
         };
         if room(&self.field) < LEAST_ROOM.into() {
             self.regrow(cells).await?;
@@ -141,7 +156,8 @@ impl GpuEngine {
             return Ok(None);
         };
         // Strip kernels start from an even generation of an alternating rule.
-        let wanted = if self.setting.rule.alternates() && self.generation % 2 == 1 { 1 } else { target - self.generation };
+        let wanted =
+            if self.setting.rule.alternates() && self.generation % 2 == 1 { 1 } else { target - self.generation };
         let stepper = self.tuner.stepper(&self.pipelines, wanted, field.area.area()).await?;
         let depth = u64::from(stepper.kernel.depth);
         let allowed = wanted.min(if is_open { self.safe_until - self.generation } else { u64::MAX });
@@ -211,7 +227,9 @@ impl Engine for GpuEngine {
         (self.survey, self.safe_until) = (None, 0);
         match (&mut self.field, edit) {
             (None, _) => {}
-            (Some(field), Edit::Blend(pattern, blend)) => field.apply(&self.pipelines, &Edit::Blend(pattern.within(field.area), *blend)).await?,
+            (Some(field), Edit::Blend(pattern, blend)) => {
+                field.apply(&self.pipelines, &Edit::Blend(pattern.within(field.area), *blend)).await?
+            }
             (Some(field), _) => field.apply(&self.pipelines, edit).await?,
         }
         Ok(())

@@ -39,7 +39,12 @@ pub(super) struct Stepper {
 impl Pipelines {
     pub fn new(gpu: Gpu, rule: Rule, border: Border) -> Self {
         let layout = |types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None };
+            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty,
+                count: None,
+            };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         };
@@ -47,14 +52,24 @@ impl Pipelines {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let sheet_layout = layout(&[
             BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
-            BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format: TEXEL_FORMAT, view_dimension },
+            BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: TEXEL_FORMAT,
+                view_dimension,
+            },
             buffer(BufferBindingType::Uniform),
         ]);
-        let chore_layout = layout(&[buffer(BufferBindingType::Storage { read_only: false }), buffer(BufferBindingType::Uniform)]);
+        let chore_layout =
+            layout(&[buffer(BufferBindingType::Storage { read_only: false }), buffer(BufferBindingType::Uniform)]);
         Self { gpu, rule, border, sheet_layout, chore_layout, chores: RefCell::default() }
     }
 
-    fn link(&self, module: &wgpu::ShaderModule, entry_point: &str, layouts: &[Option<&wgpu::BindGroupLayout>]) -> wgpu::ComputePipeline {
+    fn link(
+        &self,
+        module: &wgpu::ShaderModule,
+        entry_point: &str,
+        layouts: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::ComputePipeline {
         let descriptor = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: layouts, immediate_size: 0 };
         self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
@@ -69,7 +84,8 @@ impl Pipelines {
     pub async fn compile(&self, kernel: Kernel) -> Result<Stepper, GpuError> {
         let pipeline = |starts_odd| {
             let source = wgpu::ShaderSource::Wgsl(kernel.wgsl(self.rule, self.border, starts_odd).into());
-            let (descriptor, checks) = (wgpu::ShaderModuleDescriptor { label: None, source }, wgpu::ShaderRuntimeChecks::unchecked());
+            let (descriptor, checks) =
+                (wgpu::ShaderModuleDescriptor { label: None, source }, wgpu::ShaderRuntimeChecks::unchecked());
             // SAFETY: the checks guard against endless loops and access out of bounds. A step shader's one
             // loop counts to a height that the host sets, every array index is a constant, `load` clamps
             // its coordinates and `store` tests them.
@@ -93,7 +109,13 @@ impl Pipelines {
         self.gpu.bind(&self.chore_layout, [storage.as_entire_binding(), uniform.as_entire_binding()])
     }
 
-    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, chore: Chore, groups: [&wgpu::BindGroup; 2], workgroups: Size) {
+    pub fn dispatch(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        chore: Chore,
+        groups: [&wgpu::BindGroup; 2],
+        workgroups: Size,
+    ) {
         let mut chores = self.chores.borrow_mut();
         pass.set_pipeline(chores.entry(chore).or_insert_with(|| {
             let source = wgpu::ShaderSource::Wgsl(chore.wgsl(self.rule, self.border).into());

@@ -40,7 +40,9 @@ impl Kernel {
         let (span, [common, form]) = match self.form {
             Form::Single => (1, ["", include_str!("../../../shaders/step_single.wgsl")]),
             Form::Portable => (self.columns + 1, [strip, include_str!("../../../shaders/step_portable.wgsl")]),
-            Form::Subgroup | Form::Packed => (self.columns, [strip, include_str!("../../../shaders/step_subgroup.wgsl")]),
+            Form::Subgroup | Form::Packed => {
+                (self.columns, [strip, include_str!("../../../shaders/step_subgroup.wgsl")])
+            }
         };
         let numbers = [
             ("PLANES", rule.planes() as u32),
@@ -50,7 +52,11 @@ impl Kernel {
             ("TURNS", self.turns),
             ("WORKGROUP", self.workgroup),
         ];
-        let flags = [("HAS_WALLS", border == Border::Walls), ("PACKS_EDGES", self.form == Form::Packed), ("STARTS_ODD", starts_odd)];
+        let flags = [
+            ("HAS_WALLS", border == Border::Walls),
+            ("PACKS_EDGES", self.form == Form::Packed),
+            ("STARTS_ODD", starts_odd),
+        ];
         assemble(&numbers, &flags, &[&circuit::wgsl(rule, self.has_ternary_gates), common, form])
     }
 }
@@ -74,7 +80,11 @@ fn unroll(mut lines: &[&str], numbers: &[(&str, u32)], text: &mut String) {
             let limit = condition.split_once(" < ")?.1.split_once(';')?.0;
             let known = numbers.iter().find(|&&(name, _)| name == limit).map(|&(_, value)| value);
             let closing = format!("{}}}", &line[..line.len() - code.len()]);
-            Some((variable, known.or(limit.trim_end_matches('u').parse().ok())?, rest.iter().position(|line| *line == closing)?))
+            Some((
+                variable,
+                known.or(limit.trim_end_matches('u').parse().ok())?,
+                rest.iter().position(|line| *line == closing)?,
+            ))
         });
         lines = rest;
         match counted {

@@ -1,3 +1,4 @@
+use super::kernel::Form;
 use super::source::Chore;
 use super::*;
 use crate::engine::tests::{after, follows, world};
@@ -31,7 +32,21 @@ fn grid(edges: char, size: Size, rule: Rule) -> World {
 
 #[test]
 fn every_form_follows_the_reference_at_awkward_sizes() {
-    let sizes = [(1, 1), (2, 3), (31, 1), (32, 2), (33, 7), (63, 4), (64, 5), (65, 6), (127, 3), (128, 4), (129, 5), (3, 131), (450, 3)];
+    let sizes = [
+        (1, 1),
+        (2, 3),
+        (31, 1),
+        (32, 2),
+        (33, 7),
+        (63, 4),
+        (64, 5),
+        (65, 6),
+        (127, 3),
+        (128, 4),
+        (129, 5),
+        (3, 131),
+        (450, 3),
+    ];
     for gpu in testing::gpus() {
         for (kernel, edges) in forms(&gpu).into_iter().flat_map(|kernel| [(kernel, 'T'), (kernel, 'P')]) {
             let depth = u64::from(kernel.depth);
@@ -52,7 +67,14 @@ fn every_rule_family_follows_the_reference_on_the_strip_kernels() {
         let kernels = forms(&gpu).into_iter().skip(1).cycle();
         for ((rule, kernel), edges) in testing::rules(seed, 10).zip(kernels).zip("TPT".chars().cycle()) {
             let (world, kernel) = (grid(edges, Size::new(70, 19), rule), Kernel { depth: 2, ..kernel });
-            follows(&with(&gpu, kernel, None), EngineKind::Reference, &world, world.topology.area(), &[1, 6, 3, 8], seed);
+            follows(
+                &with(&gpu, kernel, None),
+                EngineKind::Reference,
+                &world,
+                world.topology.area(),
+                &[1, 6, 3, 8],
+                seed,
+            );
         }
     }
     testing::assert_no_gpu_complaints();
@@ -63,7 +85,14 @@ fn the_kernels_that_would_be_chosen_are_right_on_a_field_of_many_strips() {
     if let Some(gpu) = testing::gpus().first() {
         for (kernel, edges) in Kernel::candidates(gpu, Rule::LIFE).into_iter().zip("TP".chars().cycle()) {
             let (world, depth) = (grid(edges, Size::new(2111, 701), Rule::LIFE), u64::from(kernel.depth));
-            follows(&with(gpu, kernel, None), EngineKind::Cpu, &world, world.topology.area(), &[depth + 1, 5 * depth - 1], 1);
+            follows(
+                &with(gpu, kernel, None),
+                EngineKind::Cpu,
+                &world,
+                world.topology.area(),
+                &[depth + 1, 5 * depth - 1],
+                1,
+            );
         }
     }
     testing::assert_no_gpu_complaints();
@@ -71,12 +100,17 @@ fn the_kernels_that_would_be_chosen_are_right_on_a_field_of_many_strips() {
 
 #[test]
 fn a_field_past_the_texture_limits_is_split_without_seams() {
-    let limits = Some(SheetLimits { side: 200, texels: 800 });
+    let limits = SheetLimits { side: 200, texels: 800 };
     for gpu in testing::gpus() {
-        let options = with(&gpu, Kernel::new(Form::Portable, 1, 4), limits);
-        for (edges, size, rule) in [('T', (513, 300), "Life"), ('P', (390, 257), "Life"), ('T', (129, 65), "Immigration")] {
+        let options = with(&gpu, Kernel::new(Form::Portable, 1, 4), Some(limits));
+        for (edges, size, rule) in
+            [('T', (513, 300), "Life"), ('P', (390, 257), "Life"), ('T', (129, 65), "Immigration")]
+        {
             let world = grid(edges, Size::new(size.0, size.1), rule.parse().unwrap());
-            assert!(limits.unwrap().sheet_size(world.topology.area(), world.rule.planes()).area() < world.topology.size().unwrap().area() / 2);
+            assert!(
+                limits.sheet_size(world.topology.area(), world.rule.planes()).area()
+                    < world.topology.size().unwrap().area() / 2
+            );
             follows(&options, EngineKind::Cpu, &world, world.topology.area(), &[70, 1, 130], 2);
         }
         let seeds = World::default().with_rule("Seeds".parse().unwrap());

@@ -85,8 +85,12 @@ impl Tuner {
             }
             let missed = self.missed_work.entry(kernel).or_default();
             *missed = missed.saturating_add(cells.saturating_mul(generations.into()));
-            let worth_compiling = if pipelines.gpu.is_software() { 400_000_000 } else { 10_000_000_000 } * u128::from(kernel.depth);
-            if *missed < worth_compiling && !(self.is_eager && kernel == self.best) && !self.trusted.contains_key(&kernel) {
+            let worth_compiling =
+                if pipelines.gpu.is_software() { 400_000_000 } else { 10_000_000_000 } * u128::from(kernel.depth);
+            if *missed < worth_compiling
+                && !(self.is_eager && kernel == self.best)
+                && !self.trusted.contains_key(&kernel)
+            {
                 continue;
             }
             match self.trust(pipelines, kernel).await? {
@@ -150,10 +154,14 @@ impl Tuner {
         {
             self.best_timing = Some((time(pipelines, field, &best, self.lanes).await?, texels));
         }
-        let lane_counts = if pipelines.gpu.is_software() { vec![self.lanes] } else { (12..=18).map(|power| 1 << power).collect() };
+        let lane_counts =
+            if pipelines.gpu.is_software() { vec![self.lanes] } else { (12..=18).map(|power| 1 << power).collect() };
         for lanes in lane_counts {
             let seconds = time(pipelines, field, &stepper, lanes).await?;
-            log::debug!("\"{kernel}\" on {lanes} lanes: {:.3e} cell updates a second", field.sheets[0].area.area() as f64 / seconds);
+            log::debug!(
+                "\"{kernel}\" on {lanes} lanes: {:.3e} cell updates a second",
+                field.sheets[0].area.area() as f64 / seconds
+            );
             if self.best_timing.is_none_or(|(best, _)| seconds < best) {
                 (self.best, self.lanes, self.best_timing) = (kernel, lanes, Some((seconds, texels)));
             }
@@ -196,5 +204,7 @@ fn test_world(pipelines: &Pipelines) -> World {
         0 => Cell { state: (index / 4 % u32::from(pipelines.rule.last_state())) as u8 + 1, ..cell },
         _ => cell,
     };
-    World::new(soup.cells().zip(0..).map(aged).collect()).with_rule(pipelines.rule).with_topology(topology.unwrap_or_default())
+    World::new(soup.cells().zip(0..).map(aged).collect())
+        .with_rule(pipelines.rule)
+        .with_topology(topology.unwrap_or_default())
 }

@@ -159,9 +159,9 @@ fn generation<L: Lanes, const N: usize>(circuit: &mut impl Circuit<L, N>, planes
             rows[phase] = circuit.summarise(rows[phase]);
         }
         for phase in 0..2 {
-            for plane in 0..N {
-                let [a, b, c] = rows[phase][plane];
-                rows[phase + 4][plane] = [a.next_lanes(), b.next_lanes(), c.next_lanes()];
+            rows[phase + 4] = rows[phase];
+            for word in rows[phase + 4].as_flattened_mut() {
+                *word = word.next_lanes();
             }
         }
         for phase in [0, 2] {

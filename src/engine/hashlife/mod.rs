@@ -121,7 +121,8 @@ impl HashLife {
             let centre = [nw[3], ne[2], sw[1], se[0]];
             let mut nine = [Id::EMPTY; 9];
             if step == level - 2 {
-                let [north, west, centre, east, south] = [north, west, centre, east, south].map(|q| self.store.branch(q));
+                let [north, west, centre, east, south] =
+                    [north, west, centre, east, south].map(|q| self.store.branch(q));
                 nine = [corners[0], north, corners[1], west, centre, east, corners[2], south, corners[3]];
                 for square in &mut nine {
                     *square = self.future(*square, level - 1, step, watch)?;
@@ -131,7 +132,8 @@ impl HashLife {
                     *middle = self.middle(square, level - 1);
                 }
             }
-            let mut four = [0, 1, 3, 4].map(|at| self.store.branch([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
+            let mut four =
+                [0, 1, 3, 4].map(|at| self.store.branch([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
             for square in &mut four {
                 *square = self.future(*square, level - 1, step, watch)?;
             }
@@ -153,7 +155,8 @@ impl HashLife {
 
     fn grown(&mut self, Root { id, level }: Root) -> Root {
         let inner = self.store.quadrants(id);
-        let outer = [0, 1, 2, 3].map(|q| self.store.branch(std::array::from_fn(|at| if at == 3 - q { inner[q] } else { Id::EMPTY })));
+        let outer = [0, 1, 2, 3]
+            .map(|q| self.store.branch(std::array::from_fn(|at| if at == 3 - q { inner[q] } else { Id::EMPTY })));
         Root { id: self.store.branch(outer), level: level + 1 }
     }
 
@@ -309,7 +312,9 @@ impl Engine for HashLife {
             self.setting.check_memory(self.kind(), soup.area().area() / 2)?;
         }
         let pattern = edit.applied_to(&self.pattern_of(self.root), self.setting.rule);
-        let encloses = |&level: &u32| pattern.bounds().is_none_or(|all| Root::corner(level).square_within(level, all) == Some(all));
+        let encloses = |&level: &u32| {
+            pattern.bounds().is_none_or(|all| Root::corner(level).square_within(level, all) == Some(all))
+        };
         let level = (LEAST_LEVEL..64).find(encloses).unwrap_or(64);
         let tree = pattern.square(Root::corner(level), level);
         let id = self.import(&tree, &mut HashMap::new()).or_else(|| {

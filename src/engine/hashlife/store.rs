@@ -90,7 +90,14 @@ impl Store {
     pub fn new(planes: usize) -> Self {
         let leaf_words = planes * LEAF_WORDS;
         let (branches, leaves) = (vec![Branch::default()], vec![0; leaf_words]);
-        Self { branches, leaves, leaf_words, branch_index: Index::new(), leaf_index: Index::new(), hasher: <_>::default() }
+        Self {
+            branches,
+            leaves,
+            leaf_words,
+            branch_index: Index::new(),
+            leaf_index: Index::new(),
+            hasher: <_>::default(),
+        }
     }
 
     /// The memory in use, counting each index at its worst: just grown, with the old one not yet freed.
@@ -171,7 +178,8 @@ impl Store {
             let Branch { quadrants, future, future_step } = self.branches[old];
             let is_known = future == Id::EMPTY || renumbered(future) != Id::EMPTY;
             let (quadrants, future) = (quadrants.map(renumbered), renumbered(future));
-            self.branches[id.index()] = Branch { quadrants, future, future_step: if is_known { future_step } else { 0 } };
+            self.branches[id.index()] =
+                Branch { quadrants, future, future_step: if is_known { future_step } else { 0 } };
             let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(quadrants.map(|id| id.0)));
             self.branch_index.find_or_add(hash, id, |_| false);
         }

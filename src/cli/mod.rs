@@ -1,0 +1,112 @@
+//! The command line. Results go to standard output, and notices and errors to standard error.
+
+mod adapters;
+mod bench;
+mod convert;
+mod output;
+mod progress;
+mod run;
+mod world;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::library::LibraryPattern;
+use output::{Style, say};
+use world::{PatternArgs, UsageError};
+
+const EXAMPLES: &str = "\
+Examples:
+  gpulife                            a window on a running soup
+  gpulife gosper-gun                 a famous pattern, or any pattern file
+  gpulife run acorn -g 5206          step without a window
+  gpulife run in.rle -g 2^30 -o out.mc
+  gpulife bench                      cell updates a second";
+
+/// Conway's Game of Life on the GPU. With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "gpulife", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: PatternArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Step a pattern without a window, and report or save the result
+    Run(run::Arguments),
+    /// Measure cell updates a second on a random soup
+    Bench(bench::Arguments),
+    /// List the GPU adapters, and check every kernel on them
+    Adapters(adapters::Arguments),
+    /// Write a pattern in another format
+    Convert(convert::Arguments),
+    /// List the built-in patterns
+    Patterns(Style),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,gpulife=warn")).init();
+    let Err(error) = execute(arguments) else { return ExitCode::SUCCESS };
+    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| match (cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(crate::WriteError::Io(cause)), _) | (_, Some(cause)) => io::Error::kind(cause) == io::ErrorKind::BrokenPipe,
+        _ => false,
+    };
+    // Whoever closed the pipe has all that they wanted.
+    if error.chain().any(is_closed_pipe) {
+        return ExitCode::SUCCESS;
+    }
+    _ = writeln!(io::stderr(), "error: {}", crate::format::printable(&format!("{error:#}")));
+    ExitCode::from(match () {
+        _ if error.is::<progress::Interrupted>() => 130,
+        _ if error.is::<UsageError>() => 2,
+        _ => 1,
+    })
+}
+
+fn execute(Arguments { command, window }: Arguments) -> Result<()> {
+    match command {
+        None => open_window(&window),
+        Some(Command::Run(arguments)) => run::execute(&arguments),
+        Some(Command::Bench(arguments)) => bench::execute(&arguments),
+        Some(Command::Adapters(arguments)) => adapters::execute(&arguments),
+        Some(Command::Convert(arguments)) => convert::execute(&arguments),
+        Some(Command::Patterns(style)) => list_patterns(style),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "gpulife", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+#[cfg(feature = "gui")]
+fn open_window(arguments: &PatternArgs) -> Result<()> {
+    let options = arguments.world.options()?;
+    crate::ui::open(options, |default_size| arguments.scene(Some(default_size)))
+}
+
+#[cfg(not(feature = "gui"))]
+fn open_window(_: &PatternArgs) -> Result<()> {
+    anyhow::bail!("this build has no window; use `gpulife run`, or build with the gui feature")
+}
+
+fn list_patterns(style: Style) -> Result<()> {
+    if style.json {
+        return output::json(&serde_json::json!({ "patterns": LibraryPattern::all() }));
+    }
+    for LibraryPattern { name, kind, discoverer, description, .. } in LibraryPattern::all() {
+        let credit = if *discoverer == "unknown" { String::new() } else { format!(" ({discoverer})") };
+        say!("{name:<18} {kind:<11} {description}{credit}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,180 @@
+//! The arguments that describe a world, which most commands share.
+
+use std::fs::File;
+use std::io;
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::output::notice;
+use crate::engine::{Bytes, EngineKind, Options};
+use crate::format::{Document, Overrides, apgcode};
+use crate::geometry::{Rect, Size, Topology};
+use crate::library::LibraryPattern;
+use crate::numbers::parse_count;
+use crate::pattern::{Density, Soup, World};
+use crate::platform::block_on;
+use crate::rule::WrittenRule;
+use crate::scene::Scene;
+
+/// Arguments that make no sense together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct UsageError(pub String);
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Edges {
+    /// A torus
+    Wrap,
+    /// A border of cells that stay dead
+    Dead,
+    /// The unbounded plane
+    None,
+}
+
+#[derive(clap::Args)]
+pub(super) struct PatternArgs {
+    /// A pattern file, - for standard input, a name from `gpulife patterns`, or an apgcode
+    pub pattern: Option<PathBuf>,
+    #[command(flatten)]
+    pub world: WorldArgs,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "World")]
+pub(super) struct WorldArgs {
+    /// The rule, instead of the pattern's: B36/S23, HighLife, 345/2/4, B3/S23:T640,480
+    #[arg(long)]
+    pub rule: Option<WrittenRule>,
+    /// The grid's size; with --edges none, only the soup's
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// What lies beyond the grid [default: wrap with --size, none without]
+    #[arg(long)]
+    pub edges: Option<Edges>,
+    /// Fill the grid at random, half alive or to this density
+    #[arg(long, value_name = "DENSITY", num_args = 0..=1, require_equals = true, default_missing_value = "0.5")]
+    pub soup: Option<Density>,
+    /// The soup's seed; it gives the same cells on every engine
+    #[arg(long, default_value = "1", value_parser = parse_count)]
+    pub seed: u64,
+    /// The engine; one that is named is used or refused, never swapped
+    #[arg(long, default_value = "auto")]
+    pub engine: EngineKind,
+    /// Part of a GPU adapter's name, from `gpulife adapters`
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Threads for the CPU [default: all cores]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// The most memory for cells, such as 512M or 4G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<Bytes>,
+}
+
+fn parse_size(text: &str) -> Result<Size, &'static str> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let side = |text| parse_count(text).ok().filter(|side| (1..=2_000_000_000).contains(side)).map(|side| side as u32);
+    let size = side(width).zip(side(height)).map(|(width, height)| Size::new(width, height));
+    size.ok_or("write 1920x1080, or 4096 for a square; a side is from 1 to 2,000,000,000 cells")
+}
+
+fn usage<T>(message: &str) -> Result<T> {
+    Err(UsageError(message.into()).into())
+}
+
+impl WorldArgs {
+    pub fn options(&self) -> Result<Options> {
+        if let Some(threads) = self.threads {
+            // Threads beyond the cores add nothing but their stacks.
+            let most = std::thread::available_parallelism().map_or(64, |cores| 8 * cores.get());
+            rayon::ThreadPoolBuilder::new().num_threads(most.min(threads.get().into())).build_global()?;
+        }
+        let memory = self.memory.map(|Bytes(bytes)| bytes as u64);
+        let options = Options { adapter: self.adapter.clone(), memory, ..Options::default().engine(self.engine) };
+        if self.adapter.is_some() {
+            // A name that matches nothing is a mistake, even if `auto` would never have used the GPU.
+            block_on(crate::gpu::find(self.adapter.as_deref()))?;
+        }
+        Ok(options)
+    }
+
+    /// The grid that the arguments ask for, where `known_size` stands in for a missing `--size`.
+    fn topology(&self, known_size: Option<Size>) -> Result<Option<Topology>> {
+        let suffix = self.rule.and_then(|written| written.topology);
+        let topology = match (self.edges, self.size.or(known_size)) {
+            (None, _) if self.size.is_none() => return Ok(suffix),
+            (None, _) if suffix.is_some_and(|grid| grid.size().is_none() || grid.size() == self.size) => return Ok(suffix),
+            (Some(Edges::None), _) => Topology::PLANE,
+            (Some(Edges::Dead), Some(size)) => Topology::dead_border(size)?,
+            (_, Some(size)) => Topology::torus(size)?,
+            (_, None) => return usage("--edges wrap and --edges dead need a --size"),
+        };
+        if suffix.is_some_and(|suffix| suffix != topology) {
+            return usage("the rule's grid suffix and --size or --edges give different grids; use one or the other");
+        }
+        Ok(Some(topology))
+    }
+
+    fn overrides(&self, known_size: Option<Size>) -> Result<Overrides> {
+        Ok(Overrides { rule: self.rule.map(|written| written.rule), topology: self.topology(known_size)? })
+    }
+
+    /// A soup on the grid that the arguments give, or else on a torus of `default_size`.
+    pub fn soup_scene(&self, default_size: Option<Size>) -> Result<Scene> {
+        let Overrides { rule, topology } = self.overrides(default_size)?;
+        let topology = topology.or(default_size.map(Topology::torus).transpose()?).unwrap_or_default();
+        let document = Document::new(World::default().with_rule(rule.unwrap_or_default()).with_topology(topology));
+        Ok(Scene { soup: Some(self.soup_on(topology, default_size)?), document })
+    }
+
+    fn soup_on(&self, topology: Topology, default_size: Option<Size>) -> Result<Soup> {
+        let area = topology.size().or(self.size).or(default_size).and_then(|size| Rect::centred(size).intersection(topology.area()));
+        let Some(area) = area else { return usage("a soup needs a --size, such as --size 1024") };
+        Ok(Soup::new(area, self.soup.unwrap_or(Density::HALF), self.seed))
+    }
+}
+
+impl PatternArgs {
+    /// With no pattern, a command that has a `default_size` gets a soup without asking.
+    pub fn scene(&self, default_size: Option<Size>) -> Result<Scene> {
+        let world = &self.world;
+        let Some(source) = &self.pattern else {
+            if world.soup.is_none() && default_size.is_none() {
+                return usage("give a pattern, such as a file or `glider`, or ask for --soup with a --size");
+            }
+            return world.soup_scene(default_size);
+        };
+        let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
+        let mut document = match takes_size_from_file {
+            true => read(source, Overrides { rule: world.rule.map(|it| it.rule), topology: world.rule.and_then(|it| it.topology) })?,
+            false => read(source, world.overrides(None)?)?,
+        };
+        if takes_size_from_file {
+            document.world.topology = world.topology(document.world.topology.size())?.unwrap_or_default();
+        }
+        let soup = world.soup.map(|_| world.soup_on(document.world.topology, default_size)).transpose()?;
+        Ok(Scene { document, soup })
+    }
+}
+
+/// Reads what a PATTERN argument names. A file wins over a name in the library.
+pub(super) fn read(source: &Path, overrides: Overrides) -> Result<Document> {
+    let name = source.to_string_lossy();
+    let read = match (File::open(source), LibraryPattern::find(&name)) {
+        _ if name == "-" => Document::read_with(io::stdin().lock(), overrides),
+        (Ok(file), _) if !source.is_dir() => Document::read_with(file, overrides),
+        (_, Some(pattern)) => pattern.document_with(overrides),
+        _ if apgcode::is_apgcode(&name) => Document::read_with(name.as_bytes(), overrides),
+        (Ok(_), _) => bail!("{name} is a folder; name a pattern file in it"),
+        (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+        _ => match LibraryPattern::nearest(&name) {
+            Some(nearest) => bail!("there is no file or built-in pattern called \"{name}\"; did you mean {nearest}?"),
+            None => bail!("there is no file or built-in pattern called \"{name}\"; `gpulife patterns` lists the built-in ones"),
+        },
+    };
+    let document = read.with_context(|| format!("cannot read {}", if name == "-" { "standard input" } else { &name }))?;
+    document.notices.iter().for_each(|text| notice(text));
+    Ok(document)
+}
