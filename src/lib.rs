@@ -2,6 +2,8 @@
 
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "gui")]
+mod editor;
 mod engine;
 mod format;
 mod geometry;
@@ -10,6 +12,8 @@ mod library;
 mod numbers;
 mod pattern;
 mod platform;
+#[cfg(feature = "gui")]
+mod render;
 mod rule;
 mod scene;
 #[cfg(test)]

@@ -13,7 +13,8 @@ pub(crate) fn rounded(number: f64) -> String {
     let power = ((number * 1.0005).max(1.0).log10() / 3.0) as usize;
     let Some(word) = WORDS.get(power) else { return format!("{number:.2e}") };
     let scaled = number / 1000f64.powi(power as i32);
-    let decimals = if power == 0 && scaled.fract() == 0.0 { 0 } else { usize::from(scaled < 99.95) + usize::from(scaled < 9.995) };
+    let decimals =
+        if power == 0 && scaled.fract() == 0.0 { 0 } else { usize::from(scaled < 99.95) + usize::from(scaled < 9.995) };
     format!("{scaled:.decimals$}{word}")
 }
 

@@ -96,8 +96,10 @@ impl log::Log for ErrorLog {
     }
 
     fn log(&self, record: &log::Record) {
-        // The loader complains about drivers for cards that are not there.
-        if self.enabled(record.metadata()) && !record.args().to_string().contains("Loader Message") {
+        // The loader complains about drivers for cards that are not there, and layers from before
+        // 2023 about debug information that names WGSL as the source language.
+        let is_noise = |noise| record.args().to_string().contains(noise);
+        if self.enabled(record.metadata()) && !["Loader Message", "Invalid source language"].into_iter().any(is_noise) {
             COMPLAINTS.with_borrow_mut(|complaints| complaints.push(record.args().to_string()));
         }
     }

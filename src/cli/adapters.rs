@@ -80,7 +80,12 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         };
         if !arguments.style.json {
             let subgroups = if listing.subgroups { "subgroups" } else { "no subgroups" };
-            say!("{}\n  {}; {subgroups}; textures to {}", gpu::describe(&info), listing.driver, listing.largest_texture)?;
+            say!(
+                "{}\n  {}; {subgroups}; textures to {}",
+                gpu::describe(&info),
+                listing.driver,
+                listing.largest_texture
+            )?;
         }
         if arguments.check {
             listing.checks = check(&block_on(Gpu::on(adapter))?, &cases, arguments.style)?;
@@ -118,10 +123,21 @@ fn check(gpu: &Gpu, cases: &[Case], style: Style) -> Result<Vec<Verdict>> {
             let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
             if !style.json {
                 let word = if verified { "ok" } else { "WRONG" };
-                let line = format!("  {word:<6}{kernel:<34}{} on a {} {}", rule, topology.name(), error.as_deref().unwrap_or(""));
+                let line = format!(
+                    "  {word:<6}{kernel:<34}{} on a {} {}",
+                    rule,
+                    topology.name(),
+                    error.as_deref().unwrap_or("")
+                );
                 say!("{}", line.trim_end().replace("a unbounded", "the unbounded"))?;
             }
-            verdicts.push(Verdict { kernel: kernel.to_string(), rule: rule.to_string(), edges: topology.name(), verified, error });
+            verdicts.push(Verdict {
+                kernel: kernel.to_string(),
+                rule: rule.to_string(),
+                edges: topology.name(),
+                verified,
+                error,
+            });
         }
     }
     Ok(verdicts)

@@ -103,7 +103,11 @@ fn contestants(scene: &Scene, options: Options, all: bool) -> Result<Vec<Options
     let mut contestants = Vec::new();
     if let Some(gpu) = &gpu {
         let kernels = std::iter::once(Kernel::SINGLE).chain(Kernel::candidates(gpu, world.rule));
-        contestants.extend(kernels.map(|kernel| options.clone().on_kernel(gpu, kernel)).take(if all { usize::MAX } else { 1 }));
+        contestants.extend(kernels.map(|kernel| options.clone().on_kernel(gpu, kernel)).take(if all {
+            usize::MAX
+        } else {
+            1
+        }));
         if !all {
             contestants[0].gpu_plan.kernel = KernelChoice::Fastest;
         }
@@ -113,7 +117,8 @@ fn contestants(scene: &Scene, options: Options, all: bool) -> Result<Vec<Options
         EngineKind::Auto | EngineKind::Gpu => return Ok(contestants),
         named => named,
     };
-    let levels = SimdLevel::available().into_iter().take(if all && engine != EngineKind::Reference { usize::MAX } else { 1 });
+    let levels =
+        SimdLevel::available().into_iter().take(if all && engine != EngineKind::Reference { usize::MAX } else { 1 });
     contestants.extend(levels.map(|simd| Options { simd, ..options.clone().engine(engine) }));
     Ok(contestants)
 }

@@ -45,6 +45,7 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         Target::Life106 => Format::Life106,
     });
     let destination = Destination::new(&arguments.output, format)?;
-    let overrides = Overrides { rule: arguments.rule.map(|it| it.rule), topology: arguments.rule.and_then(|it| it.topology) };
+    let overrides =
+        Overrides { rule: arguments.rule.map(|it| it.rule), topology: arguments.rule.and_then(|it| it.topology) };
     destination.write(&world::read(&arguments.input, overrides)?)
 }

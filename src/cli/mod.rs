@@ -57,8 +57,11 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,gpulife=warn")).init();
     let Err(error) = execute(arguments) else { return ExitCode::SUCCESS };
-    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| match (cause.downcast_ref(), cause.downcast_ref()) {
-        (Some(crate::WriteError::Io(cause)), _) | (_, Some(cause)) => io::Error::kind(cause) == io::ErrorKind::BrokenPipe,
+    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| match (cause.downcast_ref(), cause.downcast_ref())
+    {
+        (Some(crate::WriteError::Io(cause)), _) | (_, Some(cause)) => {
+            io::Error::kind(cause) == io::ErrorKind::BrokenPipe
+        }
         _ => false,
     };
     // Whoever closed the pipe has all that they wanted.
@@ -92,7 +95,11 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
 #[cfg(feature = "gui")]
 fn open_window(arguments: &PatternArgs) -> Result<()> {
     let options = arguments.world.options()?;
-    crate::ui::open(options, |default_size| arguments.scene(Some(default_size)))
+    match arguments.pattern {
+        // A bad file is reported before any window flashes up.
+        Some(_) => crate::ui::open(options, crate::ui::Opening::Scene(Box::new(arguments.scene(None)?))),
+        None => crate::ui::open(options, crate::ui::Opening::SizedToAdapter(&|size| arguments.scene(Some(size)))),
+    }
 }
 
 #[cfg(not(feature = "gui"))]

@@ -48,14 +48,19 @@ impl Destination {
         format::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
         let format = format.or(Format::for_path(path)).or(path.extension().is_none().then_some(Format::Rle));
         let format = format.ok_or_else(|| {
-            UsageError(format!("cannot tell the format of {}; end it in .rle, .mc, .cells or .lif, and .gz to compress", path.display()))
+            UsageError(format!(
+                "cannot tell the format of {}; end it in .rle, .mc, .cells or .lif, and .gz to compress",
+                path.display()
+            ))
         })?;
         Ok(Self { path: Some(path.into()), format })
     }
 
     pub fn write(&self, document: &Document) -> Result<()> {
         match &self.path {
-            Some(path) => document.save(path, self.format).with_context(|| format!("cannot write {}", path.display()))?,
+            Some(path) => {
+                document.save(path, self.format).with_context(|| format!("cannot write {}", path.display()))?
+            }
             None => document.write(self.format, io::stdout().lock())?,
         }
         let lost = document.lost_in(self.format);
@@ -69,7 +74,11 @@ impl Destination {
     pub fn write_or_rescue(&self, document: &Document) -> Result<()> {
         let Err(error) = self.write(document) else { return Ok(()) };
         let is_unsuitable = !matches!(error.downcast_ref(), Some(format::WriteError::Io(_)));
-        let spare = self.path.as_ref().map(|path| path.with_added_extension("mc")).filter(|spare| is_unsuitable && !spare.exists());
+        let spare = self
+            .path
+            .as_ref()
+            .map(|path| path.with_added_extension("mc"))
+            .filter(|spare| is_unsuitable && !spare.exists());
         if let Some(spare) = spare.filter(|spare| document.save(spare, Format::Macrocell).is_ok()) {
             notice(&format!("the result is saved in {} instead", spare.display()));
         }

@@ -37,7 +37,8 @@ impl Progress {
         if self.bar.is_some() || self.began.elapsed() > QUIET_START {
             let bar = self.bar.get_or_insert_with(|| {
                 let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} {prefix}, {elapsed}");
-                let bar = ProgressBar::new(self.total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+                let bar =
+                    ProgressBar::new(self.total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                 bar.with_prefix(self.unit).with_finish(ProgressFinish::AndClear)
             });
             bar.set_position(done);

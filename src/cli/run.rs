@@ -54,7 +54,8 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     drop(world);
 
     let mut progress = Progress::new(arguments.generations, "generations");
-    let outcome = simulation.advance_while(arguments.generations, move |generation| progress.update(generation - first));
+    let outcome =
+        simulation.advance_while(arguments.generations, move |generation| progress.update(generation - first));
     let generation = simulation.generation();
     let stopped_at = || format!("at generation {}", grouped(generation));
 
@@ -63,7 +64,8 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         destination.write_or_rescue(&Document { name, author, comments, ..Document::new(simulation.world()?) })?;
     }
     let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
-    let report = Report { generation, population: total, colours, bounds, rule: rule_with_grid, engine: simulation.engine() };
+    let report =
+        Report { generation, population: total, colours, bounds, rule: rule_with_grid, engine: simulation.engine() };
     match arguments.style.json {
         true => output::json(&report)?,
         false if prints_pattern => {}

@@ -105,7 +105,9 @@ impl WorldArgs {
         let suffix = self.rule.and_then(|written| written.topology);
         let topology = match (self.edges, self.size.or(known_size)) {
             (None, _) if self.size.is_none() => return Ok(suffix),
-            (None, _) if suffix.is_some_and(|grid| grid.size().is_none() || grid.size() == self.size) => return Ok(suffix),
+            (None, _) if suffix.is_some_and(|grid| grid.size().is_none() || grid.size() == self.size) => {
+                return Ok(suffix);
+            }
             (Some(Edges::None), _) => Topology::PLANE,
             (Some(Edges::Dead), Some(size)) => Topology::dead_border(size)?,
             (_, Some(size)) => Topology::torus(size)?,
@@ -130,7 +132,11 @@ impl WorldArgs {
     }
 
     fn soup_on(&self, topology: Topology, default_size: Option<Size>) -> Result<Soup> {
-        let area = topology.size().or(self.size).or(default_size).and_then(|size| Rect::centred(size).intersection(topology.area()));
+        let area = topology
+            .size()
+            .or(self.size)
+            .or(default_size)
+            .and_then(|size| Rect::centred(size).intersection(topology.area()));
         let Some(area) = area else { return usage("a soup needs a --size, such as --size 1024") };
         Ok(Soup::new(area, self.soup.unwrap_or(Density::HALF), self.seed))
     }
@@ -148,7 +154,10 @@ impl PatternArgs {
         };
         let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
         let mut document = match takes_size_from_file {
-            true => read(source, Overrides { rule: world.rule.map(|it| it.rule), topology: world.rule.and_then(|it| it.topology) })?,
+            true => read(
+                source,
+                Overrides { rule: world.rule.map(|it| it.rule), topology: world.rule.and_then(|it| it.topology) },
+            )?,
             false => read(source, world.overrides(None)?)?,
         };
         if takes_size_from_file {
@@ -171,10 +180,13 @@ pub(super) fn read(source: &Path, overrides: Overrides) -> Result<Document> {
         (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
         _ => match LibraryPattern::nearest(&name) {
             Some(nearest) => bail!("there is no file or built-in pattern called \"{name}\"; did you mean {nearest}?"),
-            None => bail!("there is no file or built-in pattern called \"{name}\"; `gpulife patterns` lists the built-in ones"),
+            None => bail!(
+                "there is no file or built-in pattern called \"{name}\"; `gpulife patterns` lists the built-in ones"
+            ),
         },
     };
-    let document = read.with_context(|| format!("cannot read {}", if name == "-" { "standard input" } else { &name }))?;
+    let document =
+        read.with_context(|| format!("cannot read {}", if name == "-" { "standard input" } else { &name }))?;
     document.notices.iter().for_each(|text| notice(text));
     Ok(document)
 }

@@ -179,7 +179,9 @@ fn the_ends_of_space_and_time_stop_a_run_with_its_cells_whole() {
     for options in fast_engines() {
         let mut simulation = Simulation::new(&glider, &options).unwrap();
         assert_eq!(simulation.advance(10_000), Err(EngineError::EdgeOfPlane), "{}", options.engine);
-        assert_eq!(simulation.world().unwrap(), after(&glider, &on(EngineKind::Reference), simulation.generation()));
+        let at_home = glider.with_pattern(glider.pattern.placed_at(Point::ORIGIN));
+        let expected = after(&at_home, &on(EngineKind::Reference), simulation.generation()).pattern;
+        assert_eq!(simulation.world().unwrap().pattern, expected.translated(4_611_686_018_427_387_000, 0));
         assert_eq!(simulation.advance(u64::MAX), Err(EngineError::EndOfTime));
     }
 }

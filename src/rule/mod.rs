@@ -9,7 +9,6 @@ mod table;
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use names::NAMED_RULES;
 pub(crate) use notation::WrittenRule;
 pub(crate) use table::{Block, Table};
 

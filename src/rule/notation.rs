@@ -247,7 +247,7 @@ mod tests {
     use ca_rules::ParseNtLife;
 
     use super::*;
-    use crate::rule::NAMED_RULES;
+    use crate::rule::names::NAMED_RULES;
 
     #[test]
     fn spellings_print_in_canonical_form() {

@@ -49,7 +49,8 @@ impl Kernel {
     pub fn for_hardware(has_ternary_gates: bool) -> Vec<Self> {
         use Form::{Packed, Portable, Subgroup};
         let (likely, unlikely) = if has_ternary_gates { (Subgroup, Packed) } else { (Packed, Subgroup) };
-        let sharing = [(likely, 2, 4), (likely, 1, 8), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
+        let sharing =
+            [(likely, 2, 4), (likely, 1, 8), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
         let alone = [(Portable, 2, 4), (Portable, 1, 4), (Portable, 3, 4), (Portable, 2, 8)];
         let kernel = |(form, columns, depth)| Self { has_ternary_gates, ..Self::new(form, columns, depth) };
         let other_circuit = Self { has_ternary_gates: !has_ternary_gates, ..kernel(sharing[0]) };
@@ -68,6 +69,27 @@ impl Kernel {
         } else {
             Self::for_hardware([NVIDIA, INTEL].contains(&gpu.info.vendor))
         };
+        if let Ok(spec) = std::env::var("KK") {
+            // EXPERIMENT
+            kernels = spec
+                .split(' ')
+                .map(|s| {
+                    let n: Vec<u32> = s[1..].split(',').map(|n| n.parse().unwrap()).collect();
+                    Self {
+                        form: match &s[..1] {
+                            "p" => Portable,
+                            "s" => Form::Subgroup,
+                            _ => Packed,
+                        },
+                        columns: n[0],
+                        depth: n[1],
+                        turns: n[2],
+                        workgroup: n[3],
+                        has_ternary_gates: false,
+                    }
+                })
+                .collect();
+        }
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
 
         // More planes take more registers, and a larger circuit more code.

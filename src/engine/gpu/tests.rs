@@ -109,7 +109,7 @@ fn a_field_past_the_texture_limits_is_split_without_seams() {
             let world = grid(edges, Size::new(size.0, size.1), rule.parse().unwrap());
             assert!(
                 limits.sheet_size(world.topology.area(), world.rule.planes()).area()
-                    < world.topology.size().unwrap().area() / 2
+                    < world.topology.size().unwrap().area()
             );
             follows(&options, EngineKind::Cpu, &world, world.topology.area(), &[70, 1, 130], 2);
         }

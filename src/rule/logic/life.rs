@@ -48,15 +48,14 @@ fn with_ternary_gates<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple
 #[inline(always)]
 fn with_binary_gates<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple<B>, alive: B) -> B {
     let inner_odd = upper[0].xor(lower[0]);
-    let carry = lower[0].and_not(inner_odd);
+    let carry = lower[0].and(upper[0]);
     let p = upper[1].xor(carry);
     let q = p.or(carry.xor(lower[1]));
-    let r = lower[1].xor(p);
+    let r = lower[1].xor(p).not();
 
     let odd = outer[0].xor(inner_odd);
-    let s = outer[0].or(odd);
-    let t = outer[1].xor(s);
-    q.xor(s.and_not(t)).and(alive.or(odd).and_not(r.xor(t)))
+    let s = outer[0].or(inner_odd);
+    q.xor(s.and(outer[1])).and(alive.or(odd)).and(r.xor(outer[1].xor(s)))
 }
 
 /// Life in two colours, one to a plane.

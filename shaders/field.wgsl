@@ -1,0 +1,99 @@
+// Draws the samples of a picture. Each pixel averages the samples under it, so that a distant field
+// shows its density and a near one has clean edges at any scale.
+
+struct View {
+    // From pixels to samples: the place of the top-left corner, and the steps across and down.
+    origin: vec2f,
+    across: vec2f,
+    down: vec2f,
+    raster_size: vec2f,
+    // The edges of a bounded grid, in samples.
+    grid: vec4f,
+    // Pixels a sample, the strength of the grid lines, and the last state.
+    scale: f32,
+    line_strength: f32,
+    last_state: f32,
+    flags: u32,
+    outside: vec4f,
+    dead: vec4f,
+    line: vec4f,
+    alive: vec4f,
+    second: vec4f,
+    faded: vec4f,
+}
+
+const HOLDS_STATES = 1u;
+const IS_HEXAGONAL = 2u;
+const TARGET_IS_LINEAR = 4u;
+
+@group(0) @binding(0) var samples: texture_2d<u32>;
+@group(0) @binding(1) var<uniform> view: View;
+
+fn has(flag: u32) -> bool {
+    return (view.flags & flag) != 0u;
+}
+
+fn colour_of(place: vec2f) -> vec3f {
+    var value = 0u;
+    if all(place >= vec2f(0)) && all(place < view.raster_size) {
+        value = textureLoad(samples, vec2i(place), 0).x;
+    }
+    if value == 0u {
+        let is_in_grid = all(place + 1 > view.grid.xy) && all(place < view.grid.zw);
+        return select(view.outside.rgb, view.dead.rgb, is_in_grid);
+    }
+    if has(HOLDS_STATES) {
+        let age = (f32(value) - 2) / max(view.last_state - 2, 1);
+        return select(mix(view.second.rgb, view.faded.rgb, age), view.alive.rgb, value == 1u);
+    }
+    let shares = vec2f(vec2u(value & 0xffffu, value >> 16u)) / 4096;
+    let density = min(shares.x + shares.y, 1);
+    // A lone cell stays visible from any distance, and thin ash differs from a fresh soup.
+    return mix(view.dead.rgb, mix(view.alive.rgb, view.second.rgb, shares.y / (shares.x + shares.y)), 0.26 + 0.74 * pow(density, 0.6));
+}
+
+fn squares(at: vec2f) -> vec3f {
+    let footprint = min(1 / view.scale, 1);
+    let start = at - footprint / 2;
+    let first = floor(start);
+    let share = saturate((start + footprint - first - 1) / footprint);
+    let upper = mix(colour_of(first), colour_of(first + vec2f(1, 0)), share.x);
+    let lower = mix(colour_of(first + vec2f(0, 1)), colour_of(first + 1), share.x);
+    // A line takes the first pixel of each cell.
+    let is_line = any(fract(at) * view.scale < vec2f(1)) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
+    return mix(mix(upper, lower, share.y), view.line.rgb, select(0, view.line_strength, is_line));
+}
+
+// A pixel belongs to the nearest centre, and is on a line when the second nearest is as near.
+fn hexagons(at: vec2f) -> vec3f {
+    let first = floor(at - 0.5);
+    var nearest = first;
+    var squared = vec2f(9);
+    for (var corner = 0; corner < 4; corner++) {
+        let place = first + vec2f(vec2i(corner & 1, corner >> 1u));
+        let away = at - place - 0.5;
+        let own = dot(away, away) - away.x * away.y;
+        nearest = select(nearest, place, own < squared.x);
+        squared = vec2f(min(own, squared.x), clamp(own, squared.x, squared.y));
+    }
+    let on_line = saturate(1.1 - (squared.y - squared.x) / 2 * view.scale);
+    let is_in_grid = all(nearest >= view.grid.xy) && all(nearest < view.grid.zw);
+    return mix(colour_of(nearest), view.line.rgb, select(0, on_line * view.line_strength, is_in_grid));
+}
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4 - 1, 0, 1);
+}
+
+@fragment
+fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let at = view.origin + pixel.x * view.across + pixel.y * view.down;
+    var colour: vec3f;
+    if has(IS_HEXAGONAL) && has(HOLDS_STATES) && view.scale >= 3 {
+        colour = hexagons(at);
+    } else {
+        colour = squares(at);
+    }
+    return vec4f(select(colour, pow(colour, vec3f(2.2)), has(TARGET_IS_LINEAR)), 1);
+}

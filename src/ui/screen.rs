@@ -1,0 +1,110 @@
+//! The window's surface, and drawing a frame on it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use wgpu::CurrentSurfaceTexture;
+use winit::window::Window;
+
+use super::app::App;
+use crate::gpu::{self, Gpu};
+use crate::platform::block_on;
+use crate::render::{self, FieldRenderer, Palette};
+
+pub(super) struct Screen {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    pub field: FieldRenderer,
+    instance: wgpu::Instance,
+    /// `None` after it has been lost, until the next frame makes another.
+    surface: Option<wgpu::Surface<'static>>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    overlay: egui_wgpu::Renderer,
+}
+
+impl Screen {
+    pub fn new(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<&str>) -> Result<Self> {
+        let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
+        let mut adapters = block_on(gpu::adapters(&instance));
+        adapters.retain(|adapter| adapter.is_surface_supported(&surface));
+        let adapter = gpu::choose(adapters, adapter_name)?;
+        let gpu = block_on(Gpu::on(&adapter))?;
+
+        let mut configuration =
+            surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;
+        let formats = surface.get_capabilities(&adapter).formats;
+        configuration.format = egui_wgpu::preferred_framebuffer_format(&formats)?;
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let overlay = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
+        let field = FieldRenderer::new(gpu.clone(), configuration.format);
+        Ok(Self { window, gpu, field, instance, surface: Some(surface), configuration, is_configured: false, overlay })
+    }
+
+    /// The texture to draw on, unless the window is hidden or its surface needs renewing first.
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let largest = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = self.window.inner_size();
+        let (width, height) = (size.width.min(largest), size.height.min(largest));
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(self.instance.create_surface(Arc::clone(&self.window))?),
+        };
+        if !self.is_configured || (width, height) != (self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height, self.is_configured) = (width, height, true);
+            let _held = self.gpu.hold_submissions();
+            surface.configure(&self.gpu.device, &self.configuration);
+        }
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                return Ok(Some(texture));
+            }
+            CurrentSurfaceTexture::Occluded => return Ok(None),
+            CurrentSurfaceTexture::Timeout => {}
+            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Validation => self.is_configured = false,
+            CurrentSurfaceTexture::Lost => (self.surface, self.is_configured) = (None, false),
+        }
+        self.window.request_redraw();
+        Ok(None)
+    }
+
+    pub fn draw(
+        &mut self,
+        app: &App,
+        shapes: &[egui::ClippedPrimitive],
+        mut textures: egui::TexturesDelta,
+        scale: f32,
+    ) -> Result<()> {
+        for (id, changes) in textures.set.drain() {
+            changes
+                .iter()
+                .for_each(|change| self.overlay.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
+        }
+        let freed = std::mem::take(&mut textures.free);
+        let target = self.acquire()?;
+        let Gpu { device, queue, .. } = &self.gpu;
+        let mut encoder = self.gpu.encoder();
+        if let Some(wgpu::SurfaceTexture { texture, .. }) = &target {
+            let screen = egui_wgpu::ScreenDescriptor {
+                size_in_pixels: [texture.width(), texture.height()],
+                pixels_per_point: scale,
+            };
+            self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
+            let mut pass = render::begin_pass(&mut encoder, texture);
+            self.field.draw(&mut pass, &app.camera, app.rule, app.topology, Palette::DARK);
+            self.overlay.render(&mut pass, shapes, &screen);
+        }
+        // Even a hidden window submits, or its uploads would pile up.
+        _ = self.gpu.submit(encoder);
+        if let Some(target) = target {
+            self.window.pre_present_notify();
+            queue.present(target);
+        }
+        freed.iter().for_each(|id| self.overlay.free_texture(id));
+        Ok(self.gpu.check()?)
+    }
+}
