@@ -30,8 +30,14 @@ const GPU_START: Seconds = 0.4;
 const GPU_SIZED: u128 = 1 << 26;
 
 /// Hopeful figures, to skip trials that cannot be won: a block's generation, and a GPU's cell update.
-const CPU_BLOCK_TIME: Seconds = 1e-8;
+const CPU_BLOCK_TIME: Seconds = 5e-8;
 const GPU_CELL_TIME: Seconds = 2e-14;
+
+/// The trial that it takes to repay unpacking a tree into one block, and the memory that this costs.
+const TRIAL_PER_BLOCK: Seconds = 2e-4;
+
+/// On a long way, HashLife keeps the lead at this share of its rival's rate, because it is still speeding up.
+const PROMISING: f64 = 0.2;
 
 /// A pattern that spreads over more blocks than this starts on HashLife, unless it is dense.
 const MANY_BLOCKS: u128 = 1024;
@@ -160,7 +166,9 @@ impl Auto {
                 let showing = turn.rate() / leader_rate;
                 let hand_overs = 2.0 * self.hand_over_time.unwrap_or(0.0);
                 log::debug!("{} ran at {showing:.3} times the rate of {leader}", self.engine.kind());
-                if let Some(rival) = self.contender(self.engine.kind()).filter(|_| showing < 1.0) {
+                let is_far = remaining as f64 / leader_rate > 20.0 * self.elapsed;
+                let needed = if self.kind() == EngineKind::HashLife && is_far { PROMISING } else { 1.0 };
+                if let Some(rival) = self.contender(self.engine.kind()).filter(|_| showing < needed) {
                     rival.wasted += turn.time * (1.0 - showing) + hand_overs;
                     rival.last_showing = showing;
                     let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
@@ -204,8 +212,9 @@ impl Auto {
             let mut could_win = kind != EngineKind::Gpu || field.area() as f64 * GPU_CELL_TIME * leader_rate < 1.0;
             if could_win {
                 let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
-                could_win =
-                    kind != EngineKind::Cpu || Cpu::blocks_for(&cells) as f64 * CPU_BLOCK_TIME * leader_rate < 1.0;
+                let blocks = Cpu::blocks_for(&cells) as f64;
+                could_win = kind != EngineKind::Cpu
+                    || blocks * CPU_BLOCK_TIME * leader_rate < 1.0 && blocks * TRIAL_PER_BLOCK < length;
                 if could_win && self.hand_over(kind, &cells).await {
                     self.hand_over_time = Some((began.elapsed().as_secs_f64() - start_up).max(0.0));
                     (self.trial, self.turn_length) = (Some(Trial { leader, leader_rate }), length);

@@ -59,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         help(ui);
     }
     if let Some(message) = app.message.clone() {
-        egui::Area::new(egui::Id::new("message")).anchor(Align2::CENTER_TOP, [0.0, 56.0]).show(ui, |ui| {
+        egui::Area::new(egui::Id::unique("message")).anchor(Align2::CENTER_TOP, [0.0, 56.0]).show(ui, |ui| {
             Frame::popup(ui.style()).inner_margin(10).show(ui, |ui| {
                 ui.set_max_width(520.0);
                 ui.label(message);
@@ -155,7 +155,7 @@ fn figures(ui: &mut Ui, app: &App) {
 }
 
 fn help(ui: &Ui) {
-    egui::Area::new(egui::Id::new("help")).anchor(Align2::RIGHT_TOP, [-12.0, 52.0]).show(ui, |ui| {
+    egui::Area::new(egui::Id::unique("help")).anchor(Align2::RIGHT_TOP, [-12.0, 52.0]).show(ui, |ui| {
         Frame::popup(ui.style()).inner_margin(14).show(ui, |ui| {
             let keys = BINDINGS
                 .iter()

@@ -24,7 +24,7 @@ pub(crate) struct Kernel {
     pub columns: u32,
     /// Generations a dispatch: even, and at most 32, in a strip kernel.
     pub depth: u32,
-    /// Pairs of rows in one turn of the loop.
+    /// Pairs of rows in each round of the loop. The remembered rows are copied between registers once a round.
     pub turns: u32,
     pub workgroup: u32,
     /// Whether the circuit is the one for hardware with three-input gates.
@@ -42,7 +42,7 @@ impl Kernel {
     pub const SINGLE: Self = Self::new(Form::Single, 1, 1);
 
     pub const fn new(form: Form, columns: u32, depth: u32) -> Self {
-        Self { form, columns, depth, turns: 1, workgroup: 64, has_ternary_gates: false }
+        Self { form, columns, depth, turns: 2, workgroup: 64, has_ternary_gates: false }
     }
 
     /// Life's kernels for real cards, the likeliest first. Those with three-input gates also have cheap shuffles.
@@ -59,37 +59,16 @@ impl Kernel {
 
     /// The strip kernels to time on `gpu`, the likeliest first.
     pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
-        use Form::{Packed, Portable};
+        use Form::{Packed, Portable, Subgroup};
         const NVIDIA: u32 = 0x10de;
         const INTEL: u32 = 0x8086;
         let new = Self::new;
         let mut kernels = if gpu.is_software() {
-            let kernels = [new(Portable, 4, 16), new(Portable, 4, 32), new(Packed, 4, 16)];
+            let kernels = [new(Subgroup, 1, 32), new(Packed, 1, 32), new(Packed, 2, 8), new(Portable, 4, 16)];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
             Self::for_hardware([NVIDIA, INTEL].contains(&gpu.info.vendor))
         };
-        if let Ok(spec) = std::env::var("KK") {
-            // EXPERIMENT
-            kernels = spec
-                .split(' ')
-                .map(|s| {
-                    let n: Vec<u32> = s[1..].split(',').map(|n| n.parse().unwrap()).collect();
-                    Self {
-                        form: match &s[..1] {
-                            "p" => Portable,
-                            "s" => Form::Subgroup,
-                            _ => Packed,
-                        },
-                        columns: n[0],
-                        depth: n[1],
-                        turns: n[2],
-                        workgroup: n[3],
-                        has_ternary_gates: false,
-                    }
-                })
-                .collect();
-        }
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
 
         // More planes take more registers, and a larger circuit more code.

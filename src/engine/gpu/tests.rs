@@ -18,7 +18,7 @@ fn forms(gpu: &Gpu) -> Vec<Kernel> {
     let mut kernels = vec![
         Kernel::SINGLE,
         Kernel::new(Form::Portable, 1, 4),
-        Kernel { has_ternary_gates: true, turns: 2, ..Kernel::new(Form::Portable, 2, 2) },
+        Kernel { has_ternary_gates: true, turns: 1, ..Kernel::new(Form::Portable, 2, 2) },
     ];
     if gpu.device.features().contains(wgpu::Features::SUBGROUP) {
         kernels.extend([Kernel::new(Form::Subgroup, 1, 4), Kernel::new(Form::Packed, 2, 4)]);
