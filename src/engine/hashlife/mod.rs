@@ -115,14 +115,15 @@ impl HashLife {
             self.store.leaf(result)
         } else {
             // Nine overlapping squares go half of the way, or stand still; four made from those go the rest.
-            let [nw, ne, sw, se] = corners.map(|corner| self.store.quadrants(corner));
+            let store = &self.store;
+            let [nw, ne, sw, se] = [store.quadrants(corners[0]), store.quadrants(corners[1]), store.quadrants(corners[2]), store.quadrants(corners[3])];
             let (north, south) = ([nw[1], ne[0], nw[3], ne[2]], [sw[1], se[0], sw[3], se[2]]);
             let (west, east) = ([nw[2], nw[3], sw[0], sw[1]], [ne[2], ne[3], se[0], se[1]]);
             let centre = [nw[3], ne[2], sw[1], se[0]];
             let mut nine = [Id::EMPTY; 9];
             if step == level - 2 {
                 let [north, west, centre, east, south] =
-                    [north, west, centre, east, south].map(|q| self.store.branch(q));
+                    self.store.branches([north, west, centre, east, south]);
                 nine = [corners[0], north, corners[1], west, centre, east, corners[2], south, corners[3]];
                 for square in &mut nine {
                     *square = self.future(*square, level - 1, step, watch)?;
@@ -132,8 +133,8 @@ impl HashLife {
                     *middle = self.middle(square, level - 1);
                 }
             }
-            let mut four =
-                [0, 1, 3, 4].map(|at| self.store.branch([nine[at], nine[at + 1], nine[at + 3], nine[at + 4]]));
+            let square_at = |at: usize| [nine[at], nine[at + 1], nine[at + 3], nine[at + 4]];
+            let mut four = self.store.branches([square_at(0), square_at(1), square_at(3), square_at(4)]);
             for square in &mut four {
                 *square = self.future(*square, level - 1, step, watch)?;
             }

@@ -44,6 +44,14 @@ impl Index {
         Self { slots: vec![0; 64], len: 0 }
     }
 
+    /// The node that probably has this hash, or the empty one. It has no branch for the processor to mispredict.
+    #[inline(always)]
+    fn first_guess(&self, hash: u64) -> Id {
+        let (tag, mask) = (hash >> 32, self.slots.len() - 1);
+        let matching = |at: usize| std::hint::select_unpredictable(self.slots[at & mask] >> 32 == tag, self.slots[at & mask] as u32, 0);
+        Id(matching(tag as usize).max(matching(tag as usize + 1)))
+    }
+
     /// The node with this hash that `matches`, or else `new`, which is then added.
     #[inline(always)]
     fn find_or_add(&mut self, hash: u64, new: Id, matches: impl Fn(Id) -> bool) -> Id {
@@ -117,13 +125,36 @@ impl Store {
         &self.leaves[leaf.index() * self.leaf_words..][..self.leaf_words]
     }
 
+    fn hash_of(&self, quadrants: Quadrants<Id>) -> u64 {
+        self.hasher.hash_one(bytemuck::cast::<_, u128>(quadrants.map(|id| id.0)))
+    }
+
     #[inline(always)]
     pub fn branch(&mut self, quadrants: Quadrants<Id>) -> Id {
+        self.branch_with_hash(quadrants, self.hash_of(quadrants))
+    }
+
+    /// Most of HashLife's time goes in waiting for memory. Fetching for several nodes first makes them wait together.
+    #[inline(always)]
+    pub fn branches<const N: usize>(&mut self, squares: [Quadrants<Id>; N]) -> [Id; N] {
+        let (mut hashes, mut ids, mut fetched) = ([0; N], [Id::EMPTY; N], 0);
+        for (hash, square) in hashes.iter_mut().zip(squares) {
+            *hash = self.hash_of(square);
+            fetched ^= self.branches[self.branch_index.first_guess(*hash).index()].future_step;
+        }
+        std::hint::black_box(fetched);
+        for nth in 0..N {
+            ids[nth] = self.branch_with_hash(squares[nth], hashes[nth]);
+        }
+        ids
+    }
+
+    #[inline(always)]
+    fn branch_with_hash(&mut self, quadrants: Quadrants<Id>, hash: u64) -> Id {
         if quadrants == [Id::EMPTY; 4] {
             return Id::EMPTY;
         }
         let (new, branches) = (Id(self.branches.len() as u32), &self.branches);
-        let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(quadrants.map(|id| id.0)));
         let id = self.branch_index.find_or_add(hash, new, |id| branches[id.index()].quadrants == quadrants);
         if id == new {
             self.branches.push(Branch { quadrants, ..Branch::default() });
@@ -180,8 +211,7 @@ impl Store {
             let (quadrants, future) = (quadrants.map(renumbered), renumbered(future));
             self.branches[id.index()] =
                 Branch { quadrants, future, future_step: if is_known { future_step } else { 0 } };
-            let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(quadrants.map(|id| id.0)));
-            self.branch_index.find_or_add(hash, id, |_| false);
+            self.branch_index.find_or_add(self.hash_of(quadrants), id, |_| false);
         }
         for (old, id) in kept(1) {
             self.leaves.copy_within(old * self.leaf_words..(old + 1) * self.leaf_words, id.index() * self.leaf_words);

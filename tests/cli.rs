@@ -1,0 +1,186 @@
+//! The command line, as a user or a script meets it.
+
+mod common;
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use common::{GPULIFE, Tool, has};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Outcome {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+/// An empty working folder.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(GPULIFE);
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_RUNTIME_DIR", self.0.path());
+        command
+    }
+
+    fn outcome(command: Command, input: &str) -> Outcome {
+        let output = assert_cmd::Command::from_std(command).write_stdin(input).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { code: output.status.code(), stdout, stderr }
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        Self::outcome(self.command(arguments), "")
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        let Outcome { code, stdout, stderr } = self.run(&format!("{arguments} --json"));
+        assert_eq!(code, Some(0), "{arguments}: {stderr}");
+        serde_json::from_str(&stdout).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn run_reports_published_results() {
+    let folder = Folder::new();
+    let bounds = json!({ "x": -240, "y": -258, "width": 501, "height": 525 });
+    let expected = json!({ "generation": 1103, "population": 116, "bounds": bounds, "rule": "B3/S23", "engine": "cpu" });
+    assert_eq!(folder.json("run r-pentomino -g 1,103 --engine cpu"), expected);
+    assert_eq!(folder.json("run diehard -g 130")["bounds"], Value::Null);
+    assert_eq!(folder.json("run glider -g 2^62")["bounds"]["x"], 1u64 << 60);
+    assert_eq!(folder.json("run xp2_7 -g 1 --size 3")["population"], 9);
+    assert_eq!(folder.json("run glider -g 40 --size 8 --edges dead")["population"], 4);
+    assert_eq!(folder.json("run rivals -g 0")["colours"], json!([5, 5]));
+    assert!(folder.run("run acorn -g 5206").stdout.contains("population  633"));
+}
+
+#[test]
+fn a_saved_run_carries_on_where_it_stopped() {
+    let folder = Folder::new();
+    for name in ["half.rle", "half.mc.gz"] {
+        folder.json(&format!("run acorn -g 2603 -o {name}"));
+        let end = folder.json(&format!("run {name} -g 2603"));
+        assert_eq!([&end["generation"], &end["population"]], [5206, 633]);
+    }
+    assert!(folder.read("half.rle").contains("Gen=2603\n#N acorn\n#O Charles Corderman"));
+    let piped = Folder::outcome(folder.command("run - -g 4 -o -"), "bo$2bo$3o!");
+    assert_eq!(piped.stdout, "#CXRLE Pos=1,1 Gen=4\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+}
+
+#[test]
+fn a_seed_gives_the_same_soup_on_every_engine() {
+    let folder = Folder::new();
+    let cells = |engine: &str, seed: u8| {
+        let arguments = format!("run --soup=35% --size 70x33 --edges none --seed {seed} -g 20 -o - --engine {engine}");
+        let Outcome { code, stdout, stderr } = folder.run(&arguments);
+        assert_eq!(code, Some(0), "{stderr}");
+        stdout
+    };
+    for engine in ["auto", "cpu", "hashlife"].into_iter().chain(has(Tool::Adapter).then_some("gpu")) {
+        assert_eq!(cells(engine, 7), cells("reference", 7), "{engine}");
+    }
+    assert_ne!(cells("cpu", 7), cells("cpu", 8));
+}
+
+#[test]
+fn convert_says_what_a_format_cannot_hold() {
+    let folder = Folder::new();
+    assert!(folder.run("convert replicator a.cells").stderr.contains("plaintext cannot hold the rule"));
+    assert!(folder.read("a.cells").ends_with("..OOO\n.O..O\nO...O\nO..O\nOOO\n"));
+    assert_eq!(folder.run("convert replicator b.mc").stderr, "");
+    assert_eq!(folder.run("convert b.mc -").stdout, folder.run("convert replicator - --to rle").stdout);
+}
+
+#[test]
+fn mistakes_get_one_line_that_names_the_fix() {
+    let folder = Folder::new();
+    for (arguments, code, advice) in [
+        ("", 1, "gpulife run"),
+        ("run gilder -g 1", 1, "did you mean glider?"),
+        ("run -g 1", 2, "give a pattern"),
+        ("run --soup -g 1", 2, "--size"),
+        ("run glider -g 1 --edges wrap", 2, "--size"),
+        ("run glider -g 1 --size 9 --rule B3/S23:P8,8", 2, "different grids"),
+        ("run glider -g 1 -o out.png", 2, ".rle"),
+        ("run gosper-gun -g 1 --size 20", 1, "36x9 and its grid only 20x20"),
+        ("run glider -g 1 --size 20 --engine hashlife", 1, "only the unbounded plane"),
+        ("run gosper-gun -g 2^60 --engine cpu -o missing/out.rle", 1, "cannot write missing/out.rle"),
+        ("run --soup --size 10000000 -g 1 --engine cpu --memory 1G", 1, "limit is 1 GiB"),
+        ("run glider -g 1 --adapter abacus", 1, "adapter"),
+        ("convert brain-ship out.cells", 1, "save it as .rle"),
+    ] {
+        let outcome = folder.run(arguments);
+        assert_eq!((outcome.code, outcome.stderr.lines().count()), (Some(code), 1), "{arguments}: {}", outcome.stderr);
+        assert!(outcome.stderr.contains(advice), "{arguments}: {}", outcome.stderr);
+    }
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_run_that_cannot_finish_saves_its_last_whole_generation() {
+    let folder = Folder::new();
+    let outcome = folder.run("run gosper-gun -g 1e6 --engine cpu --memory 300K -o last.rle");
+    assert_eq!(outcome.code, Some(1));
+    assert!(outcome.stderr.contains("stopped at generation"), "{}", outcome.stderr);
+    let generation = folder.json("run last.rle -g 0")["generation"].as_u64().unwrap();
+    assert!(generation > 100);
+    assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
+
+    assert_eq!(folder.run("run gosper-gun -g 2^40 -o far.rle").code, Some(1));
+    assert_eq!(folder.json("run far.rle.mc -g 0")["generation"], 1u64 << 40);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_saves_the_last_whole_generation() {
+    let folder = Folder::new();
+    let mut child = folder.command("run gosper-gun -g 2^50 --engine cpu -o last.rle").stdout(Stdio::null()).spawn().unwrap();
+    let has_handler_thread = || {
+        let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
+        threads.flatten().any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.contains("ctrl-c")))
+    };
+    while !has_handler_thread() {
+        std::thread::yield_now();
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let generation = &folder.json("run last.rle -g 0")["generation"];
+    assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
+}
+
+#[test]
+fn without_an_adapter_only_the_gpu_engine_is_refused() {
+    let folder = Folder::new();
+    let without_adapter = |arguments: &str| {
+        let mut command = folder.command(arguments);
+        command.env("WGPU_BACKEND", "noop");
+        Folder::outcome(command, "")
+    };
+    assert_eq!(without_adapter("run --soup --size 9000 -g 1").code, Some(0));
+    assert!(without_adapter("bench --size 64 -g 8").stdout.contains("cpu engine"));
+    let refused = without_adapter("run glider -g 1 --engine gpu");
+    assert!(refused.code == Some(1) && refused.stderr.contains("mesa-vulkan-drivers"), "{}", refused.stderr);
+}
+
+#[test]
+fn bench_reports_the_work_that_it_timed_and_checks_its_kernel() {
+    if has(Tool::Adapter) {
+        let report = Folder::new().json("bench --engine gpu --size 300x200 -g 40 --rule Seeds");
+        let [result] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
+        assert_eq!([&result["engine"], &result["verified"]], [&json!("gpu"), &json!(true)]);
+        let updates = result["cell_updates_per_second"].as_f64().unwrap() * result["seconds"].as_f64().unwrap();
+        assert_eq!(updates.round(), 300.0 * 200.0 * 40.0);
+        assert_eq!(result["software"], result["adapter"].as_str().unwrap().contains("software"));
+    }
+}

@@ -1,0 +1,35 @@
+//! What the tests of the whole program share.
+
+use std::io::Write;
+use std::process::Command;
+
+pub const GPULIFE: &str = env!("CARGO_BIN_EXE_gpulife");
+
+/// Says so past the test harness, which hides what passing tests print. Fails if `GPULIFE_REQUIRE_TOOLS` is set.
+fn skip(reason: &str) {
+    assert!(std::env::var_os("GPULIFE_REQUIRE_TOOLS").is_none(), "{reason}");
+    _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", std::thread::current().name().unwrap_or("a test"));
+}
+
+/// Something outside the project that a test needs.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "each test file uses its own")]
+pub enum Tool {
+    Adapter,
+    Program(&'static str),
+}
+
+/// Whether a test can run, and if not, says that it is skipped.
+pub fn has(tool: Tool) -> bool {
+    let (is_there, name) = match tool {
+        Tool::Adapter => (Command::new(GPULIFE).arg("adapters").output().unwrap().status.success(), "GPU adapter"),
+        Tool::Program(name) => {
+            let path = std::env::var_os("PATH").unwrap_or_default();
+            (std::env::split_paths(&path).any(|folder| folder.join(name).is_file()), name)
+        }
+    };
+    if !is_there {
+        skip(&format!("there is no {name}"));
+    }
+    is_there
+}

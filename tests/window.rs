@@ -1,0 +1,139 @@
+//! Drives the real window under Xvfb with xdotool, and reads its pixels.
+
+#![cfg(all(feature = "gui", target_os = "linux"))]
+
+mod common;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::{GPULIFE, Tool, has};
+use tempfile::TempDir;
+
+const ALIVE: u32 = 0x7df0c8;
+
+/// A fitted blinker's cells are this many pixels across, the first of them a grid line.
+const CELL: u32 = 32;
+
+/// The rows of the screen that are certainly field, at any of the scales tested.
+const FIELD_ROWS: std::ops::Range<usize> = 120..600;
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Patch {
+    left: u32,
+    top: u32,
+    width: u32,
+    height: u32,
+}
+
+struct Desktop {
+    _program: Process,
+    _server: Process,
+    folder: TempDir,
+    display: String,
+    window: String,
+}
+
+impl Desktop {
+    fn open(arguments: &[&str], scale: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-noreset", "-screen", "0", "2000x1100x24", "-fbdir"]).arg(folder.path());
+        let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let display = format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
+
+        let mut program = Command::new(GPULIFE);
+        program.args(arguments).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
+        let program = Process(program.env("XDG_RUNTIME_DIR", folder.path()).spawn().unwrap());
+        let mut desktop = Self { _program: program, _server: server, folder, display, window: String::new() };
+        desktop.window = wait_for(|| desktop.xdotool("search --name gpulife"), |found| !found.is_empty());
+        desktop.wait_for_title(" - ");
+        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        let arguments = arguments.replace("WINDOW", &self.window);
+        let output = Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    fn wait_for_title(&self, part: &str) -> String {
+        wait_for(|| self.xdotool("getwindowname WINDOW"), |title| title.contains(part))
+    }
+
+    /// The box around the live cells on the screen, which Xvfb keeps as an XWD file.
+    fn live_patch(&self) -> Option<Patch> {
+        let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let header = |field: usize| u32::from_be_bytes(file.as_chunks().0[field]) as usize;
+        let rows = file[header(0) + 12 * header(19)..].chunks(header(12)).zip(0u32..).take(FIELD_ROWS.end).skip(FIELD_ROWS.start);
+        let (mut columns, mut lines) = (Vec::new(), Vec::new());
+        for (row, y) in rows {
+            for (_, x) in row.as_chunks().0.iter().zip(0u32..).filter(|(pixel, _)| u32::from_le_bytes(**pixel) & 0xff_ffff == ALIVE) {
+                columns.push(x);
+                lines.push(y);
+            }
+        }
+        let (left, top) = (*columns.iter().min()?, *lines.first()?);
+        Some(Patch { left, top, width: columns.iter().max()? - left + 1, height: lines.last()? - top + 1 })
+    }
+
+    fn wait_for_cells(&self, across: u32, down: u32, side: u32) -> Patch {
+        let is_right = |patch: Patch| (patch.width, patch.height) == (across * side - 1, down * side - 1);
+        wait_for(|| self.live_patch(), |patch| patch.is_some_and(is_right)).unwrap()
+    }
+}
+
+fn wait_for<T: std::fmt::Debug>(look: impl Fn() -> T, is_ready: impl Fn(&T) -> bool) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        match look() {
+            seen if is_ready(&seen) => return seen,
+            seen => assert!(Instant::now() < deadline, "still seeing {seen:?}"),
+        }
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+#[test]
+fn a_user_can_step_draw_zoom_and_change_speed() {
+    if ![Tool::Program("Xvfb"), Tool::Program("xdotool"), Tool::Adapter].into_iter().all(has) {
+        return;
+    }
+    for (engine, scale) in [("gpu", "1"), ("auto", "1.5")] {
+        let desktop = Desktop::open(&["blinker", "--engine", engine], scale);
+        desktop.wait_for_title("generation 0, population 3");
+        let blinker = desktop.wait_for_cells(3, 1, CELL);
+        desktop.xdotool("key space");
+        desktop.wait_for_cells(1, 3, CELL);
+        desktop.xdotool("key plus plus plus Tab space");
+        desktop.wait_for_title("generation 10, population 3");
+
+        let cell = |x: u32| format!("mousemove {} {}", blinker.left + x * CELL + CELL / 2, blinker.top + CELL / 2);
+        desktop.xdotool(&format!("{} click 1", cell(0)));
+        assert_eq!(desktop.wait_for_cells(2, 1, CELL).left, blinker.left + CELL);
+        desktop.xdotool(&format!("{} mousedown 1 {} mouseup 1", cell(3), cell(10)));
+        desktop.wait_for_title("population 10");
+
+        desktop.xdotool(&format!("{} mousedown 3 {} mouseup 3", cell(4), cell(0)));
+        wait_for(|| desktop.live_patch(), |patch| patch.is_some_and(|patch| patch.left == blinker.left - 3 * CELL));
+        desktop.xdotool("key bracketleft");
+        desktop.wait_for_cells(10, 1, CELL / 2);
+
+        desktop.xdotool("key Return");
+        desktop.wait_for_title("running, 8 steps a frame");
+        desktop.xdotool("windowsize WINDOW 1100 900 key minus minus minus minus");
+        desktop.wait_for_title("running, 1 step every 2 frames");
+        desktop.xdotool("windowunmap --sync WINDOW windowmap --sync WINDOW windowfocus --sync WINDOW key Return");
+        assert!(!desktop.wait_for_title("generation").contains("generation 10,"));
+    }
+}
