@@ -1,5 +1,6 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 
+mod analysis;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "gui")]
@@ -21,6 +22,7 @@ mod testing;
 #[cfg(feature = "gui")]
 mod ui;
 
+pub use analysis::{Census, Fate, Verdict, census, identify};
 pub use engine::{EngineError, EngineKind, Options, Simulation};
 pub use format::{Document, Format, ReadError, WriteError};
 pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};

@@ -7,6 +7,11 @@ pub(crate) fn grouped(number: impl Into<u128>) -> String {
     groups.join(",")
 }
 
+/// `1 cell`, `2 cells`.
+pub(crate) fn counted(number: u128, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
 /// Three significant digits and a word: `61.2 billion`.
 pub(crate) fn rounded(number: f64) -> String {
     const WORDS: [&str; 6] = ["", " thousand", " million", " billion", " trillion", " quadrillion"];

@@ -16,3 +16,17 @@ pub(crate) fn total_memory() -> u64 {
 pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     pollster::block_on(future)
 }
+
+/// Asks for large pages under a big table that is read at random, which spares most of its TLB misses.
+pub(crate) fn prefer_large_pages<T>(table: &mut Vec<T>) {
+    let bytes = table.capacity() * size_of::<T>();
+    if bytes >= 2 << 20 {
+        #[cfg(target_os = "linux")]
+        #[expect(unsafe_code, reason = "no crate offers this for the memory of a Vec")]
+        // SAFETY: this advice changes neither the contents nor the access rights of any memory, and its failure is harmless.
+        unsafe {
+            let excess = table.as_ptr().addr() % 4096;
+            libc::madvise(table.as_mut_ptr().wrapping_byte_sub(excess).cast(), bytes + excess, libc::MADV_HUGEPAGE);
+        }
+    }
+}

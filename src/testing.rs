@@ -96,11 +96,11 @@ impl log::Log for ErrorLog {
     }
 
     fn log(&self, record: &log::Record) {
-        // The loader complains about drivers for cards that are not there, and layers from before
-        // 2023 about debug information that names WGSL as the source language.
-        let is_noise = |noise| record.args().to_string().contains(noise);
-        if self.enabled(record.metadata()) && !["Loader Message", "Invalid source language"].into_iter().any(is_noise) {
-            COMPLAINTS.with_borrow_mut(|complaints| complaints.push(record.args().to_string()));
+        // Layers from before 2023 object to debug information that names WGSL as the source language.
+        let text = record.args().to_string();
+        let is_objection = text.starts_with("VALIDATION") && !text.contains("Invalid source language");
+        if self.enabled(record.metadata()) && (is_objection || record.target().starts_with("gpulife")) {
+            COMPLAINTS.with_borrow_mut(|complaints| complaints.push(text));
         }
     }
 

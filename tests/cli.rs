@@ -55,7 +55,8 @@ impl Folder {
 fn run_reports_published_results() {
     let folder = Folder::new();
     let bounds = json!({ "x": -240, "y": -258, "width": 501, "height": 525 });
-    let expected = json!({ "generation": 1103, "population": 116, "bounds": bounds, "rule": "B3/S23", "engine": "cpu" });
+    let expected =
+        json!({ "generation": 1103, "population": 116, "bounds": bounds, "rule": "B3/S23", "engine": "cpu" });
     assert_eq!(folder.json("run r-pentomino -g 1,103 --engine cpu"), expected);
     assert_eq!(folder.json("run diehard -g 130")["bounds"], Value::Null);
     assert_eq!(folder.json("run glider -g 2^62")["bounds"]["x"], 1u64 << 60);
@@ -145,10 +146,13 @@ fn a_run_that_cannot_finish_saves_its_last_whole_generation() {
 #[test]
 fn ctrl_c_saves_the_last_whole_generation() {
     let folder = Folder::new();
-    let mut child = folder.command("run gosper-gun -g 2^50 --engine cpu -o last.rle").stdout(Stdio::null()).spawn().unwrap();
+    let mut child =
+        folder.command("run gosper-gun -g 2^50 --engine cpu -o last.rle").stdout(Stdio::null()).spawn().unwrap();
     let has_handler_thread = || {
         let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
-        threads.flatten().any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.contains("ctrl-c")))
+        threads
+            .flatten()
+            .any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.contains("ctrl-c")))
     };
     while !has_handler_thread() {
         std::thread::yield_now();
@@ -183,4 +187,27 @@ fn bench_reports_the_work_that_it_timed_and_checks_its_kernel() {
         assert_eq!(updates.round(), 300.0 * 200.0 * 40.0);
         assert_eq!(result["software"], result["adapter"].as_str().unwrap().contains("software"));
     }
+}
+
+#[test]
+fn the_end_of_the_game_is_found_told_and_counted() {
+    let folder = Folder::new();
+    let glider = folder.json("identify glider");
+    let keys = ["fate", "generation", "population", "period", "dx", "dy", "speed", "apgcode"];
+    assert_eq!(json!(keys.map(|key| &glider[key])), json!(["spaceship", 0, 5, 4, 1, 1, "c/4", "xq4_153"]));
+    assert_eq!(folder.json("identify r-pentomino --max-generations 500")["fate"], "undecided");
+    assert_eq!(folder.run("run r-pentomino --until-settled -o -").stdout, folder.run("run r-pentomino -g 1103 -o -").stdout);
+    assert_eq!(folder.json("run acorn --until-settled -g 1000")["generation"], 1000);
+    assert_eq!(folder.json("census t-tetromino")["objects"], json!({ "xp2_7": 4 }));
+    assert_eq!(folder.run("convert beehive - --to apgcode").stdout, "xs6_696\n");
+}
+
+#[test]
+fn merged_shards_equal_one_search_on_any_number_of_threads() {
+    let folder = Folder::new();
+    (0..3).for_each(|shard| _ = folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json")));
+    assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
+    assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
+    fs::write(folder.0.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2")).unwrap();
+    assert!(folder.run("merge future.json").stderr.contains("version 2"));
 }

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use common::{Tool, has};
-use gpulife::{Density, Document, Format, LibraryPattern, Options, Point, ReadError, Rect, Simulation, Size, Soup, World};
+use gpulife::{
+    Density, Document, Format, LibraryPattern, Options, Point, ReadError, Rect, Simulation, Size, Soup, World,
+};
 
 const GOLLY: &str = "/usr/share/golly";
 
@@ -21,7 +23,9 @@ fn after(world: &World, generations: u64) -> World {
 fn assert_golly_agrees(file: &Path, ours: &World) {
     let folder = tempfile::tempdir().unwrap();
     // Only its macrocell files keep their position, and only QuickLife, which writes none, runs every B0 rule.
-    for (algorithm, name) in [("HashLife", "a.mc"), ("Generations", "b.mc"), ("QuickLife", "c.rle"), ("RuleLoader", "d.mc")] {
+    for (algorithm, name) in
+        [("HashLife", "a.mc"), ("Generations", "b.mc"), ("QuickLife", "c.rle"), ("RuleLoader", "d.mc")]
+    {
         let output = folder.path().join(name);
         let mut golly = Command::new("bgolly");
         golly.args(["-q", "-q", "-s", &format!("{GOLLY}/Rules/"), "-a", algorithm, "-m", &ours.generation.to_string()]);
@@ -56,7 +60,9 @@ fn every_file_in_gollys_collection_gives_its_cells_or_is_refused_by_its_rule() {
     if !has(Tool::Program("bgolly")) {
         return;
     }
-    let is_pattern = |path: &PathBuf| ["rle", "mc", "gz", "mcl", "lif"].iter().any(|&known| path.extension() == Some(known.as_ref()));
+    let is_pattern = |path: &PathBuf| {
+        ["rle", "mc", "gz", "mcl", "lif"].iter().any(|&known| path.extension() == Some(known.as_ref()))
+    };
     let (mut agreed, mut refused) = (0, 0);
     for path in files_in(&Path::new(GOLLY).join("Patterns")).into_iter().filter(is_pattern) {
         match Document::read(File::open(&path).unwrap()) {
@@ -67,7 +73,8 @@ fn every_file_in_gollys_collection_gives_its_cells_or_is_refused_by_its_rule() {
                 agreed += 1;
             }
             Err(ReadError::Rule { problem, .. }) => {
-                let golly = |algorithm| Command::new("bgolly").args(["-m", "0", "-a", algorithm]).arg(&path).output().unwrap();
+                let golly =
+                    |algorithm| Command::new("bgolly").args(["-m", "0", "-a", algorithm]).arg(&path).output().unwrap();
                 let runs = |algorithm| String::from_utf8_lossy(&golly(algorithm).stdout).contains("\n0: ");
                 assert!(!runs("QuickLife") && !runs("Generations"), "{}: {problem}", path.display());
                 refused += 1;

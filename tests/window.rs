@@ -49,10 +49,15 @@ impl Desktop {
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-screen", "0", "2000x1100x24", "-fbdir"]).arg(folder.path());
         let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let display = format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
+        let display =
+            format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
 
         let mut program = Command::new(GPULIFE);
-        program.args(arguments).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
+        program
+            .args(arguments)
+            .env("DISPLAY", &display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", scale);
         let program = Process(program.env("XDG_RUNTIME_DIR", folder.path()).spawn().unwrap());
         let mut desktop = Self { _program: program, _server: server, folder, display, window: String::new() };
         desktop.window = wait_for(|| desktop.xdotool("search --name gpulife"), |found| !found.is_empty());
@@ -75,10 +80,20 @@ impl Desktop {
     fn live_patch(&self) -> Option<Patch> {
         let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let header = |field: usize| u32::from_be_bytes(file.as_chunks().0[field]) as usize;
-        let rows = file[header(0) + 12 * header(19)..].chunks(header(12)).zip(0u32..).take(FIELD_ROWS.end).skip(FIELD_ROWS.start);
+        let rows = file[header(0) + 12 * header(19)..]
+            .chunks(header(12))
+            .zip(0u32..)
+            .take(FIELD_ROWS.end)
+            .skip(FIELD_ROWS.start);
         let (mut columns, mut lines) = (Vec::new(), Vec::new());
         for (row, y) in rows {
-            for (_, x) in row.as_chunks().0.iter().zip(0u32..).filter(|(pixel, _)| u32::from_le_bytes(**pixel) & 0xff_ffff == ALIVE) {
+            for (_, x) in row
+                .as_chunks()
+                .0
+                .iter()
+                .zip(0u32..)
+                .filter(|(pixel, _)| u32::from_le_bytes(**pixel) & 0xff_ffff == ALIVE)
+            {
                 columns.push(x);
                 lines.push(y);
             }

@@ -11,7 +11,7 @@ use crate::engine::simd::SimdLevel;
 use crate::engine::{Check, Edit, EngineKind, Options, Simulation};
 use crate::geometry::{Rect, Size};
 use crate::gpu::{self, Gpu};
-use crate::numbers::{grouped, parse_count, rounded};
+use crate::numbers::{counted, grouped, parse_count, rounded};
 use crate::platform::block_on;
 use crate::scene::Scene;
 
@@ -187,7 +187,7 @@ fn print(result: &Measurement, before: Option<&Measurement>) -> std::io::Result<
     }
     if before.is_none_or(|before| before.engine != result.engine) {
         let threads = if result.engine == EngineKind::Cpu { rayon::current_num_threads() } else { 1 };
-        let threads = format!("{threads} thread{}", if threads == 1 { "" } else { "s" });
+        let threads = counted(threads as u128, "thread");
         say!("\n{} engine on {}", result.engine, result.adapter.as_ref().unwrap_or(&threads))?;
         if result.software {
             say!("(a software adapter runs the shaders on the CPU: this is not the speed of a GPU)")?;

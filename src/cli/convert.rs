@@ -1,13 +1,20 @@
 //! `gpulife convert`
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
-use super::output::Destination;
+use super::output::{Destination, notice, say};
 use super::world;
-use crate::format::{Format, Overrides};
+use crate::analysis::identify;
+use crate::engine::Options;
+use crate::format::{Format, Overrides, write_atomically};
+use crate::pattern::World;
 use crate::rule::WrittenRule;
+
+/// How long to wait for an object to come round.
+const LONGEST_PERIOD: u64 = 8000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -34,18 +41,34 @@ enum Target {
     Life105,
     #[value(alias = "life-1.06")]
     Life106,
+    /// Of a still life, an oscillator or a spaceship
+    Apgcode,
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
-    let format = arguments.to.map(|target| match target {
-        Target::Rle => Format::Rle,
-        Target::Macrocell => Format::Macrocell,
-        Target::Plaintext => Format::Plaintext,
-        Target::Life105 => Format::Life105,
-        Target::Life106 => Format::Life106,
-    });
-    let destination = Destination::new(&arguments.output, format)?;
     let overrides =
         Overrides { rule: arguments.rule.map(|it| it.rule), topology: arguments.rule.and_then(|it| it.topology) };
-    destination.write(&world::read(&arguments.input, overrides)?)
+    let document = world::read(&arguments.input, overrides)?;
+    let format = match arguments.to {
+        None => None,
+        Some(Target::Rle) => Some(Format::Rle),
+        Some(Target::Macrocell) => Some(Format::Macrocell),
+        Some(Target::Plaintext) => Some(Format::Plaintext),
+        Some(Target::Life105) => Some(Format::Life105),
+        Some(Target::Life106) => Some(Format::Life106),
+        Some(Target::Apgcode) => return write_apgcode(&document.world, &arguments.output),
+    };
+    Destination::new(&arguments.output, format)?.write(&document)
+}
+
+fn write_apgcode(world: &World, path: &Path) -> Result<()> {
+    let verdict = identify(world, &Options::default(), LONGEST_PERIOD)?;
+    let Some(code) = verdict.apgcode.as_ref().filter(|_| verdict.generation == world.generation) else {
+        bail!("only a still life, oscillator or spaceship has an apgcode, and this does not start as a small one: {verdict}");
+    };
+    notice("an apgcode holds only the object: no name, comments, rule, position, orientation or generation");
+    match path == "-" {
+        true => Ok(say!("{code}")?),
+        false => write_atomically(path, |file| writeln!(file, "{code}")).with_context(|| format!("cannot write {}", path.display())),
+    }
 }

@@ -3,9 +3,11 @@
 mod adapters;
 mod bench;
 mod convert;
+mod identify;
 mod output;
 mod progress;
 mod run;
+mod search;
 mod world;
 
 use std::io::{self, Write};
@@ -24,6 +26,7 @@ Examples:
   gpulife gosper-gun                 a famous pattern, or any pattern file
   gpulife run acorn -g 5206          step without a window
   gpulife run in.rle -g 2^30 -o out.mc
+  gpulife identify rabbits           how it ends
   gpulife bench                      cell updates a second";
 
 /// Conway's Game of Life on the GPU. With no command, it opens a window.
@@ -46,6 +49,14 @@ enum Command {
     Adapters(adapters::Arguments),
     /// Write a pattern in another format
     Convert(convert::Arguments),
+    /// Tell how a pattern ends: it dies, stands still, oscillates, flies, settles or grows
+    Identify(identify::Arguments),
+    /// Count the objects that a pattern leaves
+    Census(identify::Arguments),
+    /// Run many small soups to their ends, and count what they leave
+    Search(search::SearchArguments),
+    /// Add up the results of the shards of a search
+    Merge(search::MergeArguments),
     /// List the built-in patterns
     Patterns(Style),
     /// Print a completion script for a shell
@@ -83,6 +94,10 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
         Some(Command::Bench(arguments)) => bench::execute(&arguments),
         Some(Command::Adapters(arguments)) => adapters::execute(&arguments),
         Some(Command::Convert(arguments)) => convert::execute(&arguments),
+        Some(Command::Identify(arguments)) => identify::identify(&arguments),
+        Some(Command::Census(arguments)) => identify::census(&arguments),
+        Some(Command::Search(arguments)) => search::search(&arguments),
+        Some(Command::Merge(arguments)) => search::merge(&arguments),
         Some(Command::Patterns(style)) => list_patterns(style),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::identify::{judge, lab_for};
 use super::output::{self, Destination, Style, say};
-use super::progress::{Interrupted, Progress};
+use super::progress::Interrupted;
 use super::world::{PatternArgs, UsageError};
+use crate::analysis::{Halt, Limits, Verdict};
 use crate::engine::{EngineKind, Simulation};
 use crate::format::Document;
 use crate::geometry::Rect;
@@ -18,8 +20,11 @@ use crate::rule::Rule;
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// How many generations to step: 1000, 1e6, 2^20
-    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
-    generations: u64,
+    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, required_unless_present = "until_settled")]
+    generations: Option<u64>,
+    /// Stop where the pattern dies, repeats or settles; -g is then the limit [default: 100,000]
+    #[arg(long)]
+    until_settled: bool,
     /// Save the result (.rle, .mc, .cells or .lif, and .gz to compress), or - to print it as RLE
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -38,6 +43,8 @@ struct Report {
     bounds: Option<Rect>,
     rule: String,
     engine: EngineKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<Verdict>,
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
@@ -48,14 +55,19 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     }
     let options = arguments.source.world.options()?;
     let scene = arguments.source.scene(None)?;
-    let mut simulation = Simulation(block_on(scene.start(&options))?);
-    let Document { world, name, author, comments, .. } = scene.document;
-    let (first, rule, rule_with_grid) = (world.generation, world.rule, world.rule_with_grid());
-    drop(world);
+    let runner = block_on(scene.start(&options))?;
+    let (name, author, comments) = (scene.document.name.clone(), scene.document.author.clone(), scene.document.comments.clone());
+    let (rule, rule_with_grid) = (runner.rule(), scene.document.world.rule_with_grid());
 
-    let mut progress = Progress::new(arguments.generations, "generations");
-    let outcome =
-        simulation.advance_while(arguments.generations, move |generation| progress.update(generation - first));
+    let generations = arguments.generations.unwrap_or(Limits::USUAL_GENERATIONS);
+    let mut lab = lab_for(runner, generations);
+    let outcome = if arguments.until_settled {
+        judge(&mut lab, &scene, &options, Limits { generations, population: u128::MAX, first_look: 0 }).map(Some)
+    } else {
+        drop(scene);
+        lab.run(generations).map(|()| None)
+    };
+    let mut simulation = Simulation(lab.into_runner());
     let generation = simulation.generation();
     let stopped_at = || format!("at generation {}", grouped(generation));
 
@@ -65,18 +77,22 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     }
     let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
     let report =
-        Report { generation, population: total, colours, bounds, rule: rule_with_grid, engine: simulation.engine() };
+        Report { generation, population: total, colours, bounds, rule: rule_with_grid, engine: simulation.engine(), verdict: outcome.as_ref().ok().cloned().flatten() };
     match arguments.style.json {
         true => output::json(&report)?,
         false if prints_pattern => {}
         false => report.print()?,
     }
-    outcome.with_context(|| format!("stopped {}", stopped_at()))?;
-    if generation - first < arguments.generations { Err(Interrupted(stopped_at()).into()) } else { Ok(()) }
+    match outcome {
+        Ok(_) => Ok(()),
+        Err(Halt::Asked) => Err(Interrupted(stopped_at()).into()),
+        Err(Halt::Failed(error)) => Err(error).with_context(|| format!("stopped {}", stopped_at())),
+    }
 }
 
 impl Report {
     fn print(&self) -> std::io::Result<()> {
+        self.verdict.iter().try_for_each(|verdict| say!("{verdict}"))?;
         say!("generation  {}\npopulation  {}", grouped(self.generation), grouped(self.population))?;
         if let Some([first, second]) = self.colours {
             say!("colours     {} and {}", grouped(first), grouped(second))?;

@@ -80,17 +80,20 @@ fn parse_size(text: &str) -> Result<Size, &'static str> {
     size.ok_or("write 1920x1080, or 4096 for a square; a side is from 1 to 2,000,000,000 cells")
 }
 
+pub(super) fn use_threads(threads: Option<NonZeroU16>) -> Result<()> {
+    let Some(threads) = threads else { return Ok(()) };
+    // Threads far beyond the cores add nothing but their stacks.
+    let most = std::thread::available_parallelism().map_or(64, |cores| 8 * cores.get());
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(most.min(threads.get().into())).build_global()?)
+}
+
 fn usage<T>(message: &str) -> Result<T> {
     Err(UsageError(message.into()).into())
 }
 
 impl WorldArgs {
     pub fn options(&self) -> Result<Options> {
-        if let Some(threads) = self.threads {
-            // Threads beyond the cores add nothing but their stacks.
-            let most = std::thread::available_parallelism().map_or(64, |cores| 8 * cores.get());
-            rayon::ThreadPoolBuilder::new().num_threads(most.min(threads.get().into())).build_global()?;
-        }
+        use_threads(self.threads)?;
         let memory = self.memory.map(|Bytes(bytes)| bytes as u64);
         let options = Options { adapter: self.adapter.clone(), memory, ..Options::default().engine(self.engine) };
         if self.adapter.is_some() {

@@ -6,13 +6,17 @@ use std::ops::ControlFlow;
 
 pub(crate) use pace::Pace;
 
+use crate::analysis::Verdict;
 use crate::engine::{Edit, EngineError, EngineKind, Runner};
 use crate::geometry::{Point, Rect};
 use crate::gpu::Frame;
-use crate::pattern::{Blend, Extent, Pattern, Viewport};
+use crate::pattern::{Blend, Extent, Pattern, Viewport, World};
 
 /// A stroke this many cells long could only be a slip, made from too far away to see a cell.
 const LONGEST_STROKE: u64 = 1 << 20;
+
+/// The fate of a larger population is not looked for.
+const LARGEST_FORECAST: u128 = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -22,6 +26,10 @@ pub(crate) enum Command {
     Step(u64),
     SetPace(Pace),
     Look(Viewport),
+    /// The answer to the latest request for a forecast.
+    Foresee(Forecast),
+    /// Whether a run stops at the generation where its fate comes.
+    StopAtFate(bool),
     /// Toggles a cell, and starts a stroke that does the same to others.
     Press(Point),
     DragTo(Point),
@@ -35,6 +43,19 @@ pub(crate) struct Status {
     pub kernel: String,
     /// Running, or part of the way through a step.
     pub is_busy: bool,
+    /// The fate, once it has come.
+    pub verdict: Option<Verdict>,
+}
+
+/// What is known of the fate of the cells as last edited.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Forecast {
+    #[default]
+    Wanted,
+    Pending,
+    /// It is worth asking again from this generation.
+    Unknown(u64),
+    Known(Verdict),
 }
 
 #[derive(Clone, Copy)]
@@ -51,11 +72,13 @@ pub(crate) struct Editor {
     owed: u64,
     viewport: Option<Viewport>,
     stroke: Option<Stroke>,
+    forecast: Forecast,
+    stops_at_fate: bool,
 }
 
 impl Editor {
     pub fn new(runner: Runner) -> Self {
-        Self { runner, is_running: false, pace: Pace::default(), owed: 0, viewport: None, stroke: None }
+        Self { runner, is_running: false, pace: Pace::default(), owed: 0, viewport: None, stroke: None, forecast: Forecast::Wanted, stops_at_fate: false }
     }
 
     pub fn generation(&self) -> u64 {
@@ -84,6 +107,9 @@ impl Editor {
                 self.owed = self.owed.min(if self.is_running { pace.generations() } else { u64::MAX });
             }
             Command::Look(viewport) => self.viewport = Some(viewport),
+            Command::Foresee(forecast) if self.forecast == Forecast::Pending => self.forecast = forecast,
+            Command::Foresee(_) => {}
+            Command::StopAtFate(stops) => self.stops_at_fate = stops,
             Command::Press(cell) => {
                 let is_dead = self.runner.snapshot(cell.into()).await?.is_empty();
                 self.stroke = Some(Stroke { last: cell, blend: if is_dead { Blend::Draw } else { Blend::Erase } });
@@ -98,12 +124,37 @@ impl Editor {
         let Some(Stroke { last, blend }) = self.stroke else { return Ok(()) };
         self.stroke = Some(Stroke { last: to, blend });
         let cells = line(last, to).within(self.runner.topology().area());
+        self.forecast = Forecast::Wanted;
         self.runner.apply(&Edit::Blend(cells, blend)).await
     }
 
-    /// Begins the next step of a run.
+    /// The world to make a forecast from, if one is due and the field is small enough to run twice.
+    pub async fn take_forecast_request(&mut self) -> Result<Option<World>, EngineError> {
+        match self.forecast {
+            Forecast::Wanted => {}
+            Forecast::Unknown(until) if until <= self.generation() => {}
+            _ => return Ok(None),
+        }
+        if self.runner.extent().await?.population.total > LARGEST_FORECAST {
+            self.forecast = Forecast::Unknown(self.generation().saturating_add(1));
+            return Ok(None);
+        }
+        self.forecast = Forecast::Pending;
+        self.runner.world().await.map(Some)
+    }
+
+    /// Begins the next step of a run. One that is to stop at its fate waits to be told when that is.
     pub fn begin_step(&mut self) {
-        self.owed = self.running_at().map_or(self.owed, Pace::generations);
+        let Some(pace) = self.running_at() else { return };
+        self.owed = match &self.forecast {
+            Forecast::Wanted | Forecast::Pending if self.stops_at_fate => 0,
+            Forecast::Known(verdict) if self.stops_at_fate && verdict.generation > self.generation() => {
+                let left = verdict.generation - self.generation();
+                self.is_running = left > pace.generations();
+                left.min(pace.generations())
+            }
+            _ => pace.generations(),
+        };
     }
 
     /// Works on the present step while `keep_going`, which is told the generations done so far. An error stops the run.
@@ -118,13 +169,12 @@ impl Editor {
 
     pub async fn status(&mut self) -> Result<Status, EngineError> {
         let (generation, engine, kernel) = (self.generation(), self.runner.kind(), self.runner.kernel());
-        Ok(Status {
-            generation,
-            extent: self.runner.extent().await?,
-            engine,
-            kernel,
-            is_busy: self.is_running || self.owed > 0,
-        })
+        let verdict = match &self.forecast {
+            Forecast::Known(verdict) if verdict.generation <= generation => Some(verdict.clone()),
+            _ => None,
+        };
+        let is_busy = self.is_running || self.owed > 0;
+        Ok(Status { generation, extent: self.runner.extent().await?, engine, kernel, is_busy, verdict })
     }
 
     pub async fn frame(&mut self) -> Result<Option<Frame>, EngineError> {
@@ -150,7 +200,6 @@ mod tests {
     use super::*;
     use crate::engine::Options;
     use crate::geometry::{Size, Topology};
-    use crate::pattern::World;
     use crate::platform::block_on;
 
     fn editor_after(commands: &[Command]) -> Editor {
@@ -172,6 +221,22 @@ mod tests {
         assert_eq!(cells_after(&[press(2), press(0), drag(4), drag(1)]), row(&[0, 1, 2, 3, 4]));
         assert_eq!(cells_after(&[press(0), drag(4), press(2), drag(7)]), row(&[0, 1]));
         assert_eq!(cells_after(&[press(7), drag(500)]), row(&[7, 8, 9]));
+    }
+
+    #[test]
+    fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
+        let three_in_a_diagonal = [Command::Press(Point::ORIGIN), Command::DragTo(Point::new(2, 2))];
+        let mut editor = editor_after(&[&three_in_a_diagonal[..], &[Command::StopAtFate(true), Command::SetPace(Pace::from_power(8))]].concat());
+        let world = block_on(editor.take_forecast_request()).unwrap().unwrap();
+        let verdict = crate::identify(&world, &Options::default(), 100).unwrap();
+        [Command::Run, Command::Foresee(Forecast::Known(verdict))].into_iter().for_each(|it| block_on(editor.obey(it)).unwrap());
+        assert_eq!(block_on(editor.status()).unwrap().verdict, None);
+        editor.begin_step();
+        block_on(editor.work(|_| true)).unwrap();
+        let status = block_on(editor.status()).unwrap();
+        assert_eq!((status.generation, status.is_busy, status.verdict.unwrap().fate), (2, false, crate::Fate::Dies));
+        block_on(editor.obey(Command::Press(Point::ORIGIN))).unwrap();
+        assert_eq!(block_on(editor.status()).unwrap().verdict, None);
     }
 
     #[test]

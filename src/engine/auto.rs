@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use web_time::Instant;
 
 use super::cpu::Cpu;
-use super::{Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::Frame;
 use crate::pattern::{Extent, Pattern, Viewport};
@@ -65,6 +65,25 @@ impl Turn {
     }
 }
 
+/// How large the pattern was when last seen.
+#[derive(Default)]
+struct Spread {
+    /// In the field that a GPU would need.
+    cells: u128,
+    blocks: u128,
+}
+
+impl Spread {
+    fn gives_a_chance(&self, rival: EngineKind, leader_rate: f64, trial: Seconds) -> bool {
+        let blocks = self.blocks as f64;
+        match rival {
+            EngineKind::Gpu => self.cells as f64 * GPU_CELL_TIME * leader_rate < 1.0,
+            EngineKind::Cpu => blocks * CPU_BLOCK_TIME * leader_rate < 1.0 && blocks * TRIAL_PER_BLOCK < trial,
+            _ => true,
+        }
+    }
+}
+
 /// A rival is running.
 struct Trial {
     leader: EngineKind,
@@ -83,6 +102,7 @@ pub(super) struct Auto {
     turn_length: Seconds,
     elapsed: Seconds,
     hand_over_time: Option<Seconds>,
+    spread: Spread,
 }
 
 impl Auto {
@@ -100,6 +120,7 @@ impl Auto {
             turn_length: SHORTEST_TURN,
             elapsed: 0.0,
             hand_over_time: None,
+            spread: Spread::default(),
         }
     }
 
@@ -107,16 +128,17 @@ impl Auto {
         self.contenders.iter_mut().find(|contender| contender.kind == kind)
     }
 
-    /// An empty engine. A software adapter is slower than the `cpu` engine, so it is left out for good.
-    async fn start(&mut self, kind: EngineKind) -> Option<Box<dyn Engine>> {
-        self.contender(kind)?;
-        if kind == EngineKind::Gpu {
+    /// A software adapter is slower than the `cpu` engine, so it is left out for good.
+    async fn can_start(&mut self, kind: EngineKind) -> bool {
+        if kind == EngineKind::Gpu && self.contender(kind).is_some() {
             self.options.gpu = self.options.open_gpu().await.ok().filter(|gpu| gpu.is_worth_using());
-            if self.options.gpu.is_none() {
-                self.contenders.retain(|contender| contender.kind != kind);
-                return None;
-            }
+            self.contenders.retain(|contender| contender.kind != kind || self.options.gpu.is_some());
         }
+        self.contender(kind).is_some()
+    }
+
+    /// An engine with no cells.
+    async fn start(&mut self, kind: EngineKind) -> Option<Box<dyn Engine>> {
         match self.resting_hashlife.take_if(|_| kind == EngineKind::HashLife) {
             Some(hashlife) => Some(hashlife),
             None => super::start(kind, self.setting, &self.options).await.ok(),
@@ -197,10 +219,17 @@ impl Auto {
                 _ => (TRIAL_SHARE, TRIAL_SHARE),
             };
             let length = (share * (elapsed + time_left)).min(advance * elapsed + SHORTEST_TURN) - rival.wasted;
+            // A tree that is being learned is left in peace until the run has taken a while.
+            let is_early = leader == EngineKind::HashLife && kind == EngineKind::Gpu && elapsed < 5.0 * GPU_START;
             let start_up = if kind == EngineKind::Gpu { GPU_START } else { 0.0 };
-            if length
-                < SHORTEST_TURN.max(start_up).max(rival.wasted / 2.0).max(4.0 * self.hand_over_time.unwrap_or(0.0))
+            if is_early
+                || length
+                    < SHORTEST_TURN.max(start_up).max(rival.wasted / 2.0).max(4.0 * self.hand_over_time.unwrap_or(0.0))
             {
+                continue;
+            }
+            // Looking into HashLife's tree is dear, and a pattern that was too large seldom shrinks.
+            if leader == EngineKind::HashLife && !self.spread.gives_a_chance(kind, leader_rate, length) {
                 continue;
             }
             let began = Instant::now();
@@ -209,13 +238,11 @@ impl Auto {
                 continue;
             }
             let field = if self.setting.topology.is_plane() { bounds } else { self.setting.topology.area() };
-            let mut could_win = kind != EngineKind::Gpu || field.area() as f64 * GPU_CELL_TIME * leader_rate < 1.0;
-            if could_win {
+            self.spread = Spread { cells: field.area(), blocks: 0 };
+            if self.spread.gives_a_chance(kind, leader_rate, length) && self.can_start(kind).await {
                 let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
-                let blocks = Cpu::blocks_for(&cells) as f64;
-                could_win = kind != EngineKind::Cpu
-                    || blocks * CPU_BLOCK_TIME * leader_rate < 1.0 && blocks * TRIAL_PER_BLOCK < length;
-                if could_win && self.hand_over(kind, &cells).await {
+                self.spread.blocks = Cpu::blocks_for(&cells);
+                if self.spread.gives_a_chance(kind, leader_rate, length) && self.hand_over(kind, &cells).await {
                     self.hand_over_time = Some((began.elapsed().as_secs_f64() - start_up).max(0.0));
                     (self.trial, self.turn_length) = (Some(Trial { leader, leader_rate }), length);
                     break;
@@ -228,12 +255,13 @@ impl Auto {
     }
 
     /// The engine that a large edit calls for at once.
-    fn suited_to(&self, edit: &Edit) -> Option<EngineKind> {
+    fn suited_to(&mut self, edit: &Edit) -> Option<EngineKind> {
         let (cells, blocks) = match edit {
             Edit::Clear(_) => return None,
             Edit::Soup(soup) => return (soup.area().area() >= self.gpu_sized()).then_some(EngineKind::Gpu),
             Edit::Blend(pattern, _) => (pattern.population(), Cpu::blocks_for(pattern)),
         };
+        self.spread = Spread { cells: edit.area()?.area(), blocks };
         let is_dense = cells / blocks.max(1) > 1 << 13 && blocks < 1 << 16;
         (blocks > MANY_BLOCKS && !is_dense).then_some(EngineKind::HashLife)
     }
@@ -293,7 +321,9 @@ impl Engine for Auto {
 
     async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {
         self.contenders.iter_mut().for_each(|contender| contender.is_out = false);
-        if let Some(kind) = self.suited_to(edit).filter(|&kind| kind != self.kind() && self.contender(kind).is_some()) {
+        if let Some(kind) = self.suited_to(edit).filter(|&kind| kind != self.kind())
+            && self.can_start(kind).await
+        {
             let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
             self.trial = None;
             self.hand_over(kind, &cells).await;
@@ -312,6 +342,10 @@ impl Engine for Auto {
 
     async fn extent(&mut self) -> Result<Extent, EngineError> {
         self.engine.extent().await
+    }
+
+    async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        self.engine.digest().await
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {

@@ -119,6 +119,20 @@ impl Setting {
     }
 }
 
+/// A hash of the cells on a bounded grid. Each engine has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Digest {
+    engine: EngineKind,
+    hash: u64,
+}
+
+impl Digest {
+    /// False only if the cells certainly differ.
+    pub fn may_match(a: Option<Self>, b: Option<Self>) -> bool {
+        a.zip(b).is_none_or(|(a, b)| a.engine != b.engine || a.hash == b.hash)
+    }
+}
+
 /// Told the generation every few milliseconds while an engine works, and may stop it.
 pub(crate) type Watch<'a> = dyn FnMut(u64) -> ControlFlow<()> + 'a;
 
@@ -144,6 +158,10 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 
     async fn extent(&mut self) -> Result<Extent, EngineError> {
         Ok(self.snapshot(Rect::EVERYTHING).await?.extent())
+    }
+
+    async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        Ok(None)
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
 use crate::geometry::{Rect, Topology};
 use crate::gpu::Frame;
 use crate::pattern::{Blend, Extent, Pattern, Soup, Viewport, World, WorldError};
@@ -67,6 +67,16 @@ impl Runner {
 
     pub async fn extent(&mut self) -> Result<Extent, EngineError> {
         self.engine.extent().await
+    }
+
+    /// Only on a bounded grid, where the same future needs the same cells in the same place.
+    pub async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        if self.topology().size().is_some() { self.engine.digest().await } else { Ok(None) }
+    }
+
+    /// Replaces all cells with ones that are known to suit the rule and the grid.
+    pub async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.engine.load(pattern, generation).await
     }
 
     pub async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError> {

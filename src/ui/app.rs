@@ -71,6 +71,7 @@ pub(super) struct App {
     pub meter: Meter,
     pub message: Option<String>,
     pub shows_help: bool,
+    pub stops_at_fate: bool,
     pub pointer: Option<Vector>,
     /// Fitting waits for the size of the field.
     wants_fit: bool,
@@ -97,6 +98,7 @@ impl App {
             meter: Meter::default(),
             message: scene.document.notices.first().cloned(),
             shows_help: false,
+            stops_at_fate: false,
             pointer: None,
             viewport: None,
             drag: None,
@@ -141,7 +143,7 @@ impl App {
         input.events.retain(|event| {
             let Event::Key { key, pressed, repeat, modifiers, .. } = *event else { return true };
             let action = Action::for_key(key).filter(|_| !modifiers.command && !modifiers.alt);
-            let flickers = |action| repeat && matches!(action, Action::RunOrStop | Action::Help);
+            let flickers = |action| repeat && matches!(action, Action::RunOrStop | Action::Help | Action::StopAtFate);
             action.filter(|&action| pressed && !flickers(action)).into_iter().for_each(|action| self.perform(action));
             action.is_none()
         });
@@ -178,6 +180,10 @@ impl App {
                     Direction::Up => Vector::new(0.0, -step),
                     Direction::Down => Vector::new(0.0, step),
                 });
+            }
+            Action::StopAtFate => {
+                self.stops_at_fate ^= true;
+                self.worker.send(Command::StopAtFate(self.stops_at_fate));
             }
             Action::Help => self.shows_help ^= true,
         }

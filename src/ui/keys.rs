@@ -14,6 +14,7 @@ pub(super) enum Action {
     ZoomOut,
     Fit,
     Pan(Direction),
+    StopAtFate,
     Help,
 }
 
@@ -45,6 +46,7 @@ pub(super) const BINDINGS: &[Binding] = {
         bind(Action::NextStep, &[Key::Tab], "Tab", "One frame's steps"),
         bind(Action::Faster, &[Key::Plus, Key::Equals], "+", "Faster"),
         bind(Action::Slower, &[Key::Minus], "-", "Slower"),
+        bind(Action::StopAtFate, &[Key::E], "E", "Stop when the fate comes"),
         bind(Action::ZoomIn, &[Key::CloseBracket], "]", "Zoom in"),
         bind(Action::ZoomOut, &[Key::OpenBracket], "[", "Zoom out"),
         bind(Action::Fit, &[Key::F], "F", "Fit the pattern"),

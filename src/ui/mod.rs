@@ -1,6 +1,7 @@
 //! The window: a winit event loop that sleeps until there is input or news from the worker.
 
 mod app;
+mod forecaster;
 mod keys;
 mod panels;
 mod screen;

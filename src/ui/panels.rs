@@ -54,7 +54,12 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let bar = Frame::new().fill(PANEL).inner_margin(Margin::symmetric(12, 7));
     egui::Panel::top("controls").frame(bar).show(ui, |ui| ui.horizontal(|ui| controls(ui, app)));
     egui::Panel::bottom("figures").frame(bar).show(ui, |ui| figures(ui, app));
-    egui::CentralPanel::no_frame().show(ui, |ui| app.field(ui));
+    egui::CentralPanel::no_frame().show(ui, |ui| {
+        app.field(ui);
+        if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.generation > 0) {
+            caption(ui, verdict.to_string());
+        }
+    });
     if app.shows_help {
         help(ui);
     }
@@ -71,6 +76,14 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     }
 }
 
+/// A line over the foot of the field, which clicks pass through.
+fn caption(ui: &Ui, text: String) {
+    let text = ui.painter().layout(text, egui::FontId::proportional(14.0), TEXT, ui.max_rect().width() - 48.0);
+    let area = Align2::CENTER_BOTTOM.anchor_size(ui.max_rect().center_bottom() - vec2(0.0, 18.0), text.size());
+    ui.painter().rect_filled(area.expand2(vec2(12.0, 7.0)), 6, CONTROL);
+    ui.painter().galley(area.min, text, TEXT);
+}
+
 fn button(ui: &mut Ui, app: &mut App, button: Button, action: Action) {
     if ui.add(button).on_hover_text(action.tooltip()).clicked() {
         app.perform(action);
@@ -82,6 +95,7 @@ fn controls(ui: &mut Ui, app: &mut App) {
     let label = RichText::new(if app.is_running { "⏸  Stop" } else { "▶  Run" }).color(PANEL);
     button(ui, app, Button::new(label).fill(ACCENT).min_size(vec2(76.0, 0.0)), Action::RunOrStop);
     button(ui, app, Button::new("Step"), Action::NextGeneration);
+    button(ui, app, Button::new("Stop at the end").selected(app.stops_at_fate), Action::StopAtFate);
     ui.add_space(14.0);
 
     ui.spacing_mut().slider_width = (ui.available_width() - 380.0).clamp(60.0, 220.0);

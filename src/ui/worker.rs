@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::editor::{Command, Editor, Status};
+use super::forecaster::Forecaster;
+use crate::editor::{Command, Editor, Forecast, Status};
 use crate::engine::EngineError;
 use crate::gpu::Frame;
 use crate::platform::block_on;
@@ -24,6 +25,12 @@ pub(super) struct News {
     pub commands_done: u64,
 }
 
+pub(super) enum Message {
+    Command(Command),
+    Forecast { request: u64, forecast: Forecast },
+    Quit,
+}
+
 #[derive(Default)]
 struct Shared {
     news: Mutex<News>,
@@ -32,7 +39,7 @@ struct Shared {
 }
 
 pub(super) struct Worker {
-    commands: Option<Sender<Command>>,
+    commands: Sender<Message>,
     pub commands_sent: u64,
     shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
@@ -43,9 +50,9 @@ impl Worker {
     pub fn spawn(editor: Editor, frame_time: Duration, wake: impl Fn() + Send + 'static) -> Self {
         let (commands, inbox) = mpsc::channel();
         let shared = Arc::<Shared>::default();
-        let work = Work { editor, inbox, shared: Arc::clone(&shared), frame_time, commands_done: 0 };
+        let work = Work { forecaster: Forecaster::new(commands.clone()), editor, inbox, shared: Arc::clone(&shared), frame_time, commands_done: 0, has_news: false };
         Self {
-            commands: Some(commands),
+            commands,
             commands_sent: 0,
             shared,
             thread: Some(std::thread::spawn(move || work.run(&wake))),
@@ -55,7 +62,7 @@ impl Worker {
     pub fn send(&mut self, command: Command) {
         let is_urgent = !matches!(command, Command::Look(_));
         self.commands_sent += 1;
-        _ = self.commands.as_ref().map(|commands| commands.send(command));
+        _ = self.commands.send(Message::Command(command));
         self.shared.is_wanted.fetch_or(is_urgent, Ordering::SeqCst);
     }
 
@@ -67,7 +74,7 @@ impl Worker {
 impl Drop for Worker {
     /// A driver can crash if the process ends while another thread is inside it.
     fn drop(&mut self) {
-        self.commands = None;
+        _ = self.commands.send(Message::Quit);
         self.shared.is_wanted.store(true, Ordering::SeqCst);
         _ = self.thread.take().map(JoinHandle::join);
     }
@@ -75,10 +82,12 @@ impl Drop for Worker {
 
 struct Work {
     editor: Editor,
-    inbox: Receiver<Command>,
+    forecaster: Forecaster,
+    inbox: Receiver<Message>,
     shared: Arc<Shared>,
     frame_time: Duration,
     commands_done: u64,
+    has_news: bool,
 }
 
 impl Work {
@@ -90,8 +99,11 @@ impl Work {
                 Some(_) => next_step.saturating_duration_since(Instant::now()),
                 None => Duration::MAX,
             };
-            let (commands_before, generation_before) = (self.commands_done, self.editor.generation());
+            let generation_before = self.editor.generation();
             let Some(mut outcome) = self.obey_commands(patience, &mut next_step) else { return };
+            if let Ok(Some(world)) = block_on(self.editor.take_forecast_request()) {
+                self.forecaster.ask(world);
+            }
 
             let began = Instant::now();
             if let Some(pace) = self.editor.running_at().filter(|_| !self.editor.is_mid_step() && began >= next_step) {
@@ -105,7 +117,7 @@ impl Work {
                 let is_over = || began.elapsed() > if is_wanted.load(Ordering::SeqCst) { SLICE / 8 } else { slice };
                 outcome = outcome.and(block_on(self.editor.work(|_| !is_over())));
             }
-            if self.commands_done > commands_before || self.editor.generation() > generation_before || outcome.is_err()
+            if std::mem::take(&mut self.has_news) || self.editor.generation() > generation_before || outcome.is_err()
             {
                 let began = Instant::now();
                 self.publish(outcome.err());
@@ -120,7 +132,12 @@ impl Work {
         let mut outcome = Ok(());
         loop {
             match self.inbox.recv_timeout(std::mem::take(&mut patience)) {
-                Ok(command) => {
+                Ok(Message::Forecast { request, forecast }) if self.forecaster.is_latest(request) => {
+                    outcome = outcome.and(block_on(self.editor.obey(Command::Foresee(forecast))));
+                    self.has_news = true;
+                }
+                Ok(Message::Forecast { .. }) => {}
+                Ok(Message::Command(command)) => {
                     if matches!(command, Command::Run | Command::SetPace(_)) {
                         *next_step = Instant::now();
                     }
@@ -130,11 +147,11 @@ impl Work {
                         outcome = outcome.and(block_on(self.editor.work(|_| began.elapsed() < SLICE)));
                     }
                     outcome = outcome.and(block_on(self.editor.obey(command)));
-                    self.commands_done += 1;
+                    (self.commands_done, self.has_news) = (self.commands_done + 1, true);
                 }
                 Err(RecvTimeoutError::Timeout) if self.shared.is_wanted.swap(false, Ordering::SeqCst) => {}
                 Err(RecvTimeoutError::Timeout) => return Some(outcome),
-                Err(RecvTimeoutError::Disconnected) => return None,
+                Ok(Message::Quit) | Err(RecvTimeoutError::Disconnected) => return None,
             }
         }
     }

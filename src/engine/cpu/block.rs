@@ -1,7 +1,10 @@
 //! The CPU engine's unit of storage and of work.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+
+use hashbrown::DefaultHashBuilder;
 
 use crate::engine::simd::{Lanes, SimdJob, SimdLevel};
 use crate::geometry::{Point, Rect, Size};
@@ -54,12 +57,13 @@ pub(super) struct Block {
     pub occupied: Bands,
     /// From the block's own corner.
     extent: OnceLock<Extent>,
+    digest: OnceLock<u64>,
 }
 
 impl Block {
     /// Makes `cells` current, and keeps the old ones as the spare.
     pub fn flip(&mut self, cells: Vec<u32>, occupied: Bands) {
-        *self = Self { spare: std::mem::take(&mut self.cells), cells, occupied, extent: OnceLock::new() };
+        *self = Self { spare: std::mem::take(&mut self.cells), cells, occupied, ..Self::default() };
     }
 
     /// The 64 cells of a row from column `x`, a multiple of 64.
@@ -79,7 +83,7 @@ impl Block {
     pub fn set_tile(&mut self, at: Point, tile: Option<&Tile>, planes: usize) {
         let (x, y) = (at.x as usize, at.y as usize);
         self.cells.resize(planes * PLANE_WORDS, 0);
-        self.extent.take();
+        (self.extent, self.digest) = Default::default();
         for (plane, row) in (0..planes).flat_map(|plane| (0..64).map(move |row| (plane, row))) {
             let word = tile.map_or(0, |tile| tile.row(plane, row));
             let at = plane * PLANE_WORDS + (y + row) * ROW_WORDS + x / 32;
@@ -91,6 +95,12 @@ impl Block {
     /// The corners of the tiles that touch `part` of a block.
     pub fn tiles_in(part: Rect) -> impl Iterator<Item = Point> {
         part.in_blocks_of(Tile::SIZE).points().map(|place| Point::new(place.x * 64, place.y * 64))
+    }
+
+    /// `place` is the block's own, which never changes.
+    pub fn digest(&self, place: Point) -> u64 {
+        static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+        *self.digest.get_or_init(|| HASHER.hash_one((place, &self.cells)))
     }
 
     pub fn extent(&self, simd: SimdLevel) -> Extent {

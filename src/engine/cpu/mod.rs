@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::simd::SimdLevel;
-use super::{Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, Setting, Watch};
 use crate::geometry::{Point, Rect};
 use crate::gpu::Frame;
 use crate::pattern::tile::Tile;
@@ -300,6 +300,12 @@ impl Engine for Cpu {
             Extent { bounds: extent.bounds.map(|bounds| bounds.translated(own.x, own.y)), ..extent }
         };
         Ok(self.blocks.iter().map(placed).fold(Extent::default(), Extent::merged))
+    }
+
+    async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        let hashes = self.blocks.iter().filter(|(_, block)| block.extent(self.simd).bounds.is_some());
+        let hash = hashes.map(|(&place, block)| block.digest(place)).fold(0, u64::wrapping_add);
+        Ok(Some(Digest { engine: self.kind(), hash }))
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {

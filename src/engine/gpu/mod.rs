@@ -17,7 +17,7 @@ use web_time::Instant;
 pub(crate) use field::{Border, SheetLimits};
 pub(crate) use kernel::Kernel;
 
-use super::{Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::{Frame, Gpu, GpuError, Submission};
 use crate::pattern::tile::Tile;
@@ -244,6 +244,10 @@ impl Engine for GpuEngine {
 
     async fn extent(&mut self) -> Result<Extent, EngineError> {
         Ok(self.survey().await?.extent)
+    }
+
+    async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        Ok(Some(Digest { engine: self.kind(), hash: self.survey().await?.digest }))
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {

@@ -116,14 +116,18 @@ impl HashLife {
         } else {
             // Nine overlapping squares go half of the way, or stand still; four made from those go the rest.
             let store = &self.store;
-            let [nw, ne, sw, se] = [store.quadrants(corners[0]), store.quadrants(corners[1]), store.quadrants(corners[2]), store.quadrants(corners[3])];
+            let [nw, ne, sw, se] = [
+                store.quadrants(corners[0]),
+                store.quadrants(corners[1]),
+                store.quadrants(corners[2]),
+                store.quadrants(corners[3]),
+            ];
             let (north, south) = ([nw[1], ne[0], nw[3], ne[2]], [sw[1], se[0], sw[3], se[2]]);
             let (west, east) = ([nw[2], nw[3], sw[0], sw[1]], [ne[2], ne[3], se[0], se[1]]);
             let centre = [nw[3], ne[2], sw[1], se[0]];
             let mut nine = [Id::EMPTY; 9];
             if step == level - 2 {
-                let [north, west, centre, east, south] =
-                    self.store.branches([north, west, centre, east, south]);
+                let [north, west, centre, east, south] = self.store.branches([north, west, centre, east, south]);
                 nine = [corners[0], north, corners[1], west, centre, east, corners[2], south, corners[3]];
                 for square in &mut nine {
                     *square = self.future(*square, level - 1, step, watch)?;

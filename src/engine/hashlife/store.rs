@@ -48,7 +48,9 @@ impl Index {
     #[inline(always)]
     fn first_guess(&self, hash: u64) -> Id {
         let (tag, mask) = (hash >> 32, self.slots.len() - 1);
-        let matching = |at: usize| std::hint::select_unpredictable(self.slots[at & mask] >> 32 == tag, self.slots[at & mask] as u32, 0);
+        let matching = |at: usize| {
+            std::hint::select_unpredictable(self.slots[at & mask] >> 32 == tag, self.slots[at & mask] as u32, 0)
+        };
         Id(matching(tag as usize).max(matching(tag as usize + 1)))
     }
 
@@ -72,12 +74,29 @@ impl Index {
         new
     }
 
+    /// Doubles in place. A slot moves back, or to the new half, so it never lands among those yet to move.
     #[cold]
     fn grow(&mut self) {
-        let old = std::mem::replace(self, Self { slots: vec![0; self.slots.len() * 2], len: 0 });
-        for slot in old.slots.into_iter().filter(|&slot| slot != 0) {
-            self.find_or_add(slot, Id(slot as u32), |_| false);
+        let old_len = self.slots.len();
+        // The run at the start may have wrapped round from the end, so it goes last.
+        let first_run: Vec<u64> = self.slots.iter_mut().map(std::mem::take).take_while(|&slot| slot != 0).collect();
+        make_room(&mut self.slots, old_len);
+        self.slots.resize(2 * old_len, 0);
+        self.len = 0;
+        for at in 0..old_len + first_run.len() {
+            let slot = if at < old_len { std::mem::take(&mut self.slots[at]) } else { first_run[at - old_len] };
+            if slot != 0 {
+                self.find_or_add(slot, Id(slot as u32), |_| false);
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn make_room<T>(table: &mut Vec<T>, more: usize) {
+    if table.capacity() - table.len() < more {
+        table.reserve(more);
+        crate::platform::prefer_large_pages(table);
     }
 }
 
@@ -108,9 +127,9 @@ impl Store {
         }
     }
 
-    /// The memory in use, counting each index at its worst: just grown, with the old one not yet freed.
+    /// The memory in use, counting each index at its worst: just grown.
     pub fn bytes(&self) -> u64 {
-        const INDEX_BYTES: usize = 40;
+        const INDEX_BYTES: usize = 26;
         let leaves = self.leaf_index.len * (self.leaf_words * size_of::<u32>() + INDEX_BYTES);
         (self.branch_index.len * (size_of::<Branch>() + INDEX_BYTES) + leaves) as u64
     }
@@ -157,6 +176,7 @@ impl Store {
         let (new, branches) = (Id(self.branches.len() as u32), &self.branches);
         let id = self.branch_index.find_or_add(hash, new, |id| branches[id.index()].quadrants == quadrants);
         if id == new {
+            make_room(&mut self.branches, 1);
             self.branches.push(Branch { quadrants, ..Branch::default() });
         }
         id
@@ -170,6 +190,7 @@ impl Store {
         let matches = |id: Id| leaves[id.index() * words.len()..][..words.len()] == *words;
         let id = self.leaf_index.find_or_add(self.hasher.hash_one(words), new, matches);
         if id == new {
+            make_room(&mut self.leaves, words.len());
             self.leaves.extend_from_slice(words);
         }
         id

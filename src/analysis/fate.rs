@@ -1,0 +1,224 @@
+//! The verdict on a pattern, in figures and in words.
+
+use std::fmt;
+
+use super::ending::{Ending, Finder};
+use super::lab::{Halt, Lab};
+use super::ships::{greatest_common_divisor, least_common_multiple};
+use crate::engine::{EngineError, Options};
+use crate::geometry::{Point, Symmetry};
+use crate::numbers::{counted, grouped};
+use crate::pattern::{Pattern, Population, World};
+use crate::rule::Rule;
+
+/// A longer period's populations are not gone through one by one.
+const LONGEST_SURVEYED: u64 = 1 << 16;
+
+/// How a colony ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Fate {
+    /// No cell is left.
+    Dies,
+    /// Nothing changes.
+    Still,
+    /// It repeats in place.
+    Oscillator,
+    /// It repeats, moved.
+    Spaceship,
+    /// It leaves periodic debris, and ships that will never meet anything.
+    Settles,
+    /// It was seen to gain the same number of cells in every period.
+    Grows,
+    /// None of these was found within the limit.
+    Undecided,
+}
+
+/// A fate and its figures. Its `Display` is one sentence.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// How it ends.
+    pub fate: Fate,
+    /// The first generation at which that holds, or the last that was tried.
+    pub generation: u64,
+    /// The population then.
+    pub population: u128,
+    /// The least period; for debris and ships, that of them all.
+    pub period: Option<u64>,
+    /// How far a spaceship moves to the right in a period.
+    pub dx: Option<i64>,
+    /// How far a spaceship moves down in a period.
+    pub dy: Option<i64>,
+    /// A spaceship's speed: `c/4`, `2c/5`, `(2,1)c/6`.
+    pub speed: Option<String>,
+    /// Catagolue's name for a still life, oscillator or spaceship.
+    pub apgcode: Option<String>,
+    /// The symmetry of the cells at `generation`: `C1`, `C2`, `C4`, `D2`, `D4` or `D8`.
+    pub symmetry: Option<&'static str>,
+    /// The lowest and the highest population in a period.
+    pub population_range: Option<[u128; 2]>,
+    /// How many ships leave what settles.
+    pub ships: Option<usize>,
+    /// How many cells are gained in a period of growth.
+    pub gain: Option<u128>,
+    /// Under Immigration, the state, 1 or 2, of the only colour left.
+    pub winner: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub generations: u64,
+    /// On the plane, a pattern that grows past this is given up.
+    pub population: u128,
+    /// When to start looking without being prompted by a steady population.
+    pub first_look: u64,
+}
+
+impl Limits {
+    pub const USUAL_GENERATIONS: u64 = 100_000;
+
+    pub fn for_world(population: u128, generations: u64) -> Self {
+        Self { generations, population: population.saturating_mul(4).max(1 << 22), first_look: 0 }
+    }
+}
+
+/// Runs `world` for up to `generations`, to find how it ends.
+///
+/// ```
+/// use gpulife::{Fate, LibraryPattern, Options};
+///
+/// let diehard = LibraryPattern::find("diehard").unwrap().document().world;
+/// let verdict = gpulife::identify(&diehard, &Options::default(), 1000)?;
+/// assert_eq!((verdict.fate, verdict.generation), (Fate::Dies, 130));
+/// # Ok::<(), gpulife::EngineError>(())
+/// ```
+pub fn identify(world: &World, options: &Options, generations: u64) -> Result<Verdict, EngineError> {
+    let limits = Limits::for_world(world.pattern.population(), generations);
+    Lab::with(world, options, |lab| identify_within(lab, limits, |_| Ok(world.clone())))
+}
+
+/// Judges the cells in `lab`, and leaves it at the verdict's generation. `start` makes those first cells
+/// again, so that a large field need not be fetched unless it has an ending to trace back.
+pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce(&mut Lab) -> Result<World, Halt>) -> Result<Verdict, Halt> {
+    let ending = Finder::default().run(lab, limits)?;
+    if let Ending::Unknown = ending {
+        return Ok(Verdict::new(Fate::Undecided, lab.runner.generation(), lab.extent()?.population, lab.runner.rule()));
+    }
+    let start = start(lab)?;
+    let world = ending.beginning(lab, &start)?;
+    let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
+    verdict.symmetry = symmetry_of(&world.pattern);
+    match ending {
+        Ending::Growing { growth, .. } => (verdict.fate, verdict.period, verdict.gain) = (Fate::Grows, Some(growth.period), Some(growth.gain)),
+        Ending::Periodic { core, ships } if !world.pattern.is_empty() => {
+            let period = ships.iter().fold(core.period, |all, ship| least_common_multiple(all, ship.cycle(&world).period));
+            (verdict.period, verdict.population_range) = (Some(period), population_range(lab, &world, period)?);
+            verdict.fate = match core.shift {
+                _ if !ships.is_empty() => Fate::Settles,
+                Point::ORIGIN if period == 1 => Fate::Still,
+                Point::ORIGIN => Fate::Oscillator,
+                Point { x, y } => {
+                    (verdict.dx, verdict.dy, verdict.speed) = (Some(x), Some(y), Some(speed(core.shift, period)));
+                    Fate::Spaceship
+                }
+            };
+            if ships.is_empty() { verdict.apgcode = core.apgcode(lab)? } else { verdict.ships = Some(ships.len()) }
+        }
+        _ => {}
+    }
+    lab.load(&world)?;
+    Ok(verdict)
+}
+
+fn population_range(lab: &mut Lab, world: &World, period: u64) -> Result<Option<[u128; 2]>, Halt> {
+    if period > LONGEST_SURVEYED {
+        return Ok(None);
+    }
+    lab.load(world)?;
+    let [mut lowest, mut highest] = [world.pattern.population(); 2];
+    for _ in 1..period {
+        lab.advance(1)?;
+        let population = lab.extent()?.population.total;
+        (lowest, highest) = (lowest.min(population), highest.max(population));
+    }
+    Ok(Some([lowest, highest]))
+}
+
+fn symmetry_of(pattern: &Pattern) -> Option<&'static str> {
+    let corner = pattern.bounds()?.corner();
+    let has = |symmetry: Symmetry| pattern.transformed(symmetry).placed_at(corner) == *pattern;
+    Some(match Symmetry::ALL.into_iter().filter(|&symmetry| has(symmetry)).count() {
+        1 => "C1",
+        2 if has(Symmetry::HalfTurn) => "C2",
+        2 => "D2",
+        4 if has(Symmetry::Clockwise) => "C4",
+        4 => "D4",
+        _ => "D8",
+    })
+}
+
+pub(super) fn speed(shift: Point, period: u64) -> String {
+    let (x, y) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
+    let common = greatest_common_divisor(greatest_common_divisor(x, y), period);
+    let (most, least, period) = (x.max(y) / common, x.min(y) / common, period / common);
+    let distance = match most {
+        _ if least != 0 && least != most => format!("({most},{least})"),
+        1 => String::new(),
+        _ => most.to_string(),
+    };
+    if period == 1 { format!("{distance}c") } else { format!("{distance}c/{period}") }
+}
+
+impl Verdict {
+    fn new(fate: Fate, generation: u64, Population { total, in_state_one }: Population, rule: Rule) -> Self {
+        let has_winner = rule == Rule::IMMIGRATION && total > 0 && (in_state_one == 0 || in_state_one == total);
+        Self {
+            fate,
+            generation,
+            population: total,
+            period: None,
+            dx: None,
+            dy: None,
+            speed: None,
+            apgcode: None,
+            symmetry: None,
+            population_range: None,
+            ships: None,
+            gain: None,
+            winner: has_winner.then_some(1 + u8::from(in_state_one == 0)),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (generation, cells) = (grouped(self.generation), counted(self.population, "cell"));
+        let period = grouped(self.period.unwrap_or(1));
+        match self.fate {
+            Fate::Dies => write!(f, "Dies at generation {generation}."),
+            Fate::Still => write!(f, "Stands still from generation {generation}, with {cells}."),
+            Fate::Oscillator => write!(f, "Oscillates with period {period} from generation {generation}, with {cells}."),
+            Fate::Spaceship => {
+                let (dx, dy, speed) = (self.dx.unwrap_or(0), self.dy.unwrap_or(0), self.speed.as_deref().unwrap_or(""));
+                let slope = match () {
+                    _ if dx == 0 || dy == 0 => "orthogonal",
+                    _ if dx.abs() == dy.abs() => "diagonal",
+                    _ => "oblique",
+                };
+                write!(f, "Flies at {speed} {slope} from generation {generation}: ({dx}, {dy}) every {period} generations.")
+            }
+            Fate::Settles => {
+                let ships = counted(self.ships.unwrap_or(0) as u128, "ship");
+                write!(f, "Settles at generation {generation}, with {cells}, counting {ships} that will never meet anything.")
+            }
+            Fate::Grows => {
+                let gain = counted(self.gain.unwrap_or(0), "cell");
+                write!(f, "Grows by {gain} every {period} generations from generation {generation} (observed, not proved).")
+            }
+            Fate::Undecided => write!(f, "Undecided at generation {generation}, with {cells}."),
+        }?;
+        self.winner.map_or(Ok(()), |winner| write!(f, " The {} colour has won.", if winner == 1 { "first" } else { "second" }))
+    }
+}

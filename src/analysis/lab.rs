@@ -1,0 +1,118 @@
+//! An engine to try things on.
+
+use std::ops::ControlFlow;
+
+use crate::engine::{EngineError, EngineKind, Options, Runner};
+use crate::pattern::{Extent, Pattern, World};
+use crate::platform::block_on;
+
+/// Why an analysis ended without an answer.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Halt {
+    #[error("stopped")]
+    Asked,
+    #[error(transparent)]
+    Failed(#[from] EngineError),
+}
+
+pub(crate) struct Lab<'a> {
+    pub runner: Runner,
+    /// The furthest generation that the main run has reached.
+    pub progress: u64,
+    keep_going: Box<dyn FnMut(u64) -> bool + 'a>,
+}
+
+impl<'a> Lab<'a> {
+    /// `keep_going` is told the progress every few milliseconds.
+    pub fn new(runner: Runner, keep_going: impl FnMut(u64) -> bool + 'a) -> Self {
+        Self { progress: runner.generation(), runner, keep_going: Box::new(keep_going) }
+    }
+
+    pub fn on_cpu(world: &World, keep_going: impl FnMut(u64) -> bool + 'a) -> Result<Self, EngineError> {
+        Ok(Self::new(block_on(Runner::new(world, &Options::default().engine(EngineKind::Cpu)))?, keep_going))
+    }
+
+    /// Runs `analyse` on `world`, with no way to stop it.
+    pub(super) fn with<T>(world: &World, options: &Options, analyse: impl FnOnce(&mut Lab) -> Result<T, Halt>) -> Result<T, EngineError> {
+        analyse(&mut Lab::new(block_on(Runner::new(world, options))?, |_| true)).map_err(|halt| match halt {
+            Halt::Failed(error) => error,
+            Halt::Asked => unreachable!("nothing asks this lab to stop"),
+        })
+    }
+
+    pub fn load(&mut self, world: &World) -> Result<(), Halt> {
+        Ok(block_on(self.runner.load(&world.pattern, world.generation))?)
+    }
+
+    /// Steps the main run, which is what progress is measured by.
+    pub fn run(&mut self, generations: u64) -> Result<(), Halt> {
+        self.step(generations, true)
+    }
+
+    /// Steps an experiment.
+    pub fn advance(&mut self, generations: u64) -> Result<(), Halt> {
+        self.step(generations, false)
+    }
+
+    fn step(&mut self, generations: u64, is_progress: bool) -> Result<(), Halt> {
+        let before = self.runner.generation();
+        let mut watch = |generation| {
+            self.progress = if is_progress { generation } else { self.progress };
+            if (self.keep_going)(self.progress) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        block_on(self.runner.advance(generations, &mut watch))?;
+        if self.runner.generation() - before == generations { Ok(()) } else { Err(Halt::Asked) }
+    }
+
+    pub fn into_runner(self) -> Runner {
+        self.runner
+    }
+
+    pub fn extent(&mut self) -> Result<Extent, Halt> {
+        Ok(block_on(self.runner.extent())?)
+    }
+
+    pub fn world(&mut self) -> Result<World, Halt> {
+        Ok(block_on(self.runner.world())?)
+    }
+
+    pub fn after(&mut self, world: &World, generations: u64) -> Result<World, Halt> {
+        if generations == 0 || world.pattern.is_empty() {
+            return Ok(World { generation: world.generation.saturating_add(generations), ..world.clone() });
+        }
+        self.load(world)?;
+        self.advance(generations)?;
+        self.world()
+    }
+
+    /// Shows `visit` each of the next `count` generations, starting with `world` itself.
+    pub(super) fn each_phase(&mut self, world: &World, count: u64, mut visit: impl FnMut(&Pattern)) -> Result<(), Halt> {
+        visit(&world.pattern);
+        if count > 1 {
+            self.load(world)?;
+        }
+        for _ in 1..count {
+            self.advance(1)?;
+            visit(&self.world()?.pattern);
+        }
+        Ok(())
+    }
+
+    /// The first generation from `start` to `known` at which `holds`, which stays true once it is, and is at `known`.
+    pub(super) fn first_where(
+        &mut self,
+        start: &World,
+        mut known: u64,
+        mut holds: impl FnMut(&mut Self, &World) -> Result<bool, Halt>,
+    ) -> Result<World, Halt> {
+        if holds(self, start)? {
+            return Ok(start.clone());
+        }
+        let mut before = start.clone();
+        while known - before.generation > 1 {
+            let middle = self.after(&before, (known - before.generation) / 2)?;
+            if holds(self, &middle)? { known = middle.generation } else { before = middle }
+        }
+        self.after(&before, 1)
+    }
+}
