@@ -1,10 +1,10 @@
 //! MCell files, for the games that are Life-like.
 
 use super::ReadError;
-use super::draft::{Draft, Placement};
+use super::draft::Draft;
 use super::rle::Decoder;
 use super::text::Lines;
-use crate::geometry::{Point, Size, Topology};
+use crate::geometry::{Size, Topology};
 
 pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
     let mut decoder = Decoder::new(b'a');
@@ -32,17 +32,9 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
     if let (None, Some(game)) = (&draft.rule, other_game) {
         draft.set_rule(&game, lines);
     }
-    draft.placement = Placement::At(Point::ORIGIN);
     if let Some(size) = board.filter(|size| size.area() > 0) {
         let topology = if wraps { Topology::torus(size) } else { Topology::dead_border(size) };
-        let topology = topology.map_err(|error| lines.error(error.to_string()))?;
-        let pattern = std::mem::take(&mut draft.cells).finish();
-        if let Some(bounds) = pattern.bounds() {
-            let margin = |grid: u32, cells: u64| (u64::from(grid).saturating_sub(cells) / 2) as i64;
-            let (dx, dy) = (margin(size.width, bounds.width), margin(size.height, bounds.height));
-            draft.document.world.pattern = pattern.placed_at(topology.area().corner().offset(dx, dy));
-        }
-        draft.topology = Some(topology);
+        draft.topology = Some(topology.map_err(|error| lines.error(error.to_string()))?);
     }
     Ok(draft)
 }
