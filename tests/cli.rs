@@ -196,7 +196,10 @@ fn the_end_of_the_game_is_found_told_and_counted() {
     let keys = ["fate", "generation", "population", "period", "dx", "dy", "speed", "apgcode"];
     assert_eq!(json!(keys.map(|key| &glider[key])), json!(["spaceship", 0, 5, 4, 1, 1, "c/4", "xq4_153"]));
     assert_eq!(folder.json("identify r-pentomino --max-generations 500")["fate"], "undecided");
-    assert_eq!(folder.run("run r-pentomino --until-settled -o -").stdout, folder.run("run r-pentomino -g 1103 -o -").stdout);
+    assert_eq!(
+        folder.run("run r-pentomino --until-settled -o -").stdout,
+        folder.run("run r-pentomino -g 1103 -o -").stdout
+    );
     assert_eq!(folder.json("run acorn --until-settled -g 1000")["generation"], 1000);
     assert_eq!(folder.json("census t-tetromino")["objects"], json!({ "xp2_7": 4 }));
     assert_eq!(folder.run("convert beehive - --to apgcode").stdout, "xs6_696\n");
@@ -205,9 +208,12 @@ fn the_end_of_the_game_is_found_told_and_counted() {
 #[test]
 fn merged_shards_equal_one_search_on_any_number_of_threads() {
     let folder = Folder::new();
-    (0..3).for_each(|shard| _ = folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json")));
+    (0..3).for_each(|shard| {
+        _ = folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json"))
+    });
     assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
     assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
-    fs::write(folder.0.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2")).unwrap();
+    fs::write(folder.0.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2"))
+        .unwrap();
     assert!(folder.run("merge future.json").stderr.contains("version 2"));
 }

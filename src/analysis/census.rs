@@ -50,7 +50,11 @@ pub(crate) fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
             ("xs8_69ic", "mango"),
             ("xs14_69bqic", "paperclip"),
         ];
-        LibraryPattern::all().iter().filter_map(named).chain(without_entries.map(|(code, name)| (code.into(), name))).collect()
+        LibraryPattern::all()
+            .iter()
+            .filter_map(named)
+            .chain(without_entries.map(|(code, name)| (code.into(), name)))
+            .collect()
     });
     NAMES.get(apgcode).copied().filter(|_| rule == Rule::LIFE)
 }
@@ -60,7 +64,13 @@ pub(crate) fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
 pub(super) struct Sorter(HashMap<Shape, Vec<String>>);
 
 impl Sorter {
-    pub fn count(&mut self, lab: &mut Lab, core: &Cycle, ships: &[Ship], found: &mut dyn FnMut(&str)) -> Result<(), Halt> {
+    pub fn count(
+        &mut self,
+        lab: &mut Lab,
+        core: &Cycle,
+        ships: &[Ship],
+        found: &mut dyn FnMut(&str),
+    ) -> Result<(), Halt> {
         if self.0.len() > MOST_SHAPES {
             self.0.clear();
         }
@@ -75,7 +85,8 @@ impl Sorter {
         for cells in groups.iter().chain(ships.iter().map(|ship| &ship.cells)).filter(|cells| !cells.is_empty()) {
             let shape = Shape::of(cells, world);
             if !self.0.contains_key(&shape) {
-                let span = ships.iter().find(|ship| ship.cells == *cells).map_or(core.period, |ship| ship.cycle(world).period);
+                let span =
+                    ships.iter().find(|ship| ship.cells == *cells).map_or(core.period, |ship| ship.cycle(world).period);
                 let codes = split(lab, &world.with_pattern(cells.iter().copied().collect()), span)?;
                 self.0.insert(Shape::of(cells, world), codes);
             }
@@ -108,7 +119,12 @@ fn across_edges(world: &World) -> Vec<Vec<Cell>> {
     let mut around = world.pattern.clone();
     if let Some(bounds) = world.pattern.bounds().filter(|_| !world.topology.is_twisted()) {
         world.topology.for_each_image(bounds.grown(MARGIN), |image| {
-            around = around.with(&world.pattern.within(image.source).translated(image.at.x - image.source.x, image.at.y - image.source.y));
+            around = around.with(
+                &world
+                    .pattern
+                    .within(image.source)
+                    .translated(image.at.x - image.source.x, image.at.y - image.source.y),
+            );
         });
     }
     let mut all = clusters(&around.cells().collect::<Vec<_>>(), GAP);
@@ -132,7 +148,10 @@ fn parts(lab: &mut Lab, cycle: &Cycle, reach: u32) -> Result<Vec<Vec<Cell>>, Hal
     lab.each_phase(&cycle.world, cycle.period, |phase| ever = ever.with(phase))?;
     let present = |cell: Cell| Some(now[now.binary_search_by_key(&cell.at, |cell| cell.at).ok()?]);
     let pieces = clusters(&ever.cells().collect::<Vec<_>>(), reach).into_iter();
-    Ok(pieces.map(|piece| piece.into_iter().filter_map(present).collect::<Vec<_>>()).filter(|piece| !piece.is_empty()).collect())
+    Ok(pieces
+        .map(|piece| piece.into_iter().filter_map(present).collect::<Vec<_>>())
+        .filter(|piece| !piece.is_empty())
+        .collect())
 }
 
 /// The codes of the smallest parts of `world`, which repeats in `span` generations, that each do so alone.
@@ -152,7 +171,9 @@ fn split(lab: &mut Lab, world: &World, span: u64) -> Result<Vec<String>, Halt> {
             world.with_pattern(own.flat_map(|(_, cells)| cells).copied().collect())
         });
         let mut lives_alone = |half: &World| {
-            Ok::<_, Halt>(lab.after(half, whole.period)?.pattern == half.pattern.translated(whole.shift.x, whole.shift.y))
+            Ok::<_, Halt>(
+                lab.after(half, whole.period)?.pattern == half.pattern.translated(whole.shift.x, whole.shift.y),
+            )
         };
         if lives_alone(&halves[0])? && lives_alone(&halves[1])? {
             return Ok([split(lab, &halves[0], whole.period)?, split(lab, &halves[1], whole.period)?].concat());

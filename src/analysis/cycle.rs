@@ -31,7 +31,10 @@ impl Outline {
     pub fn of(Extent { population, bounds }: Extent, topology: Topology) -> Self {
         let grid = topology.area();
         let fixed = |start: i64, side: u64| if side == Rect::EVERYTHING.width { 0 } else { start };
-        Self { population, bounds: bounds.map(|at| Rect { x: fixed(at.x, grid.width), y: fixed(at.y, grid.height), ..at }) }
+        Self {
+            population,
+            bounds: bounds.map(|at| Rect { x: fixed(at.x, grid.width), y: fixed(at.y, grid.height), ..at }),
+        }
     }
 }
 
@@ -42,7 +45,8 @@ fn shift_between(earlier: &World, later: &World) -> Option<Point> {
     };
     let is_in_step = !earlier.rule.alternates() || (later.generation - earlier.generation).is_multiple_of(2);
     let outline = |world: &World| Outline::of(world.pattern.extent(), world.topology);
-    let is_same = is_in_step && outline(earlier) == outline(later) && earlier.pattern.placed_at(to.corner()) == later.pattern;
+    let is_same =
+        is_in_step && outline(earlier) == outline(later) && earlier.pattern.placed_at(to.corner()) == later.pattern;
     is_same.then(|| Point::new(to.x - from.x, to.y - from.y))
 }
 
@@ -105,7 +109,8 @@ impl Cycle {
     /// The cells at any generation, as if the cycle had always been going.
     pub fn at(&self, lab: &mut Lab, generation: u64) -> Result<Pattern, Halt> {
         let elapsed = i128::from(generation) - i128::from(self.world.generation);
-        let (laps, phase) = (elapsed.div_euclid(self.period.into()) as i64, elapsed.rem_euclid(self.period.into()) as u64);
+        let (laps, phase) =
+            (elapsed.div_euclid(self.period.into()) as i64, elapsed.rem_euclid(self.period.into()) as u64);
         Ok(lab.after(&self.world, phase)?.pattern.translated(laps * self.shift.x, laps * self.shift.y))
     }
 
@@ -116,7 +121,8 @@ impl Cycle {
         if pattern.bounds().filter(is_small).is_none() {
             return Ok(None);
         }
-        let symmetries: Vec<_> = Symmetry::ALL.into_iter().filter(|&symmetry| rule.table_at(0).respects(symmetry)).collect();
+        let symmetries: Vec<_> =
+            Symmetry::ALL.into_iter().filter(|&symmetry| rule.table_at(0).respects(symmetry)).collect();
         let (mut best, mut touches_an_edge, mut generation) = (None::<String>, false, self.world.generation);
         lab.each_phase(&self.world, self.period, |phase| {
             touches_an_edge |= phase.bounds().is_some_and(|bounds| !topology.area().encloses(bounds.grown(1)));

@@ -24,8 +24,14 @@ const LOOSE_REACH: u32 = 5;
 
 pub(super) enum Ending {
     /// `core` repeats, and the ships, if any, leave it and each other alone for ever.
-    Periodic { core: Cycle, ships: Vec<Ship> },
-    Growing { world: World, growth: Growth },
+    Periodic {
+        core: Cycle,
+        ships: Vec<Ship>,
+    },
+    Growing {
+        world: World,
+        growth: Growth,
+    },
     Unknown,
 }
 
@@ -52,9 +58,12 @@ impl Finder {
             let (generation, extent) = (lab.runner.generation(), lab.extent()?);
             let (elapsed, population) = (generation - first, extent.population.total);
             let is_last = elapsed == limits.generations || topology.size().is_none() && population > limits.population;
-            let here = Mark { generation, outline: Outline::of(extent, topology), digest: block_on(lab.runner.digest())? };
+            let here =
+                Mark { generation, outline: Outline::of(extent, topology), digest: block_on(lab.runner.digest())? };
 
-            let repeat = mark.as_ref().filter(|mark| mark.outline == here.outline && Digest::may_match(mark.digest, here.digest));
+            let repeat = mark
+                .as_ref()
+                .filter(|mark| mark.outline == here.outline && Digest::may_match(mark.digest, here.digest));
             let repeat = repeat.map(|mark| generation - mark.generation).or((population == 0).then_some(1));
             let is_scheduled = (elapsed >= next_look || is_last) && (population <= LARGE || elapsed == 0 && is_last);
             let is_hunch = topology.is_plane() && populations == [population; 2] && elapsed >= next_hunch;
@@ -63,12 +72,16 @@ impl Finder {
                 if let Some(core) = repeat.map(|span| Cycle::dividing(lab, &world, span)).transpose()?.flatten() {
                     return Ok(Ending::Periodic { core, ships: Vec::new() });
                 }
-                let longest = if is_scheduled { elapsed.max(2 * STRIDE) } else { 2 * STRIDE };
+                let longest = (if is_last { elapsed } else { u64::from(is_scheduled) * elapsed / 8 }).max(2 * STRIDE);
                 if let Some(ending) = self.look(lab, &world, longest, is_scheduled)? {
                     return Ok(ending);
                 }
                 let has_grown = topology.size().is_none() && population > population_at_look + population_at_look / 4;
-                if is_scheduled && has_grown && elapsed >= growth_from && let Some(growth) = Growth::observe(lab, &world, elapsed)? {
+                if is_scheduled
+                    && has_grown
+                    && elapsed >= growth_from
+                    && let Some(growth) = Growth::observe(lab, &world, elapsed)?
+                {
                     return Ok(Ending::Growing { world, growth });
                 }
                 lab.load(&world)?;
@@ -79,7 +92,7 @@ impl Finder {
                 return Ok(Ending::Unknown);
             }
             if is_scheduled {
-                (next_look, population_at_look) = (elapsed.saturating_mul(2).max(4 * STRIDE), population);
+                (next_look, population_at_look) = (elapsed.saturating_mul(8).max(4 * STRIDE), population);
             }
             if elapsed >= next_mark {
                 (mark, next_mark) = (Some(here), elapsed.saturating_add(elapsed / 2));
@@ -97,12 +110,16 @@ impl Finder {
                 true => self.0.sort(lab, world, reach)?,
                 false => (Vec::new(), world.pattern.clone()),
             };
-            if tried.replace(rest.clone()).is_some_and(|tried| tried == rest) || !ships::keep_apart(lab, &ships, world)? {
+            if tried.replace(rest.clone()).is_some_and(|tried| tried == rest) || !ships::keep_apart(lab, &ships, world)?
+            {
                 continue;
             }
             let Some(core) = Cycle::find(lab, &world.with_pattern(rest), longest)? else { continue };
             let is_one_ship = core.shift != Point::ORIGIN || core.world.pattern.is_empty();
-            if is_one_ship && !ships.is_empty() && let Some(core) = Cycle::find(lab, world, longest)? {
+            if is_one_ship
+                && !ships.is_empty()
+                && let Some(core) = Cycle::find(lab, world, longest)?
+            {
                 return Ok(Some(Ending::Periodic { core, ships: Vec::new() }));
             }
             let debris = if ships.is_empty() { None } else { Course::of(lab, &core)? };
@@ -119,7 +136,9 @@ impl Ending {
     pub fn beginning(&self, lab: &mut Lab, start: &World) -> Result<World, Halt> {
         match self {
             Self::Unknown => lab.world(),
-            Self::Growing { world, growth } => lab.first_where(start, world.generation, |lab, world| growth.holds_from(lab, world)),
+            Self::Growing { world, growth } => {
+                lab.first_where(start, world.generation, |lab, world| growth.holds_from(lab, world))
+            }
             Self::Periodic { core, ships } => {
                 let cycles: Vec<Cycle> = ships.iter().map(|ship| ship.cycle(&core.world)).collect();
                 lab.first_where(start, core.world.generation, |lab, world| {

@@ -101,7 +101,11 @@ pub fn identify(world: &World, options: &Options, generations: u64) -> Result<Ve
 
 /// Judges the cells in `lab`, and leaves it at the verdict's generation. `start` makes those first cells
 /// again, so that a large field need not be fetched unless it has an ending to trace back.
-pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce(&mut Lab) -> Result<World, Halt>) -> Result<Verdict, Halt> {
+pub(crate) fn identify_within(
+    lab: &mut Lab,
+    limits: Limits,
+    start: impl FnOnce(&mut Lab) -> Result<World, Halt>,
+) -> Result<Verdict, Halt> {
     let ending = Finder::default().run(lab, limits)?;
     if let Ending::Unknown = ending {
         return Ok(Verdict::new(Fate::Undecided, lab.runner.generation(), lab.extent()?.population, lab.runner.rule()));
@@ -111,9 +115,12 @@ pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce(
     let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
     verdict.symmetry = symmetry_of(&world.pattern);
     match ending {
-        Ending::Growing { growth, .. } => (verdict.fate, verdict.period, verdict.gain) = (Fate::Grows, Some(growth.period), Some(growth.gain)),
+        Ending::Growing { growth, .. } => {
+            (verdict.fate, verdict.period, verdict.gain) = (Fate::Grows, Some(growth.period), Some(growth.gain))
+        }
         Ending::Periodic { core, ships } if !world.pattern.is_empty() => {
-            let period = ships.iter().fold(core.period, |all, ship| least_common_multiple(all, ship.cycle(&world).period));
+            let period =
+                ships.iter().fold(core.period, |all, ship| least_common_multiple(all, ship.cycle(&world).period));
             (verdict.period, verdict.population_range) = (Some(period), population_range(lab, &world, period)?);
             verdict.fate = match core.shift {
                 _ if !ships.is_empty() => Fate::Settles,
@@ -199,7 +206,9 @@ impl fmt::Display for Verdict {
         match self.fate {
             Fate::Dies => write!(f, "Dies at generation {generation}."),
             Fate::Still => write!(f, "Stands still from generation {generation}, with {cells}."),
-            Fate::Oscillator => write!(f, "Oscillates with period {period} from generation {generation}, with {cells}."),
+            Fate::Oscillator => {
+                write!(f, "Oscillates with period {period} from generation {generation}, with {cells}.")
+            }
             Fate::Spaceship => {
                 let (dx, dy, speed) = (self.dx.unwrap_or(0), self.dy.unwrap_or(0), self.speed.as_deref().unwrap_or(""));
                 let slope = match () {
@@ -207,18 +216,28 @@ impl fmt::Display for Verdict {
                     _ if dx.abs() == dy.abs() => "diagonal",
                     _ => "oblique",
                 };
-                write!(f, "Flies at {speed} {slope} from generation {generation}: ({dx}, {dy}) every {period} generations.")
+                write!(
+                    f,
+                    "Flies at {speed} {slope} from generation {generation}: ({dx}, {dy}) every {period} generations."
+                )
             }
             Fate::Settles => {
                 let ships = counted(self.ships.unwrap_or(0) as u128, "ship");
-                write!(f, "Settles at generation {generation}, with {cells}, counting {ships} that will never meet anything.")
+                write!(
+                    f,
+                    "Settles at generation {generation}, with {cells}, counting {ships} that will never meet anything."
+                )
             }
             Fate::Grows => {
                 let gain = counted(self.gain.unwrap_or(0), "cell");
-                write!(f, "Grows by {gain} every {period} generations from generation {generation} (observed, not proved).")
+                write!(
+                    f,
+                    "Grows by {gain} every {period} generations from generation {generation} (observed, not proved)."
+                )
             }
             Fate::Undecided => write!(f, "Undecided at generation {generation}, with {cells}."),
         }?;
-        self.winner.map_or(Ok(()), |winner| write!(f, " The {} colour has won.", if winner == 1 { "first" } else { "second" }))
+        self.winner
+            .map_or(Ok(()), |winner| write!(f, " The {} colour has won.", if winner == 1 { "first" } else { "second" }))
     }
 }

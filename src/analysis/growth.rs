@@ -1,13 +1,18 @@
 //! Guns and puffers: a population that gains the same amount in every period. This is observed, not proved.
 
 use super::lab::{Halt, Lab};
-use crate::pattern::World;
+use crate::geometry::{Rect, Symmetry};
+use crate::pattern::{Pattern, World};
 
 /// The most generations that are watched one by one.
 const LONGEST_WATCH: u64 = 8192;
 
 /// A period must be seen this many times over.
 const REPEATS: usize = 4;
+
+/// The period of the cells is looked for up to this multiple of that of the population.
+const MOST_MULTIPLE: u64 = 12;
+const TIP_REACH: u32 = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Growth {
@@ -20,12 +25,33 @@ fn populations(lab: &mut Lab, world: &World, count: u64) -> Result<Vec<u128>, Ha
     (0..count).map(|nth| lab.advance(nth.min(1)).and_then(|()| Ok(lab.extent()?.population.total))).collect()
 }
 
+/// The cells around the outermost cell in each direction, wherever those are.
+fn tips_of(pattern: &Pattern) -> [Option<Pattern>; 8] {
+    Symmetry::ALL.map(|symmetry| {
+        let turned = pattern.transformed(symmetry);
+        let tip = turned.cells().next()?.at;
+        Some(turned.within(Rect::from(tip).grown(TIP_REACH)).translated(-tip.x, -tip.y))
+    })
+}
+
 impl Growth {
     /// The shortest steady growth in the next `generations`.
     pub fn observe(lab: &mut Lab, world: &World, generations: u64) -> Result<Option<Self>, Halt> {
         let seen = populations(lab, world, generations.min(LONGEST_WATCH))?;
         let candidate = |period: usize| Some(Self { period: period as u64, gain: seen[period].checked_sub(seen[0])? });
-        Ok((1..seen.len() / REPEATS).filter_map(candidate).find(|growth| growth.gain > 0 && growth.explains(&seen)))
+        let mut candidates = (1..seen.len() / REPEATS).filter_map(candidate);
+        let Some(counted) = candidates.find(|growth| growth.gain > 0 && growth.explains(&seen)) else {
+            return Ok(None);
+        };
+        // Populations repeat sooner than cells do when an engine mirrors itself halfway.
+        let (mut later, tips) = (world.clone(), tips_of(&world.pattern));
+        for times in 1..=MOST_MULTIPLE {
+            later = lab.after(&later, counted.period)?;
+            if tips_of(&later.pattern) == tips {
+                return Ok(Some(Self { period: counted.period * times, gain: counted.gain * u128::from(times) }));
+            }
+        }
+        Ok(Some(counted))
     }
 
     fn explains(self, populations: &[u128]) -> bool {

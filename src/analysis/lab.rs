@@ -33,7 +33,11 @@ impl<'a> Lab<'a> {
     }
 
     /// Runs `analyse` on `world`, with no way to stop it.
-    pub(super) fn with<T>(world: &World, options: &Options, analyse: impl FnOnce(&mut Lab) -> Result<T, Halt>) -> Result<T, EngineError> {
+    pub(super) fn with<T>(
+        world: &World,
+        options: &Options,
+        analyse: impl FnOnce(&mut Lab) -> Result<T, Halt>,
+    ) -> Result<T, EngineError> {
         analyse(&mut Lab::new(block_on(Runner::new(world, options))?, |_| true)).map_err(|halt| match halt {
             Halt::Failed(error) => error,
             Halt::Asked => unreachable!("nothing asks this lab to stop"),
@@ -86,7 +90,12 @@ impl<'a> Lab<'a> {
     }
 
     /// Shows `visit` each of the next `count` generations, starting with `world` itself.
-    pub(super) fn each_phase(&mut self, world: &World, count: u64, mut visit: impl FnMut(&Pattern)) -> Result<(), Halt> {
+    pub(super) fn each_phase(
+        &mut self,
+        world: &World,
+        count: u64,
+        mut visit: impl FnMut(&Pattern),
+    ) -> Result<(), Halt> {
         visit(&world.pattern);
         if count > 1 {
             self.load(world)?;

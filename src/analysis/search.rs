@@ -11,12 +11,16 @@ use super::ending::{Ending, Finder};
 use super::fate::Limits;
 use super::lab::{Halt, Lab};
 use crate::engine::EngineError;
-use crate::geometry::{Rect, Size};
+use crate::geometry::Rect;
 use crate::pattern::{Density, Soup, World};
 use crate::rule::Rule;
 
 pub(crate) const FORMAT_VERSION: u32 = 1;
 pub(crate) const SOUP_SIDE: u32 = 16;
+
+/// In the middle of one of the CPU engine's blocks, rather than across four.
+const SOUP_AREA: Rect = Rect::new(216, 120, SOUP_SIDE as u64, SOUP_SIDE as u64);
+
 const LONGEST_KEPT: usize = 10;
 
 /// What a soup counts as when it leaves no census.
@@ -64,7 +68,18 @@ impl Findings {
     pub fn new(rule: Rule, seed: u64, planned: u64) -> Self {
         let (objects, unfinished, first_seen) = Default::default();
         let (rule, done, longest_lived) = (rule.to_string(), Vec::new(), Vec::new());
-        Self { version: FORMAT_VERSION, rule, seed, planned, done, soups: 0, objects, unfinished, first_seen, longest_lived }
+        Self {
+            version: FORMAT_VERSION,
+            rule,
+            seed,
+            planned,
+            done,
+            soups: 0,
+            objects,
+            unfinished,
+            first_seen,
+            longest_lived,
+        }
     }
 
     /// The `--seed` that makes soup `number` alone.
@@ -73,8 +88,12 @@ impl Findings {
     }
 
     pub fn merge(&mut self, other: Self) -> Result<(), MergeError> {
-        let settings = |it: &Self| [("rule", it.rule.clone()), ("seed", it.seed.to_string()), ("number of soups", it.planned.to_string())];
-        if let Some(((what, ours), (_, theirs))) = settings(self).into_iter().zip(settings(&other)).find(|(a, b)| a != b) {
+        let settings = |it: &Self| {
+            [("rule", it.rule.clone()), ("seed", it.seed.to_string()), ("number of soups", it.planned.to_string())]
+        };
+        if let Some(((what, ours), (_, theirs))) =
+            settings(self).into_iter().zip(settings(&other)).find(|(a, b)| a != b)
+        {
             return Err(MergeError::Mismatch { what, ours, theirs });
         }
         let length = |range: &Range<u64>| range.end.checked_sub(range.start).filter(|_| range.end <= other.planned);
@@ -111,7 +130,12 @@ impl Findings {
     }
 
     /// Searches `soups` on all threads while `keep_going`, which is told how many are done. Those begun are finished.
-    pub fn search(mut self, rule: Rule, soups: Range<u64>, keep_going: impl Fn(u64) -> bool + Sync) -> Result<Self, EngineError> {
+    pub fn search(
+        mut self,
+        rule: Rule,
+        soups: Range<u64>,
+        keep_going: impl Fn(u64) -> bool + Sync,
+    ) -> Result<Self, EngineError> {
         let next = AtomicU64::new(soups.start);
         let take = || {
             let following = |number: u64| (number < soups.end && keep_going(number - soups.start)).then(|| number + 1);
@@ -121,7 +145,10 @@ impl Findings {
         let shares: Vec<_> = std::thread::scope(|scope| {
             let spawn = |_| scope.spawn(|| self.clone().search_alone(rule, &take));
             let threads: Vec<_> = (0..rayon::current_num_threads()).map(spawn).collect();
-            threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         });
         for share in shares {
             self.add_counts(share?);
@@ -136,7 +163,7 @@ impl Findings {
         let empty = World::default().with_rule(rule);
         let (mut lab, mut finder, mut sorter) = (Lab::on_cpu(&empty, |_| true)?, Finder::default(), Sorter::default());
         while let Some(number) = take() {
-            let soup = Soup::new(Rect::centred(Size::square(SOUP_SIDE)), Density::HALF, self.seed_of(number));
+            let soup = Soup::new(SOUP_AREA, Density::HALF, self.seed_of(number));
             let start = empty.with_pattern(soup.to_pattern(rule));
             if let Err(Halt::Failed(error)) = self.add_soup(&mut lab, &mut finder, &mut sorter, &start, number) {
                 return Err(error);
@@ -145,7 +172,14 @@ impl Findings {
         Ok(self)
     }
 
-    fn add_soup(&mut self, lab: &mut Lab, finder: &mut Finder, sorter: &mut Sorter, start: &World, soup: u64) -> Result<(), Halt> {
+    fn add_soup(
+        &mut self,
+        lab: &mut Lab,
+        finder: &mut Finder,
+        sorter: &mut Sorter,
+        start: &World,
+        soup: u64,
+    ) -> Result<(), Halt> {
         lab.load(start)?;
         let ending = finder.run(lab, LIMITS)?;
         let mut note = |tally: &mut Census, code: &str| match tally.get_mut(code) {
@@ -161,7 +195,8 @@ impl Findings {
             Ending::Periodic { core, ships } => {
                 sorter.count(lab, core, ships, &mut |code| note(&mut self.objects, code))?;
                 // Tracing a soup back costs as much again, so it is done only for one that might make the list.
-                if self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| core.world.generation >= last.generations) {
+                if self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| core.world.generation >= last.generations)
+                {
                     self.add_lifespan(Lifespan { generations: ending.beginning(lab, start)?.generation, soup });
                 }
             }

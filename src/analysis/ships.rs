@@ -75,7 +75,10 @@ impl Course {
         let (mut area, mut phase) = (None::<Rect>, 0);
         lab.each_phase(&cycle.world, period, |pattern| {
             let back = |shift: i64| -(phase * shift).div_euclid(period as i64);
-            area = area.into_iter().chain(pattern.bounds().map(|it| it.translated(back(shift.x), back(shift.y)))).reduce(Rect::union);
+            area = area
+                .into_iter()
+                .chain(pattern.bounds().map(|it| it.translated(back(shift.x), back(shift.y))))
+                .reduce(Rect::union);
             phase += 1;
         })?;
         Ok(area.map(|area| Self { area, period, shift }))
@@ -91,7 +94,10 @@ impl Course {
     pub fn meets(self, other: Self) -> bool {
         // One more cell covers the rounding of both positions.
         let (own, theirs, speed) = (self.area.grown(REACH + 1), other.area, self.closing(other));
-        let axes = [(theirs.x - own.right(), theirs.right() - own.x, speed.x), (theirs.y - own.bottom(), theirs.bottom() - own.y, speed.y)];
+        let axes = [
+            (theirs.x - own.right(), theirs.right() - own.x, speed.x),
+            (theirs.y - own.bottom(), theirs.bottom() - own.y, speed.y),
+        ];
         let (mut from, mut until) = (0.0, f64::INFINITY);
         for (near, far, speed) in axes {
             if speed == 0 && (near > 0 || far < 0) {
@@ -112,7 +118,11 @@ pub(super) struct Ship {
 
 impl Ship {
     pub fn cycle(&self, world: &World) -> Cycle {
-        Cycle { world: world.with_pattern(self.cells.iter().copied().collect()), period: self.course.period, shift: self.course.shift }
+        Cycle {
+            world: world.with_pattern(self.cells.iter().copied().collect()),
+            period: self.course.period,
+            shift: self.course.shift,
+        }
     }
 }
 
@@ -129,7 +139,10 @@ impl Shipyard {
         }
         for cells in clusters(&world.pattern.cells().collect::<Vec<_>>(), reach) {
             match self.course_of(lab, &cells, world)? {
-                Some(course) => ships.push(Ship { course: Course { area: course.area.translated(cells[0].at.x, cells[0].at.y), ..course }, cells }),
+                Some(course) => ships.push(Ship {
+                    course: Course { area: course.area.translated(cells[0].at.x, cells[0].at.y), ..course },
+                    cells,
+                }),
                 None => rest.extend(cells),
             }
         }

@@ -9,7 +9,9 @@ use crate::rule::Rule;
 use crate::testing;
 
 fn world(name_or_rle: &str) -> World {
-    LibraryPattern::find(name_or_rle).map_or_else(|| name_or_rle.parse::<Document>().unwrap(), LibraryPattern::document).world
+    LibraryPattern::find(name_or_rle)
+        .map_or_else(|| name_or_rle.parse::<Document>().unwrap(), LibraryPattern::document)
+        .world
 }
 
 fn verdict(name_or_rle: &str) -> Verdict {
@@ -38,10 +40,18 @@ fn famous_patterns_meet_their_published_fates() {
         ("x = 3, y = 3, rule = B12345678/S012345678:T9,9\no!", Fate::Still, 4, 81, Some(1), None),
     ] {
         let found = verdict(name);
-        assert_eq!((found.fate, found.generation, found.population, found.period, found.ships), (fate, generation, population, period, ships), "{name}");
+        assert_eq!(
+            (found.fate, found.generation, found.population, found.period, found.ships),
+            (fate, generation, population, period, ships),
+            "{name}"
+        );
     }
+    assert_eq!(verdict("ten-cell-growth").period, Some(288));
     assert_eq!(verdict("pulsar").population_range, Some([48, 72]));
-    assert_eq!(["block", "loaf", "snake", "galaxy", "beehive", "glider"].map(|name| verdict(name).symmetry.unwrap()), ["D8", "D2", "C2", "C4", "D4", "C1"]);
+    assert_eq!(
+        ["block", "loaf", "snake", "galaxy", "beehive", "glider"].map(|name| verdict(name).symmetry.unwrap()),
+        ["D8", "D2", "C2", "C4", "D4", "C1"]
+    );
 }
 
 #[test]
@@ -54,9 +64,15 @@ fn ships_have_their_published_speeds_and_codes() {
         ("loafer", "c/7", 7, "xq7_3nw17862z6952"),
     ] {
         let found = verdict(name);
-        assert_eq!((found.speed.as_deref(), found.period, found.apgcode.as_deref()), (Some(speed), Some(period), Some(apgcode)));
+        assert_eq!(
+            (found.speed.as_deref(), found.period, found.apgcode.as_deref()),
+            (Some(speed), Some(period), Some(apgcode))
+        );
     }
-    assert_eq!(["weekender", "copperhead", "brain-ship"].map(|name| verdict(name).speed.unwrap()), ["2c/7", "c/10", "c"]);
+    assert_eq!(
+        ["weekender", "copperhead", "brain-ship"].map(|name| verdict(name).speed.unwrap()),
+        ["2c/7", "c/10", "c"]
+    );
     assert_eq!(fate::speed(Point::new(-1, 2), 6), "(2,1)c/6");
 }
 
@@ -78,7 +94,9 @@ fn every_library_pattern_is_the_kind_that_it_claims() {
                     simulation.advance(1).unwrap();
                     let cells = simulation.world().unwrap().pattern;
                     let copies = ships::clusters(&cells.cells().collect::<Vec<_>>(), 1).len();
-                    copies > 1 && cells.population() > start.pattern.population() && cells.population().is_multiple_of(start.pattern.population())
+                    copies > 1
+                        && cells.population() > start.pattern.population()
+                        && cells.population().is_multiple_of(start.pattern.population())
                 };
                 found.fate == Fate::Undecided && (0..12).any(is_copies)
             }
@@ -99,15 +117,23 @@ fn ships_that_will_meet_have_not_settled() {
     assert!(identify(&late_crash, &Options::default(), 100_000).unwrap().generation > 11_900);
 
     let behind = glider.with_pattern(glider.pattern.with(&block.translated(-3000, -3001)));
-    assert_eq!(identify(&behind, &Options::default(), 5000).unwrap().to_string(), "Settles at generation 0, with 9 cells, counting 1 ship that will never meet anything.");
+    assert_eq!(
+        identify(&behind, &Options::default(), 5000).unwrap().to_string(),
+        "Settles at generation 0, with 9 cells, counting 1 ship that will never meet anything."
+    );
 }
 
 #[test]
 fn on_small_grids_the_verdict_matches_a_full_history_under_every_family() {
-    let on_gpu = testing::gpus().into_iter().next().map(|gpu| Options { gpu: Some(gpu), ..Options::default().engine(EngineKind::Gpu) });
+    let on_gpu = testing::gpus()
+        .into_iter()
+        .next()
+        .map(|gpu| Options { gpu: Some(gpu), ..Options::default().engine(EngineKind::Gpu) });
     for (seed, rule) in (0..).zip(testing::rules(8, 30)) {
         let topology = ["T4,3", "P5,3", "K4*,3"][seed as usize % 3].parse::<crate::Topology>().unwrap();
-        let start = World::new(Soup::new(topology.area(), Density::HALF, seed).to_pattern(rule)).with_rule(rule).with_topology(topology);
+        let start = World::new(Soup::new(topology.area(), Density::HALF, seed).to_pattern(rule))
+            .with_rule(rule)
+            .with_topology(topology);
         let mut simulation = Simulation::new(&start, &Options::default().engine(EngineKind::Reference)).unwrap();
         let mut seen = std::collections::HashMap::new();
         let (first, now) = loop {
@@ -132,7 +158,8 @@ fn a_census_splits_only_what_lives_apart() {
     assert_eq!(objects("beacon"), list(&[("xp2_318c", 1)]));
     assert_eq!(objects("aircraft-carrier"), list(&[("xs6_39c", 1)]));
     assert_eq!(objects("pulsar"), list(&[("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", 1)]));
-    let r_pentomino = [("xp2_7", 4), ("xq4_153", 6), ("xs4_33", 8), ("xs5_253", 1), ("xs6_356", 1), ("xs6_696", 4), ("xs7_2596", 1)];
+    let r_pentomino =
+        [("xp2_7", 4), ("xq4_153", 6), ("xs4_33", 8), ("xs5_253", 1), ("xs6_356", 1), ("xs6_696", 4), ("xs7_2596", 1)];
     assert_eq!(objects("r-pentomino"), list(&r_pentomino));
     assert_eq!(objects("#CXRLE Pos=-10,0\nx = 20, y = 2, rule = B3/S23:T20,20\no18bo$o18bo!"), list(&[("xs4_33", 1)]));
     assert_eq!(objects("x = 3, y = 3, rule = B3/S23:T20,20\nbo$2bo$3o!"), list(&[("xq4_153", 1)]));
@@ -156,7 +183,9 @@ fn soups_leave_what_catagolues_do() {
     let findings = searched(0..1500, 1500);
     let total = findings.objects.values().sum::<u64>() as f64;
     assert!((total / 1500.0 - 21.85).abs() < 2.0, "{total}");
-    for (code, percent) in [("xs4_33", 30.9), ("xp2_7", 28.7), ("xs6_696", 16.4), ("xq4_153", 8.8), ("xs7_2596", 4.8), ("xs5_253", 4.5)] {
+    for (code, percent) in
+        [("xs4_33", 30.9), ("xp2_7", 28.7), ("xs6_696", 16.4), ("xq4_153", 8.8), ("xs7_2596", 4.8), ("xs5_253", 4.5)]
+    {
         let found = 100.0 * findings.objects[code] as f64 / total;
         assert!((found - percent).abs() < 1.2, "{code}: {found}");
     }

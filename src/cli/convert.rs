@@ -64,11 +64,14 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
 fn write_apgcode(world: &World, path: &Path) -> Result<()> {
     let verdict = identify(world, &Options::default(), LONGEST_PERIOD)?;
     let Some(code) = verdict.apgcode.as_ref().filter(|_| verdict.generation == world.generation) else {
-        bail!("only a still life, oscillator or spaceship has an apgcode, and this does not start as a small one: {verdict}");
+        bail!(
+            "only a still life, oscillator or spaceship has an apgcode, and this does not start as a small one: {verdict}"
+        );
     };
     notice("an apgcode holds only the object: no name, comments, rule, position, orientation or generation");
     match path == "-" {
         true => Ok(say!("{code}")?),
-        false => write_atomically(path, |file| writeln!(file, "{code}")).with_context(|| format!("cannot write {}", path.display())),
+        false => write_atomically(path, |file| writeln!(file, "{code}"))
+            .with_context(|| format!("cannot write {}", path.display())),
     }
 }

@@ -56,15 +56,20 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
     say!("{verdict}")?;
     let range = verdict.population_range.filter(|[lowest, highest]| lowest < highest);
     let range = range.map(|[lowest, highest]| format!("{} to {}", grouped(lowest), grouped(highest)));
-    for (label, value) in [("population", range.as_deref()), ("symmetry", verdict.symmetry), ("apgcode", verdict.apgcode.as_deref())] {
+    for (label, value) in
+        [("population", range.as_deref()), ("symmetry", verdict.symmetry), ("apgcode", verdict.apgcode.as_deref())]
+    {
         value.map_or(Ok(()), |value| say!("{label:<12}{value}"))?;
     }
     Ok(())
 }
 
 pub(super) fn census(arguments: &Arguments) -> Result<()> {
-    let (objects, rule) = arguments.analyse(|lab, _, _, limits| Ok((analysis::census_within(lab, limits)?, lab.runner.rule())))?;
-    let objects = objects.ok_or_else(|| anyhow!("the pattern grows, or does not end within --max-generations; `gpulife identify` tells which"))?;
+    let (objects, rule) =
+        arguments.analyse(|lab, _, _, limits| Ok((analysis::census_within(lab, limits)?, lab.runner.rule())))?;
+    let objects = objects.ok_or_else(|| {
+        anyhow!("the pattern grows, or does not end within --max-generations; `gpulife identify` tells which")
+    })?;
     match arguments.style.json {
         true => output::json(&serde_json::json!({ "objects": objects })),
         false if objects.is_empty() => Ok(say!("Nothing is left.")?),
@@ -82,6 +87,8 @@ pub(super) fn print_commonest(objects: &Census, rule: Rule, most: usize) -> std:
     let total: f64 = objects.values().map(|&count| count as f64).sum();
     let mut sorted: Vec<_> = objects.iter().collect();
     sorted.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let line = |(code, &count): (&String, &u64)| say!("{:>12} {:>6.2}%  {}", grouped(count), 100.0 * count as f64 / total, label(code, rule));
+    let line = |(code, &count): (&String, &u64)| {
+        say!("{:>12} {:>6.2}%  {}", grouped(count), 100.0 * count as f64 / total, label(code, rule))
+    };
     sorted.into_iter().take(most).try_for_each(line)
 }

@@ -56,7 +56,8 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let options = arguments.source.world.options()?;
     let scene = arguments.source.scene(None)?;
     let runner = block_on(scene.start(&options))?;
-    let (name, author, comments) = (scene.document.name.clone(), scene.document.author.clone(), scene.document.comments.clone());
+    let (name, author, comments) =
+        (scene.document.name.clone(), scene.document.author.clone(), scene.document.comments.clone());
     let (rule, rule_with_grid) = (runner.rule(), scene.document.world.rule_with_grid());
 
     let generations = arguments.generations.unwrap_or(Limits::USUAL_GENERATIONS);
@@ -76,8 +77,15 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         destination.write_or_rescue(&Document { name, author, comments, ..Document::new(simulation.world()?) })?;
     }
     let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
-    let report =
-        Report { generation, population: total, colours, bounds, rule: rule_with_grid, engine: simulation.engine(), verdict: outcome.as_ref().ok().cloned().flatten() };
+    let report = Report {
+        generation,
+        population: total,
+        colours,
+        bounds,
+        rule: rule_with_grid,
+        engine: simulation.engine(),
+        verdict: outcome.as_ref().ok().cloned().flatten(),
+    };
     match arguments.style.json {
         true => output::json(&report)?,
         false if prints_pattern => {}

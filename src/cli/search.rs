@@ -65,7 +65,9 @@ struct Shard {
 /// Shard 0 is shard N, so that job arrays can count from either.
 fn parse_shard(text: &str) -> Result<Shard, &'static str> {
     let numbers = text.split_once('/').and_then(|(index, count)| parse_count(index).ok().zip(parse_count(count).ok()));
-    let (index, count) = numbers.filter(|&(index, count)| count > 0 && index <= count).ok_or("write I/N, such as 3/8, with I at most N")?;
+    let (index, count) = numbers
+        .filter(|&(index, count)| count > 0 && index <= count)
+        .ok_or("write I/N, such as 3/8, with I at most N")?;
     Ok(Shard { index: index.checked_sub(1).unwrap_or(count - 1), count })
 }
 
@@ -83,7 +85,8 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     let wanted = soups.end - soups.start;
     let progress = Mutex::new(Progress::new(wanted, "soups"));
     let keep_going = move |done| progress.lock().unwrap_or_else(PoisonError::into_inner).update(done);
-    let findings = Findings::new(arguments.rule, arguments.seed, arguments.soups).search(arguments.rule, soups, keep_going)?;
+    let findings =
+        Findings::new(arguments.rule, arguments.seed, arguments.soups).search(arguments.rule, soups, keep_going)?;
     arguments.report.deliver(&findings)?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
     Ok(())
@@ -102,7 +105,11 @@ pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
     }
     let merged = merged.context("name the files to merge")?;
     if merged.soups < merged.planned {
-        notice(&format!("these files have {} of the search's {} soups", grouped(merged.soups), grouped(merged.planned)));
+        notice(&format!(
+            "these files have {} of the search's {} soups",
+            grouped(merged.soups),
+            grouped(merged.planned)
+        ));
     }
     arguments.report.deliver(&merged)
 }
@@ -111,7 +118,10 @@ fn read(path: &Path) -> Result<Findings> {
     const NOT_OURS: &str = "it is not a result of `gpulife search -o`";
     let value: serde_json::Value = serde_json::from_reader(BufReader::new(File::open(path)?)).context(NOT_OURS)?;
     let version = value["version"].as_u64().context(NOT_OURS)?;
-    ensure!(version == u64::from(FORMAT_VERSION), "its format is version {version}, and this gpulife reads {FORMAT_VERSION}; upgrade it");
+    ensure!(
+        version == u64::from(FORMAT_VERSION),
+        "its format is version {version}, and this gpulife reads {FORMAT_VERSION}; upgrade it"
+    );
     serde_json::from_value(value).context(NOT_OURS)
 }
 
@@ -121,15 +131,21 @@ impl Report {
     }
 
     fn check(&self) -> Result<()> {
-        self.file().map_or(Ok(()), |path| check_writable(path).with_context(|| format!("cannot write {}", path.display())))
+        self.file()
+            .map_or(Ok(()), |path| check_writable(path).with_context(|| format!("cannot write {}", path.display())))
     }
 
     fn deliver(&self, findings: &Findings) -> Result<()> {
         if let Some(path) = self.file() {
             let text = serde_json::to_string_pretty(findings)?;
-            write_atomically(path, |file| writeln!(file, "{text}")).with_context(|| format!("cannot write {}", path.display()))?;
+            write_atomically(path, |file| writeln!(file, "{text}"))
+                .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        if self.style.json || self.output.is_some() && self.file().is_none() { output::json(findings) } else { print(findings) }
+        if self.style.json || self.output.is_some() && self.file().is_none() {
+            output::json(findings)
+        } else {
+            print(findings)
+        }
     }
 }
 
@@ -137,10 +153,16 @@ fn print(findings: &Findings) -> Result<()> {
     let rule: Rule = findings.rule.parse()?;
     let objects: u128 = findings.objects.values().map(|&count| u128::from(count)).sum();
     let each = objects as f64 / findings.soups.max(1) as f64;
-    say!("{} under {rule} left {}, {each:.2} each.\n\nCommonest", counted(findings.soups.into(), "soup"), counted(objects, "object"))?;
+    say!(
+        "{} under {rule} left {}, {each:.2} each.\n\nCommonest",
+        counted(findings.soups.into(), "soup"),
+        counted(objects, "object")
+    )?;
     print_commonest(&findings.objects, rule, 12)?;
 
-    let seed_of = |code: &str| findings.first_seen.get(code).map_or(String::new(), |&soup| format!("--seed {}", findings.seed_of(soup)));
+    let seed_of = |code: &str| {
+        findings.first_seen.get(code).map_or(String::new(), |&soup| format!("--seed {}", findings.seed_of(soup)))
+    };
     let mut rarest: Vec<_> = findings.objects.iter().collect();
     rarest.sort_by_key(|&(code, count)| (count, code.starts_with("xs"), std::cmp::Reverse(code.len())));
     say!("\nRarest")?;

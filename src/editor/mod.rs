@@ -55,7 +55,7 @@ pub(crate) enum Forecast {
     Pending,
     /// It is worth asking again from this generation.
     Unknown(u64),
-    Known(Verdict),
+    Known(Box<Verdict>),
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +78,16 @@ pub(crate) struct Editor {
 
 impl Editor {
     pub fn new(runner: Runner) -> Self {
-        Self { runner, is_running: false, pace: Pace::default(), owed: 0, viewport: None, stroke: None, forecast: Forecast::Wanted, stops_at_fate: false }
+        Self {
+            runner,
+            is_running: false,
+            pace: Pace::default(),
+            owed: 0,
+            viewport: None,
+            stroke: None,
+            forecast: Forecast::Wanted,
+            stops_at_fate: false,
+        }
     }
 
     pub fn generation(&self) -> u64 {
@@ -170,7 +179,7 @@ impl Editor {
     pub async fn status(&mut self) -> Result<Status, EngineError> {
         let (generation, engine, kernel) = (self.generation(), self.runner.kind(), self.runner.kernel());
         let verdict = match &self.forecast {
-            Forecast::Known(verdict) if verdict.generation <= generation => Some(verdict.clone()),
+            Forecast::Known(verdict) if verdict.generation <= generation => Some(Verdict::clone(verdict)),
             _ => None,
         };
         let is_busy = self.is_running || self.owed > 0;
@@ -226,10 +235,14 @@ mod tests {
     #[test]
     fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
         let three_in_a_diagonal = [Command::Press(Point::ORIGIN), Command::DragTo(Point::new(2, 2))];
-        let mut editor = editor_after(&[&three_in_a_diagonal[..], &[Command::StopAtFate(true), Command::SetPace(Pace::from_power(8))]].concat());
+        let mut editor = editor_after(
+            &[&three_in_a_diagonal[..], &[Command::StopAtFate(true), Command::SetPace(Pace::from_power(8))]].concat(),
+        );
         let world = block_on(editor.take_forecast_request()).unwrap().unwrap();
         let verdict = crate::identify(&world, &Options::default(), 100).unwrap();
-        [Command::Run, Command::Foresee(Forecast::Known(verdict))].into_iter().for_each(|it| block_on(editor.obey(it)).unwrap());
+        [Command::Run, Command::Foresee(Forecast::Known(verdict.into()))]
+            .into_iter()
+            .for_each(|it| block_on(editor.obey(it)).unwrap());
         assert_eq!(block_on(editor.status()).unwrap().verdict, None);
         editor.begin_step();
         block_on(editor.work(|_| true)).unwrap();

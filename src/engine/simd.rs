@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use crate::rule::logic::Bits;
+use crate::rule::logic::{Bits, Gate, gate_from_masks};
 
 /// A register of 32-bit lanes. A value also proves that its instructions exist, so new ones are made from old.
 pub(crate) trait Lanes: Bits {
@@ -79,6 +79,16 @@ impl fmt::Display for SimdLevel {
     }
 }
 
+/// Jumps to the code for one of the 256 gates. In a loop it always goes the same way, so it is nearly free.
+#[inline(always)]
+fn jump_to_gate<B: Bits>(table: Gate, [[a, b, c], [d, e, f]]: [[B; 3]; 2]) -> [B; 2] {
+    seq_macro::seq!(TABLE in 0..=255 {
+        match table {
+            #(TABLE => [B::gate::<TABLE>(a, b, c), B::gate::<TABLE>(d, e, f)],)*
+        }
+    })
+}
+
 #[derive(Clone, Copy)]
 struct Portable<S, V>(V, PhantomData<S>);
 
@@ -109,6 +119,15 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Bits for Portable<S, V> {
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
         Self::new(self.0 ^ other.0)
+    }
+    /// Several registers to a word would make too much code of the jump.
+    #[inline(always)]
+    fn gate_pair(table: Gate, inputs: [[Self; 3]; 2]) -> [Self; 2] {
+        if const { V::LEN < 16 } {
+            jump_to_gate(table, inputs)
+        } else {
+            [gate_from_masks(table, inputs[0]), gate_from_masks(table, inputs[1])]
+        }
     }
 }
 
@@ -210,14 +229,9 @@ mod avx512 {
             a.holding(ternary::<TABLE>(a.token(), a.raw(), b.raw(), c.raw()))
         }
 
-        /// The table is part of the instruction, so this jumps to one of 256. The jump always goes the same way.
         #[inline(always)]
-        fn gate_pair(table: Gate, [[a, b, c], [d, e, f]]: [[Self; 3]; 2]) -> [Self; 2] {
-            seq_macro::seq!(TABLE in 0..=255 {
-                match table {
-                    #(TABLE => [Self::gate::<TABLE>(a, b, c), Self::gate::<TABLE>(d, e, f)],)*
-                }
-            })
+        fn gate_pair(table: Gate, inputs: [[Self; 3]; 2]) -> [Self; 2] {
+            super::jump_to_gate(table, inputs)
         }
     }
 

@@ -36,7 +36,7 @@ impl Forecaster {
             let keep_going = |_| latest.load(Ordering::Relaxed) == request && began.elapsed() < MOST_TIME;
             let lab = Lab::on_cpu(&world, keep_going).ok();
             let forecast = match lab.and_then(|mut lab| identify_within(&mut lab, LIMITS, |_| Ok(world.clone())).ok()) {
-                Some(verdict) if verdict.fate != Fate::Undecided => Forecast::Known(verdict),
+                Some(verdict) if verdict.fate != Fate::Undecided => Forecast::Known(verdict.into()),
                 _ => Forecast::Unknown(world.generation.saturating_mul(2).saturating_add(4096)),
             };
             _ = replies.send(Message::Forecast { request, forecast });

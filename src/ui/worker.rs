@@ -50,13 +50,16 @@ impl Worker {
     pub fn spawn(editor: Editor, frame_time: Duration, wake: impl Fn() + Send + 'static) -> Self {
         let (commands, inbox) = mpsc::channel();
         let shared = Arc::<Shared>::default();
-        let work = Work { forecaster: Forecaster::new(commands.clone()), editor, inbox, shared: Arc::clone(&shared), frame_time, commands_done: 0, has_news: false };
-        Self {
-            commands,
-            commands_sent: 0,
-            shared,
-            thread: Some(std::thread::spawn(move || work.run(&wake))),
-        }
+        let work = Work {
+            forecaster: Forecaster::new(commands.clone()),
+            editor,
+            inbox,
+            shared: Arc::clone(&shared),
+            frame_time,
+            commands_done: 0,
+            has_news: false,
+        };
+        Self { commands, commands_sent: 0, shared, thread: Some(std::thread::spawn(move || work.run(&wake))) }
     }
 
     pub fn send(&mut self, command: Command) {
@@ -117,8 +120,7 @@ impl Work {
                 let is_over = || began.elapsed() > if is_wanted.load(Ordering::SeqCst) { SLICE / 8 } else { slice };
                 outcome = outcome.and(block_on(self.editor.work(|_| !is_over())));
             }
-            if std::mem::take(&mut self.has_news) || self.editor.generation() > generation_before || outcome.is_err()
-            {
+            if std::mem::take(&mut self.has_news) || self.editor.generation() > generation_before || outcome.is_err() {
                 let began = Instant::now();
                 self.publish(outcome.err());
                 picture_time = began.elapsed();

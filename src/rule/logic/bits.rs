@@ -27,7 +27,15 @@ pub(crate) trait Bits: Copy {
     /// The gate with truth table `TABLE`.
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        gate_from_masks(TABLE as Gate, [a, b, c])
+        // The branches on the table fold away, where masks would leave the compiler much more to clear up.
+        let terms = const { polynomial(TABLE as Gate) };
+        let mut sum = a.filled(terms & 1 != 0);
+        seq_macro::seq!(TERM in 1..8 {
+            if const { polynomial(TABLE as Gate) >> TERM & 1 == 1 } {
+                sum = sum.xor(product::<Self, TERM>(a, b, c));
+            }
+        });
+        sum
     }
 
     /// A gate that is known only at run time, on two sets of inputs.
@@ -57,12 +65,30 @@ pub(crate) trait Bits: Copy {
     }
 }
 
-/// Evaluates a gate as a polynomial over GF(2), whose coefficients are masks that a loop can hoist.
+/// A gate as a sum over GF(2): bit `4a + 2b + c` says whether the product of those inputs is in it.
+const fn polynomial(table: Gate) -> u8 {
+    let terms = table ^ (table & 0x55) << 1;
+    let terms = terms ^ (terms & 0x33) << 2;
+    terms ^ terms << 4
+}
+
 #[inline(always)]
-fn gate_from_masks<B: Bits>(table: Gate, [a, b, c]: [B; 3]) -> B {
-    let mut terms = table ^ (table & 0x55) << 1;
-    terms ^= (terms & 0x33) << 2;
-    terms ^= terms << 4;
+fn product<B: Bits, const TERM: u8>(a: B, b: B, c: B) -> B {
+    match TERM {
+        1 => c,
+        2 => b,
+        3 => b.and(c),
+        4 => a,
+        5 => a.and(c),
+        6 => a.and(b),
+        _ => a.and(b.and(c)),
+    }
+}
+
+/// Evaluates a gate as its polynomial, whose coefficients are masks that a loop can hoist.
+#[inline(always)]
+pub(crate) fn gate_from_masks<B: Bits>(table: Gate, [a, b, c]: [B; 3]) -> B {
+    let terms = polynomial(table);
     #[inline(always)]
     fn linear<B: Bits>(terms: u8, c: B) -> B {
         c.filled(terms & 2 != 0).and(c).xor(c.filled(terms & 1 != 0))

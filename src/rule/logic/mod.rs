@@ -9,7 +9,7 @@ pub(crate) mod generations;
 mod life;
 mod totalistic;
 
-pub(crate) use bits::{Bits, Gate};
+pub(crate) use bits::{Bits, Gate, gate_from_masks};
 pub(crate) use diagram::Diagram;
 pub(crate) use life::{Immigration, Life};
 pub(crate) use totalistic::Totalistic;
