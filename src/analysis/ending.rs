@@ -1,7 +1,7 @@
 //! Runs a world until its whole future is known.
 //!
 //! Populations and digests only say when to look. Every ending but growth is then confirmed on the
-//! cells, and nothing is kept from the generations in between.
+//! cells, and only a few earlier generations are kept.
 
 use super::cycle::{Cycle, Outline, STRIDE};
 use super::fate::Limits;
@@ -18,6 +18,9 @@ const LARGE: u128 = 1 << 17;
 
 /// A large field is looked at seldom, to leave its speed alone. This is a multiple of every kernel's depth.
 const LARGE_STRIDE: u64 = 16 * STRIDE;
+
+const CHECKPOINTS: usize = 3;
+const FIRST_CHECKPOINT: u64 = 2000;
 
 /// Some ships have parts this far apart.
 const LOOSE_REACH: u32 = 5;
@@ -37,7 +40,11 @@ pub(super) enum Ending {
 
 /// Finds endings, and remembers the shapes that it has met.
 #[derive(Default)]
-pub(super) struct Finder(Shipyard);
+pub(super) struct Finder {
+    shipyard: Shipyard,
+    /// The last few marked generations of the latest run, to trace its ending back from.
+    checkpoints: Vec<World>,
+}
 
 /// A generation to compare later ones with (Brent, 1980).
 struct Mark {
@@ -54,6 +61,7 @@ impl Finder {
         let growth_from = start.bounds.map_or(0, |bounds| bounds.width.max(bounds.height).saturating_mul(8)).max(960);
         let (mut mark, mut next_mark, mut next_look) = (None::<Mark>, 0, limits.first_look);
         let (mut populations, mut population_at_look, mut next_hunch) = ([0; 2], start.population.total, 0);
+        self.checkpoints.clear();
         loop {
             let (generation, extent) = (lab.runner.generation(), lab.extent()?);
             let (elapsed, population) = (generation - first, extent.population.total);
@@ -80,7 +88,7 @@ impl Finder {
                 if is_scheduled
                     && has_grown
                     && elapsed >= growth_from
-                    && let Some(growth) = Growth::observe(lab, &world, elapsed)?
+                    && let Some(growth) = Growth::observe(lab, &mut self.shipyard, &world, elapsed)?
                 {
                     return Ok(Ending::Growing { world, growth });
                 }
@@ -95,6 +103,10 @@ impl Finder {
                 (next_look, population_at_look) = (elapsed.saturating_mul(8).max(4 * STRIDE), population);
             }
             if elapsed >= next_mark {
+                if elapsed >= FIRST_CHECKPOINT && population <= LARGE {
+                    self.checkpoints.insert(0, lab.world()?);
+                    self.checkpoints.truncate(CHECKPOINTS);
+                }
                 (mark, next_mark) = (Some(here), elapsed.saturating_add(elapsed / 2));
             }
             populations = [populations[1], population];
@@ -106,10 +118,7 @@ impl Finder {
     fn look(&mut self, lab: &mut Lab, world: &World, longest: u64, is_thorough: bool) -> Result<Option<Ending>, Halt> {
         let mut tried = None::<Pattern>;
         for reach in [REACH, LOOSE_REACH].into_iter().take(1 + usize::from(is_thorough)) {
-            let (ships, rest) = match world.topology.is_plane() {
-                true => self.0.sort(lab, world, reach)?,
-                false => (Vec::new(), world.pattern.clone()),
-            };
+            let (ships, rest) = self.shipyard.sort(lab, world, reach)?;
             if tried.replace(rest.clone()).is_some_and(|tried| tried == rest) || !ships::keep_apart(lab, &ships, world)?
             {
                 continue;
@@ -129,19 +138,18 @@ impl Finder {
         }
         Ok(None)
     }
-}
 
-impl Ending {
     /// The first generation after `start` at which the ending holds.
-    pub fn beginning(&self, lab: &mut Lab, start: &World) -> Result<World, Halt> {
-        match self {
-            Self::Unknown => lab.world(),
-            Self::Growing { world, growth } => {
-                lab.first_where(start, world.generation, |lab, world| growth.holds_from(lab, world))
+    pub fn beginning(&self, lab: &mut Lab, ending: &Ending, start: &World) -> Result<World, Halt> {
+        let earlier: Vec<&World> = self.checkpoints.iter().chain([start]).collect();
+        match ending {
+            Ending::Unknown => lab.world(),
+            Ending::Growing { world, growth } => {
+                lab.first_where(&earlier, world.generation, |lab, world| growth.holds_from(lab, world))
             }
-            Self::Periodic { core, ships } => {
+            Ending::Periodic { core, ships } => {
                 let cycles: Vec<Cycle> = ships.iter().map(|ship| ship.cycle(&core.world)).collect();
-                lab.first_where(start, core.world.generation, |lab, world| {
+                lab.first_where(&earlier, core.world.generation, |lab, world| {
                     let mut expected = core.at(lab, world.generation)?;
                     if expected.population() > world.pattern.population() {
                         return Ok(false);

@@ -106,12 +106,13 @@ pub(crate) fn identify_within(
     limits: Limits,
     start: impl FnOnce(&mut Lab) -> Result<World, Halt>,
 ) -> Result<Verdict, Halt> {
-    let ending = Finder::default().run(lab, limits)?;
+    let mut finder = Finder::default();
+    let ending = finder.run(lab, limits)?;
     if let Ending::Unknown = ending {
         return Ok(Verdict::new(Fate::Undecided, lab.runner.generation(), lab.extent()?.population, lab.runner.rule()));
     }
     let start = start(lab)?;
-    let world = ending.beginning(lab, &start)?;
+    let world = finder.beginning(lab, &ending, &start)?;
     let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
     verdict.symmetry = symmetry_of(&world.pattern);
     match ending {

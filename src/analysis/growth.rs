@@ -1,6 +1,7 @@
 //! Guns and puffers: a population that gains the same amount in every period. This is observed, not proved.
 
 use super::lab::{Halt, Lab};
+use super::ships::{REACH, Shipyard};
 use crate::geometry::{Rect, Symmetry};
 use crate::pattern::{Pattern, World};
 
@@ -36,7 +37,12 @@ fn tips_of(pattern: &Pattern) -> [Option<Pattern>; 8] {
 
 impl Growth {
     /// The shortest steady growth in the next `generations`.
-    pub fn observe(lab: &mut Lab, world: &World, generations: u64) -> Result<Option<Self>, Halt> {
+    pub fn observe(
+        lab: &mut Lab,
+        shipyard: &mut Shipyard,
+        world: &World,
+        generations: u64,
+    ) -> Result<Option<Self>, Halt> {
         let seen = populations(lab, world, generations.min(LONGEST_WATCH))?;
         let candidate = |period: usize| Some(Self { period: period as u64, gain: seen[period].checked_sub(seen[0])? });
         let mut candidates = (1..seen.len() / REPEATS).filter_map(candidate);
@@ -44,10 +50,12 @@ impl Growth {
             return Ok(None);
         };
         // Populations repeat sooner than cells do when an engine mirrors itself halfway.
-        let (mut later, tips) = (world.clone(), tips_of(&world.pattern));
+        let mut tips_without_ships =
+            |lab: &mut Lab, world: &World| Ok::<_, Halt>(tips_of(&shipyard.sort(lab, world, REACH)?.1));
+        let (mut later, tips) = (world.clone(), tips_without_ships(lab, world)?);
         for times in 1..=MOST_MULTIPLE {
             later = lab.after(&later, counted.period)?;
-            if tips_of(&later.pattern) == tips {
+            if tips_without_ships(lab, &later)? == tips {
                 return Ok(Some(Self { period: counted.period * times, gain: counted.gain * u128::from(times) }));
             }
         }

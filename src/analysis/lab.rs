@@ -107,17 +107,23 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    /// The first generation from `start` to `known` at which `holds`, which stays true once it is, and is at `known`.
+    /// The first generation at which `holds`, which stays true once it is, and is at `known`.
+    /// `earlier` goes back in time, and ends with the start.
     pub(super) fn first_where(
         &mut self,
-        start: &World,
+        earlier: &[&World],
         mut known: u64,
         mut holds: impl FnMut(&mut Self, &World) -> Result<bool, Halt>,
     ) -> Result<World, Halt> {
-        if holds(self, start)? {
-            return Ok(start.clone());
+        let mut before = World::default();
+        for (&world, left) in earlier.iter().zip((0..earlier.len()).rev()) {
+            before = world.clone();
+            match holds(self, world)? {
+                true if left == 0 => return Ok(before),
+                true => known = world.generation,
+                false => break,
+            }
         }
-        let mut before = start.clone();
         while known - before.generation > 1 {
             let middle = self.after(&before, (known - before.generation) / 2)?;
             if holds(self, &middle)? { known = middle.generation } else { before = middle }

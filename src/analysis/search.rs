@@ -197,7 +197,10 @@ impl Findings {
                 // Tracing a soup back costs as much again, so it is done only for one that might make the list.
                 if self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| core.world.generation >= last.generations)
                 {
-                    self.add_lifespan(Lifespan { generations: ending.beginning(lab, start)?.generation, soup });
+                    self.add_lifespan(Lifespan {
+                        generations: finder.beginning(lab, &ending, start)?.generation,
+                        soup,
+                    });
                 }
             }
         }

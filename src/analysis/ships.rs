@@ -133,6 +133,9 @@ pub(super) struct Shipyard(HashMap<Shape, Option<Course>>);
 impl Shipyard {
     /// The clusters that are ships when left alone, and the other cells.
     pub fn sort(&mut self, lab: &mut Lab, world: &World, reach: u32) -> Result<(Vec<Ship>, Pattern), Halt> {
+        if !world.topology.is_plane() {
+            return Ok((Vec::new(), world.pattern.clone()));
+        }
         let (mut ships, mut rest) = (Vec::new(), Vec::new());
         if self.0.len() > MOST_SHAPES {
             self.0.clear();

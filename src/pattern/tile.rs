@@ -30,7 +30,6 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = u32> {
 impl Tile {
     pub const LEVEL: u32 = 6;
     pub const SIZE: Size = Size::square(64);
-    pub const AREA: Rect = Rect::new(0, 0, 64, 64);
 
     /// `None` if every cell is dead.
     pub fn from_planes(mut planes: Vec<Plane>) -> Option<Self> {
