@@ -20,24 +20,33 @@ struct View {
     alive: vec4f,
     second: vec4f,
     faded: vec4f,
+    hot: vec4f,
 }
 
 const HOLDS_STATES = 1u;
 const IS_HEXAGONAL = 2u;
 const TARGET_IS_LINEAR = 4u;
 
-@group(0) @binding(0) var samples: texture_2d<u32>;
-@group(0) @binding(1) var<uniform> view: View;
+@group(0) @binding(0) var<uniform> view: View;
+// The second channel, where there is one, is the heat from activity.wgsl.
+@group(0) @binding(1) var samples: texture_2d<u32>;
 
 fn has(flag: u32) -> bool {
     return (view.flags & flag) != 0u;
 }
 
 fn colour_of(place: vec2f) -> vec3f {
-    var value = 0u;
+    var sample = vec2u(0);
     if all(place >= vec2f(0)) && all(place < view.raster_size) {
-        value = textureLoad(samples, vec2i(place), 0).x;
+        sample = textureLoad(samples, vec2i(place), 0).xy;
     }
+    let heat = f32(sample.y) / 255;
+    let glow = select(mix(view.faded.rgb, view.dead.rgb, 0.25), view.hot.rgb, sample.x != 0u);
+    return mix(plain_colour(place, sample.x), glow, heat);
+}
+
+// palette.rs does the same for image files.
+fn plain_colour(place: vec2f, value: u32) -> vec3f {
     if value == 0u {
         let is_in_grid = all(place + 1 > view.grid.xy) && all(place < view.grid.zw);
         return select(view.outside.rgb, view.dead.rgb, is_in_grid);
@@ -79,11 +88,6 @@ fn hexagons(at: vec2f) -> vec3f {
     let on_line = saturate(1.1 - (squared.y - squared.x) / 2 * view.scale);
     let is_in_grid = all(nearest >= view.grid.xy) && all(nearest < view.grid.zw);
     return mix(colour_of(nearest), view.line.rgb, select(0, on_line * view.line_strength, is_in_grid));
-}
-
-@vertex
-fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(index & 1u, index >> 1u)) * 4 - 1, 0, 1);
 }
 
 @fragment

@@ -1,11 +1,16 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 
+#![cfg_attr(not(feature = "gui"), allow(dead_code, reason = "the window is the only user of parts of the lower layers"))]
+
 mod analysis;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "gui")]
+mod duel;
+#[cfg(feature = "gui")]
 mod editor;
 mod engine;
+mod film;
 mod format;
 mod geometry;
 mod gpu;
@@ -13,7 +18,6 @@ mod library;
 mod numbers;
 mod pattern;
 mod platform;
-#[cfg(feature = "gui")]
 mod render;
 mod rule;
 mod scene;

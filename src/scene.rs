@@ -14,10 +14,20 @@ pub(crate) struct Scene {
 impl Scene {
     pub async fn start(&self, options: &Options) -> Result<Runner, EngineError> {
         let world = &self.document.world;
-        let Some(soup) = self.soup else { return Runner::new(world, options).await };
+        if self.soup.is_none() {
+            return Runner::new(world, options).await;
+        }
         let mut runner = Runner::new(&world.with_pattern(Pattern::default()), options).await?;
-        runner.apply(&Edit::Soup(soup)).await?;
-        runner.apply(&Edit::Blend(world.pattern.clone(), Blend::Draw)).await?;
+        self.restart(&mut runner).await?;
         Ok(runner)
+    }
+
+    /// Replaces the cells of an engine that has the scene's rule and grid.
+    pub async fn restart(&self, runner: &mut Runner) -> Result<(), EngineError> {
+        let world = &self.document.world;
+        let Some(soup) = self.soup else { return runner.load(&world.pattern, world.generation).await };
+        runner.load(&Pattern::default(), world.generation).await?;
+        runner.apply(&Edit::Soup(soup)).await?;
+        runner.apply(&Edit::Blend(world.pattern.clone(), Blend::Draw)).await
     }
 }

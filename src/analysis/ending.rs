@@ -19,6 +19,8 @@ const LARGE: u128 = 1 << 17;
 /// A large field is looked at seldom, to leave its speed alone. This is a multiple of every kernel's depth.
 const LARGE_STRIDE: u64 = 16 * STRIDE;
 
+const SHORTEST_WATCH: u64 = 32 * STRIDE;
+
 const CHECKPOINTS: usize = 3;
 const FIRST_CHECKPOINT: u64 = 2000;
 
@@ -85,10 +87,12 @@ impl Finder {
                     return Ok(ending);
                 }
                 let has_grown = topology.size().is_none() && population > population_at_look + population_at_look / 4;
+                // Watching each generation is slow, so only the last look may take as long as the run.
+                let watched = if is_last { elapsed } else { (elapsed / 8).max(elapsed.min(SHORTEST_WATCH)) };
                 if is_scheduled
                     && has_grown
                     && elapsed >= growth_from
-                    && let Some(growth) = Growth::observe(lab, &mut self.shipyard, &world, elapsed)?
+                    && let Some(growth) = Growth::observe(lab, &mut self.shipyard, &world, watched)?
                 {
                     return Ok(Ending::Growing { world, growth });
                 }

@@ -3,9 +3,12 @@
 mod adapters;
 mod bench;
 mod convert;
+#[cfg(feature = "gui")]
+mod duel;
 mod identify;
 mod output;
 mod progress;
+mod render;
 mod run;
 mod search;
 mod world;
@@ -27,6 +30,7 @@ Examples:
   gpulife run acorn -g 5206          step without a window
   gpulife run in.rle -g 2^30 -o out.mc
   gpulife identify rabbits           how it ends
+  gpulife render lwss --follow -o lwss.gif
   gpulife bench                      cell updates a second";
 
 /// Conway's Game of Life on the GPU. With no command, it opens a window.
@@ -57,6 +61,11 @@ enum Command {
     Search(search::SearchArguments),
     /// Add up the results of the shards of a search
     Merge(search::MergeArguments),
+    /// Draw a pattern as a PNG picture or a looping GIF; it needs no display and no GPU
+    Render(render::Arguments),
+    /// Play two-player Life, against a person or the computer
+    #[cfg(feature = "gui")]
+    Duel(duel::Arguments),
     /// List the built-in patterns
     Patterns(Style),
     /// Print a completion script for a shell
@@ -98,6 +107,9 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
         Some(Command::Census(arguments)) => identify::census(&arguments),
         Some(Command::Search(arguments)) => search::search(&arguments),
         Some(Command::Merge(arguments)) => search::merge(&arguments),
+        Some(Command::Render(arguments)) => render::execute(&arguments),
+        #[cfg(feature = "gui")]
+        Some(Command::Duel(arguments)) => duel::execute(&arguments),
         Some(Command::Patterns(style)) => list_patterns(style),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

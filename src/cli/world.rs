@@ -73,7 +73,7 @@ pub(super) struct WorldArgs {
     pub memory: Option<Bytes>,
 }
 
-fn parse_size(text: &str) -> Result<Size, &'static str> {
+pub(super) fn parse_size(text: &str) -> Result<Size, &'static str> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let side = |text| parse_count(text).ok().filter(|side| (1..=2_000_000_000).contains(side)).map(|side| side as u32);
     let size = side(width).zip(side(height)).map(|(width, height)| Size::new(width, height));

@@ -1,97 +1,98 @@
 //! What the window does to a simulation, apart from any window, thread or clock.
 
+mod command;
+mod history;
 mod pace;
+mod tasks;
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
+pub(crate) use command::{Command, Forecast, PasteMode, Reply, Setup, Status, Task, Ticket, Travel};
+use history::{Checkpoint, History, Leg};
+pub(crate) use history::{Moment, Revision};
 pub(crate) use pace::Pace;
+pub(crate) use tasks::transformed_area;
 
-use crate::analysis::Verdict;
-use crate::engine::{Edit, EngineError, EngineKind, Runner};
-use crate::geometry::{Point, Rect};
-use crate::gpu::Frame;
-use crate::pattern::{Blend, Extent, Pattern, Viewport, World};
-
-/// A stroke this many cells long could only be a slip, made from too far away to see a cell.
-const LONGEST_STROKE: u64 = 1 << 20;
+use crate::engine::{EngineError, EngineKind, Options, Runner};
+use crate::format::Document;
+use crate::geometry::Rect;
+use crate::gpu::{Frame, Gpu};
+use crate::numbers::grouped;
+use crate::pattern::{Viewport, World};
+use crate::scene::Scene;
 
 /// The fate of a larger population is not looked for.
 const LARGEST_FORECAST: u128 = 1 << 16;
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Command {
-    Run,
-    Stop,
-    /// Stops running, and steps this many generations.
-    Step(u64),
-    SetPace(Pace),
-    Look(Viewport),
-    /// The answer to the latest request for a forecast.
-    Foresee(Forecast),
-    /// Whether a run stops at the generation where its fate comes.
-    StopAtFate(bool),
-    /// Toggles a cell, and starts a stroke that does the same to others.
-    Press(Point),
-    DragTo(Point),
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Status {
-    pub generation: u64,
-    pub extent: Extent,
-    pub engine: EngineKind,
-    pub kernel: String,
-    /// Running, or part of the way through a step.
-    pub is_busy: bool,
-    /// The fate, once it has come.
-    pub verdict: Option<Verdict>,
-}
-
-/// What is known of the fate of the cells as last edited.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) enum Forecast {
-    #[default]
-    Wanted,
-    Pending,
-    /// It is worth asking again from this generation.
-    Unknown(u64),
-    Known(Box<Verdict>),
-}
-
-#[derive(Clone, Copy)]
-struct Stroke {
-    last: Point,
-    blend: Blend,
-}
+/// History may take a quarter as much memory as the cells, up to this.
+const LARGEST_HISTORY: u64 = 2 << 30;
 
 pub(crate) struct Editor {
     runner: Runner,
+    options: Options,
+    history: History,
+    revision: Revision,
+    saved: Revision,
+    /// The engine's cells are no moment of the history, after a failure part of the way through a change.
+    is_adrift: bool,
+    /// Where the present step or move in time ends, the way there, and the generation that it set out from.
+    target: Moment,
+    route: VecDeque<Leg>,
+    departure: u64,
+    /// Commands that wait for a move in time to arrive.
+    waiting: VecDeque<Command>,
+    replies: Vec<Reply>,
     is_running: bool,
     pace: Pace,
-    /// What is left of the present step.
-    owed: u64,
     viewport: Option<Viewport>,
-    stroke: Option<Stroke>,
+    stroke: Option<tasks::Stroke>,
     forecast: Forecast,
+    forecast_from: Moment,
     stops_at_fate: bool,
+    has_lost_a_gpu: bool,
+}
+
+fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History {
+    let World { ref pattern, rule, topology, generation } = scene.document.world;
+    let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
+    let budget = LARGEST_HISTORY.min(options.memory_limit() / 4);
+    History::new(origin, Setup { rule, topology, engine: options.engine }, budget)
 }
 
 impl Editor {
-    pub fn new(runner: Runner) -> Self {
-        Self {
+    pub async fn new(scene: &Scene, options: Options) -> Result<Self, EngineError> {
+        let (runner, revision) = (scene.start(&options).await?, Revision::default());
+        let now = Moment { revision, generation: runner.generation() };
+        Ok(Self {
             runner,
+            history: history_from(scene, revision, &options),
+            options,
+            revision,
+            saved: revision,
+            is_adrift: false,
+            target: now,
+            route: VecDeque::new(),
+            departure: now.generation,
+            waiting: VecDeque::new(),
+            replies: Vec::new(),
             is_running: false,
             pace: Pace::default(),
-            owed: 0,
             viewport: None,
             stroke: None,
             forecast: Forecast::Wanted,
+            forecast_from: now,
             stops_at_fate: false,
-        }
+            has_lost_a_gpu: false,
+        })
     }
 
-    pub fn generation(&self) -> u64 {
-        self.runner.generation()
+    pub fn now(&self) -> Moment {
+        Moment { revision: self.revision, generation: self.runner.generation() }
+    }
+
+    fn setup(&self) -> Setup {
+        self.history.setup(self.revision)
     }
 
     /// The pace, while running.
@@ -99,181 +100,267 @@ impl Editor {
         self.is_running.then_some(self.pace)
     }
 
-    pub fn is_mid_step(&self) -> bool {
-        self.owed > 0
+    pub fn has_work(&self) -> bool {
+        !self.route.is_empty() || !self.waiting.is_empty()
     }
 
-    pub async fn obey(&mut self, command: Command) -> Result<(), EngineError> {
+    /// Whether the work in hand is a move in time, and not a step of a run.
+    fn is_travelling(&self) -> bool {
+        !self.route.is_empty() && !self.is_running
+    }
+
+    /// Where the user takes the editor to be: at the end of any move in time.
+    fn destination(&self) -> Moment {
+        if self.is_travelling() { self.target } else { self.now() }
+    }
+
+    pub fn take_replies(&mut self) -> Vec<Reply> {
+        std::mem::take(&mut self.replies)
+    }
+
+    pub async fn obey(&mut self, command: Command) {
+        let must_wait = match command {
+            Command::Use(_) | Command::Run => self.is_travelling() || !self.waiting.is_empty(),
+            Command::Travel(_) => !self.waiting.is_empty(),
+            _ => false,
+        };
+        if must_wait { self.waiting.push_back(command) } else { self.carry_out(command).await }
+    }
+
+    async fn carry_out(&mut self, command: Command) {
         match command {
-            Command::Run => self.is_running = true,
-            Command::Stop => (self.is_running, self.owed) = (false, 0),
-            Command::Step(generations) => {
-                let earlier = if std::mem::take(&mut self.is_running) { 0 } else { self.owed };
-                self.owed = earlier.saturating_add(generations);
+            Command::Run if self.is_running => {}
+            Command::Run => {
+                self.history.mark(self.now());
+                self.is_running = true;
+            }
+            Command::Stop => {
+                self.halt();
+                self.waiting.retain(|command| matches!(command, Command::Use(_)));
             }
             Command::SetPace(pace) => {
                 self.pace = pace;
-                self.owed = self.owed.min(if self.is_running { pace.generations() } else { u64::MAX });
+                self.route.retain(|_| !self.is_running);
             }
             Command::Look(viewport) => self.viewport = Some(viewport),
             Command::Foresee(forecast) if self.forecast == Forecast::Pending => self.forecast = forecast,
             Command::Foresee(_) => {}
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
-            Command::Press(cell) => {
-                let is_dead = self.runner.snapshot(cell.into()).await?.is_empty();
-                self.stroke = Some(Stroke { last: cell, blend: if is_dead { Blend::Draw } else { Blend::Erase } });
-                self.paint(cell).await?;
+            Command::Saved(revision) => self.saved = revision,
+            Command::UseGpu(gpu) => self.replace_gpu(gpu),
+            Command::Travel(travel) => self.travel(travel),
+            Command::Use(task) => {
+                let target = self.now();
+                if let Err(error) = self.perform(task).await {
+                    self.replies.push(Reply::Failed(error.to_string()));
+                }
+                if self.is_adrift {
+                    self.set_out_for(target);
+                }
             }
-            Command::DragTo(cell) => self.paint(cell).await?,
         }
-        Ok(())
     }
 
-    async fn paint(&mut self, to: Point) -> Result<(), EngineError> {
-        let Some(Stroke { last, blend }) = self.stroke else { return Ok(()) };
-        self.stroke = Some(Stroke { last: to, blend });
-        let cells = line(last, to).within(self.runner.topology().area());
-        self.forecast = Forecast::Wanted;
-        self.runner.apply(&Edit::Blend(cells, blend)).await
+    /// Stays where the engine is, if that is anywhere.
+    fn halt(&mut self) {
+        self.is_running = false;
+        self.route.retain(|_| self.is_adrift);
+    }
+
+    fn set_out_for(&mut self, target: Moment) {
+        self.route = self.history.route((!self.is_adrift).then(|| self.now()), target);
+        (self.target, self.departure, self.is_running) = (target, self.runner.generation(), false);
+    }
+
+    fn travel(&mut self, travel: Travel) {
+        let from = self.destination();
+        let generation = match travel {
+            Travel::Undo => return self.history.undo(from).into_iter().for_each(|it| self.set_out_for(it)),
+            Travel::Redo => return self.history.redo(from).into_iter().for_each(|it| self.set_out_for(it)),
+            Travel::Forward(generations) => from.generation.saturating_add(generations),
+            Travel::Back(generations) => from.generation.saturating_sub(generations),
+            Travel::To(generation) => generation,
+        };
+        let target = self.history.at_generation(from, generation);
+        if target != from {
+            self.history.mark(from);
+        }
+        self.set_out_for(target);
+    }
+
+    /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.
+    fn replace_gpu(&mut self, gpu: Gpu) {
+        let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true);
+        let is_on_gpu = self.runner.kind() == EngineKind::Gpu;
+        self.options.gpu = Some(gpu);
+        for setup in self.history.setups_mut().filter(|_| gives_up && is_on_gpu) {
+            setup.engine = EngineKind::Cpu;
+        }
+        if !is_on_gpu {
+            return self.replies.push(Reply::Notice("The GPU was lost, and is back. The cells were not on it.".into()));
+        }
+        let was_running = self.is_running;
+        self.is_adrift = true;
+        self.set_out_for(self.destination());
+        self.waiting.extend(was_running.then_some(Command::Run));
+        if let Some(Leg::Restart(Checkpoint { moment, .. })) = self.route.front() {
+            let (generation, engine) = (grouped(moment.generation), if gives_up { ", on the CPU" } else { "" });
+            let notice =
+                format!("The GPU was lost. Carrying on from the checkpoint at generation {generation}{engine}.");
+            self.replies.push(Reply::Notice(notice));
+        }
+    }
+
+    /// The forecast, unless it is for other cells than the present ones.
+    fn forecast(&self) -> &Forecast {
+        let applies = self.forecast_from.revision == self.revision && self.forecast_from <= self.now();
+        if applies { &self.forecast } else { &Forecast::Wanted }
     }
 
     /// The world to make a forecast from, if one is due and the field is small enough to run twice.
-    pub async fn take_forecast_request(&mut self) -> Result<Option<World>, EngineError> {
-        match self.forecast {
+    pub async fn take_forecast_request(&mut self) -> Option<World> {
+        match *self.forecast() {
+            _ if self.is_travelling() => return None,
             Forecast::Wanted => {}
-            Forecast::Unknown(until) if until <= self.generation() => {}
-            _ => return Ok(None),
+            Forecast::Unknown(until) if until <= self.runner.generation() => {}
+            _ => return None,
         }
-        if self.runner.extent().await?.population.total > LARGEST_FORECAST {
-            self.forecast = Forecast::Unknown(self.generation().saturating_add(1));
-            return Ok(None);
-        }
-        self.forecast = Forecast::Pending;
-        self.runner.world().await.map(Some)
+        (self.forecast, self.forecast_from) = (Forecast::Unknown(self.now().generation.saturating_add(1)), self.now());
+        self.runner.extent().await.ok().filter(|extent| extent.population.total <= LARGEST_FORECAST)?;
+        self.runner.world().await.ok().inspect(|_| self.forecast = Forecast::Pending)
     }
 
     /// Begins the next step of a run. One that is to stop at its fate waits to be told when that is.
     pub fn begin_step(&mut self) {
-        let Some(pace) = self.running_at() else { return };
-        self.owed = match &self.forecast {
-            Forecast::Wanted | Forecast::Pending if self.stops_at_fate => 0,
-            Forecast::Known(verdict) if self.stops_at_fate && verdict.generation > self.generation() => {
-                let left = verdict.generation - self.generation();
-                self.is_running = left > pace.generations();
-                left.min(pace.generations())
+        let (Some(pace), now) = (self.running_at(), self.now()) else { return };
+        let mut generation = now.generation.saturating_add(pace.generations());
+        match self.forecast() {
+            Forecast::Wanted | Forecast::Pending if self.stops_at_fate => return,
+            Forecast::Known(end) if self.stops_at_fate && end.generation > now.generation => {
+                (generation, self.is_running) = (generation.min(end.generation), end.generation > generation);
             }
-            _ => pace.generations(),
-        };
+            _ => self.is_running = generation < u64::MAX,
+        }
+        (self.target, self.departure) = (Moment { generation, ..now }, now.generation);
+        self.route = [Leg::RunTo(generation)].into();
     }
 
-    /// Works on the present step while `keep_going`, which is told the generations done so far. An error stops the run.
-    pub async fn work(&mut self, mut keep_going: impl FnMut(u64) -> bool) -> Result<(), EngineError> {
-        let first = self.generation();
-        let mut watch =
-            |now: u64| if keep_going(now - first) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        let outcome = self.runner.advance(self.owed, &mut watch).await;
-        self.owed -= self.generation() - first;
-        outcome.inspect_err(|_| (self.is_running, self.owed) = (false, 0))
-    }
-
-    pub async fn status(&mut self) -> Result<Status, EngineError> {
-        let (generation, engine, kernel) = (self.generation(), self.runner.kind(), self.runner.kernel());
-        let verdict = match &self.forecast {
-            Forecast::Known(verdict) if verdict.generation <= generation => Some(Verdict::clone(verdict)),
-            _ => None,
-        };
-        let is_busy = self.is_running || self.owed > 0;
-        Ok(Status { generation, extent: self.runner.extent().await?, engine, kernel, is_busy, verdict })
-    }
-
-    pub async fn frame(&mut self) -> Result<Option<Frame>, EngineError> {
-        let Some(viewport) = self.viewport else { return Ok(None) };
-        self.runner.sample(viewport).await.map(Some)
-    }
-}
-
-/// The cells from one to another, each touching the next.
-fn line(from: Point, to: Point) -> Pattern {
-    let Rect { width, height, .. } = Rect::spanning(from, to);
-    let steps = i128::from(width.max(height) - 1);
-    if steps == 0 || steps > LONGEST_STROKE.into() {
-        return [to].into_iter().collect();
-    }
-    let along =
-        |from: i64, to: i64, step: i128| from + (2 * i128::from(to - from) * step + steps).div_euclid(2 * steps) as i64;
-    (0..=steps).map(|step| Point::new(along(from.x, to.x, step), along(from.y, to.y, step))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::engine::Options;
-    use crate::geometry::{Size, Topology};
-    use crate::platform::block_on;
-
-    fn editor_after(commands: &[Command]) -> Editor {
-        let world = World::default().with_topology(Topology::dead_border(Size::square(20)).unwrap());
-        let mut editor = Editor::new(block_on(Runner::new(&world, &Options::default())).unwrap());
-        commands.iter().for_each(|command| block_on(editor.obey(command.clone())).unwrap());
-        editor
-    }
-
-    fn cells_after(commands: &[Command]) -> Vec<Point> {
-        block_on(editor_after(commands).runner.world()).unwrap().pattern.cells().map(|cell| cell.at).collect()
-    }
-
-    #[test]
-    fn a_click_toggles_and_a_drag_does_to_every_cell_what_it_did_to_the_first() {
-        let (press, drag) = (|x| Command::Press(Point::new(x, 0)), |x| Command::DragTo(Point::new(x, 0)));
-        let row = |columns: &[i64]| columns.iter().map(|&x| Point::new(x, 0)).collect::<Vec<_>>();
-        assert_eq!(cells_after(&[press(1), press(2), press(1)]), row(&[2]));
-        assert_eq!(cells_after(&[press(2), press(0), drag(4), drag(1)]), row(&[0, 1, 2, 3, 4]));
-        assert_eq!(cells_after(&[press(0), drag(4), press(2), drag(7)]), row(&[0, 1]));
-        assert_eq!(cells_after(&[press(7), drag(500)]), row(&[7, 8, 9]));
-    }
-
-    #[test]
-    fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
-        let three_in_a_diagonal = [Command::Press(Point::ORIGIN), Command::DragTo(Point::new(2, 2))];
-        let mut editor = editor_after(
-            &[&three_in_a_diagonal[..], &[Command::StopAtFate(true), Command::SetPace(Pace::from_power(8))]].concat(),
-        );
-        let world = block_on(editor.take_forecast_request()).unwrap().unwrap();
-        let verdict = crate::identify(&world, &Options::default(), 100).unwrap();
-        [Command::Run, Command::Foresee(Forecast::Known(verdict.into()))]
-            .into_iter()
-            .for_each(|it| block_on(editor.obey(it)).unwrap());
-        assert_eq!(block_on(editor.status()).unwrap().verdict, None);
-        editor.begin_step();
-        block_on(editor.work(|_| true)).unwrap();
-        let status = block_on(editor.status()).unwrap();
-        assert_eq!((status.generation, status.is_busy, status.verdict.unwrap().fate), (2, false, crate::Fate::Dies));
-        block_on(editor.obey(Command::Press(Point::ORIGIN))).unwrap();
-        assert_eq!(block_on(editor.status()).unwrap().verdict, None);
-    }
-
-    #[test]
-    fn a_line_has_no_gaps_in_any_direction() {
-        for to in Rect::new(-9, -9, 19, 19).points() {
-            let cells = line(Point::ORIGIN, to);
-            assert_eq!(cells.population(), u128::from(to.x.unsigned_abs().max(to.y.unsigned_abs()) + 1));
-            assert_eq!(cells.bounds(), Some(Rect::spanning(Point::ORIGIN, to)));
-            let neighbours = |at: Point| cells.within(Rect::from(at).grown(1)).population() - 1;
-            assert!(cells.cells().all(|cell| neighbours(cell.at) == 2 || [Point::ORIGIN, to].contains(&cell.at)));
+    /// Works on the present step or move, and on what waits for it, while `keep_going`.
+    pub async fn work(&mut self, mut keep_going: impl FnMut() -> bool) {
+        loop {
+            if let Some(leg) = self.route.pop_front() {
+                if let Err(error) = self.follow(leg, &mut keep_going).await {
+                    return self.fail(&error);
+                }
+            } else if let Some(command) = self.waiting.pop_front() {
+                self.carry_out(command).await;
+            }
+            if !self.has_work() || !keep_going() {
+                return;
+            }
         }
     }
 
-    #[test]
-    fn quick_steps_add_up_and_a_stop_drops_what_is_left() {
-        let generation_after = |commands: &[Command]| {
-            let mut editor = editor_after(commands);
-            editor.begin_step();
-            block_on(editor.work(|_| true)).unwrap();
-            editor.generation()
+    /// A lost device is not reported here: whoever supplied it brings another, and the run goes on.
+    fn fail(&mut self, error: &EngineError) {
+        let has_lost_gpu = self.options.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err());
+        self.route.clear();
+        if !(has_lost_gpu && matches!(error, EngineError::Gpu(_))) {
+            self.is_running = false;
+            self.replies.push(Reply::Failed(format!("Stopped: {error}")));
+        }
+    }
+
+    async fn follow(&mut self, leg: Leg, keep_going: &mut impl FnMut() -> bool) -> Result<(), EngineError> {
+        match leg {
+            Leg::Restart(checkpoint) => self.restart(checkpoint).await?,
+            Leg::Change(revision, edits) => {
+                let setup = self.history.setup(revision);
+                if setup != self.setup() {
+                    let world = tasks::converted(&self.runner.world().await?, setup);
+                    self.runner = Runner::new(&world, &self.options_for(setup)).await?;
+                }
+                self.apply(&edits).await?;
+                self.revision = revision;
+            }
+            Leg::RunTo(generation) => {
+                let mut watch = |_| if keep_going() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+                self.runner.advance(generation.saturating_sub(self.runner.generation()), &mut watch).await?;
+                if self.runner.generation() < generation {
+                    self.route.push_front(leg);
+                }
+            }
+            Leg::LeaveCheckpoint => self.checkpoint().await,
+        }
+        Ok(())
+    }
+
+    fn options_for(&self, setup: Setup) -> Options {
+        self.options.clone().engine(setup.engine)
+    }
+
+    async fn restart(&mut self, Checkpoint { moment, pattern, soup }: Checkpoint) -> Result<(), EngineError> {
+        let setup @ Setup { rule, topology, .. } = self.history.setup(moment.revision);
+        let world = World { pattern, rule, topology, generation: moment.generation };
+        let scene = Scene { document: Document::new(world), soup };
+        if setup == self.setup() && !std::mem::replace(&mut self.is_adrift, true) {
+            scene.restart(&mut self.runner).await?;
+        } else {
+            self.runner = scene.start(&self.options_for(setup)).await?;
+        }
+        (self.revision, self.departure, self.is_adrift) = (moment.revision, moment.generation, false);
+        Ok(())
+    }
+
+    /// Whether a copy of the cells in `area` would leave room in the history.
+    async fn can_keep(&mut self, area: Rect) -> Result<bool, EngineError> {
+        let (room, planes) = (u128::from(self.history.budget / 2), self.runner.rule().planes() as u128);
+        let fits = |area: Rect| (area.area() / 6).saturating_mul(planes) <= room;
+        if fits(area) || self.runner.kind() == EngineKind::HashLife {
+            return Ok(true);
+        }
+        let extent = self.runner.extent().await?;
+        let is_sparse = extent.population.total.saturating_mul(200 * planes) <= room;
+        Ok(is_sparse || extent.bounds.and_then(|bounds| bounds.intersection(area)).is_none_or(fits))
+    }
+
+    /// Keeps a copy of the cells, if there is room, so that going back need not replay the whole run.
+    pub async fn checkpoint(&mut self) {
+        if !self.is_adrift
+            && self.can_keep(Rect::EVERYTHING).await == Ok(true)
+            && let Ok(pattern) = self.runner.snapshot(Rect::EVERYTHING).await
+        {
+            self.history.add_checkpoint(self.now(), pattern);
+        }
+    }
+
+    pub async fn status(&mut self) -> Result<Status, EngineError> {
+        let now = self.now();
+        let verdict = match self.forecast() {
+            Forecast::Known(verdict) if verdict.generation <= now.generation => Some((**verdict).clone()),
+            _ => None,
         };
-        assert_eq!(generation_after(&[Command::Step(1), Command::Step(1), Command::Step(8)]), 10);
-        assert_eq!(generation_after(&[Command::Step(100), Command::Stop]), 0);
-        assert_eq!(generation_after(&[Command::SetPace(Pace::from_power(5)), Command::Run]), 32);
-        assert_eq!(generation_after(&[Command::SetPace(Pace::from_power(5)), Command::Run, Command::Step(1)]), 1);
+        let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(_)));
+        Ok(Status {
+            now,
+            extent: self.runner.extent().await?,
+            setup: self.setup(),
+            engine: self.runner.kind(),
+            kernel: self.runner.kernel(),
+            is_running: self.is_running || self.waiting.iter().any(|command| matches!(command, Command::Run)),
+            journey: (!self.is_running && self.has_work()).then_some(self.departure..self.target.generation),
+            first_generation: self.history.first_generation(),
+            can_undo: self.history.can_undo(self.destination()),
+            can_redo: self.history.can_redo(),
+            has_unsaved_edits: will_edit || self.revision != self.saved,
+            verdict,
+        })
+    }
+
+    pub async fn frame(&mut self) -> Option<Frame> {
+        self.runner.sample(self.viewport?).await.ok()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,7 +6,7 @@ mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
 mod options;
-mod reference;
+pub(crate) mod reference;
 pub(crate) mod simd;
 mod simulation;
 

@@ -39,17 +39,17 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
     if is_stream(path) { Ok(()) } else { stand_in(&resolved(path)).map(drop) }
 }
 
-pub(crate) fn write_atomically<E: From<io::Error>>(
+pub(crate) fn write_atomically<T, E: From<io::Error>>(
     path: &Path,
-    write: impl FnOnce(&mut File) -> Result<(), E>,
-) -> Result<(), E> {
+    write: impl FnOnce(&mut File) -> Result<T, E>,
+) -> Result<T, E> {
     if is_stream(path) {
         return write(&mut File::options().write(true).open(path)?);
     }
     let target = resolved(path);
     let mut file = stand_in(&target)?;
-    write(file.as_file_mut())?;
+    let written = write(file.as_file_mut())?;
     file.as_file().sync_all()?;
     file.persist(target).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(written)
 }

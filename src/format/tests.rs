@@ -162,7 +162,8 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("kept.rle");
     std::fs::write(&path, GLIDER).unwrap();
-    let failure = write_atomically(&path, |file| file.write_all(b"half").and(Err(io::Error::other("disk full"))));
+    let failure =
+        write_atomically(&path, |file| file.write_all(b"half").and(Err::<(), _>(io::Error::other("disk full"))));
     assert!(failure.is_err());
     assert_eq!(std::fs::read_to_string(&path).unwrap(), GLIDER);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);

@@ -50,7 +50,7 @@ impl From<wgpu::Error> for GpuError {
 #[derive(Clone, Debug)]
 pub(crate) enum Frame {
     Host(Picture),
-    Device { raster: Raster, samples: wgpu::Texture },
+    Device { raster: Raster, samples: wgpu::Texture, device: wgpu::Device },
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +100,11 @@ impl Gpu {
     /// Whether it could beat the CPU.
     pub fn is_worth_using(&self) -> bool {
         self.can_compute && !self.is_software() && self.check().is_ok()
+    }
+
+    #[cfg(feature = "gui")]
+    pub fn can_show(&self, frame: &Frame) -> bool {
+        !matches!(frame, Frame::Device { device, .. } if *device != self.device)
     }
 
     pub fn check(&self) -> Result<(), GpuError> {
@@ -165,10 +170,10 @@ impl Gpu {
     }
 
     /// Binds `resources` in order, from binding 0.
-    pub fn bind<const N: usize>(
+    pub fn bind<'a>(
         &self,
         layout: &wgpu::BindGroupLayout,
-        resources: [wgpu::BindingResource; N],
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();

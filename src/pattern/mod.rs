@@ -248,9 +248,17 @@ impl Pattern {
         Self::from_tree(self.square(self.corner + back, self.level + 1), self.level + 1, self.corner + back)
     }
 
-    /// The root, its level and its corner.
-    pub(crate) fn tree(&self) -> (&Tree, u32, Corner) {
-        (&self.root, self.level, self.corner)
+    /// The memory that it holds, counting a shared part once.
+    #[cfg(feature = "gui")]
+    pub(crate) fn bytes(&self) -> u64 {
+        let (mut seen, mut pending, mut bytes) = (HashSet::new(), vec![&self.root], 0);
+        while let Some(tree) = pending.pop() {
+            if tree.is_some() && seen.insert(tree::Identity::of(tree)) {
+                bytes += size_of::<tree::Node>() + tree::tile(tree).map_or(0, |tile| size_of_val(tile.planes()));
+                pending.extend((0..4).filter(|_| tree::tile(tree).is_none()).map(|q| tree::child(tree, q)));
+            }
+        }
+        bytes as u64
     }
 }
 

@@ -48,7 +48,7 @@ impl Raster {
         Rect::new(self.corner.x, self.corner.y, cells(self.size.width), cells(self.size.height))
     }
 
-    fn index(self, cell: Corner) -> Option<usize> {
+    pub fn index(self, cell: Corner) -> Option<usize> {
         let (x, y) =
             ((cell.x - i128::from(self.corner.x)) >> self.level, (cell.y - i128::from(self.corner.y)) >> self.level);
         let (width, height) = (i128::from(self.size.width), i128::from(self.size.height));

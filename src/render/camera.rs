@@ -99,6 +99,15 @@ impl Camera {
         if self.is_hexagonal { Vector::new(x + y / HEXAGON_PITCH / 2.0, y / HEXAGON_PITCH) } else { Vector::new(x, y) }
     }
 
+    pub fn in_pixels(&self, Vector { x, y }: Vector) -> Vector {
+        (if self.is_hexagonal { Vector::new(x - y / 2.0, y * HEXAGON_PITCH) } else { Vector::new(x, y) }) * self.scale
+    }
+
+    /// The pixel at the top-left corner of `cell`.
+    pub fn pixel_at(&self, cell: Point) -> Vector {
+        self.middle() - self.in_pixels(self.offset_from(cell, self.middle()))
+    }
+
     /// How far a pixel is from the top-left corner of `cell`, in cells.
     pub fn offset_from(&self, cell: Point, pixel: Vector) -> Vector {
         let between = |own: i64, other: i64| (i128::from(own) - i128::from(other)) as f64;
@@ -147,12 +156,20 @@ impl Camera {
         self.scale = power.exp2().clamp(FARTHEST, CLOSEST);
     }
 
+    /// The width and the height that `area` takes on the screen, at one pixel a cell.
+    pub fn extent_of(&self, area: Rect) -> Vector {
+        let (x, y) = (area.width as f64, area.height as f64);
+        if self.is_hexagonal { Vector::new(x + y / 2.0, y * HEXAGON_PITCH) } else { Vector::new(x, y) }
+    }
+
     pub fn fit(&mut self, area: Rect) {
-        let (width, height) = (area.width as f64, area.height as f64);
-        let (width, height) =
-            if self.is_hexagonal { (width + height / 2.0, height * HEXAGON_PITCH) } else { (width, height) };
+        let Vector { x: width, y: height } = self.extent_of(area);
         let scale = (0.92 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
         self.scale = if scale > 2.0 { scale.floor() } else { scale };
+        self.centre_on(area);
+    }
+
+    pub fn centre_on(&mut self, area: Rect) {
         self.anchor = area.centre();
         self.fraction = Vector::new((area.width % 2) as f64, (area.height % 2) as f64) * 0.5;
     }

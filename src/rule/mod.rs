@@ -9,6 +9,8 @@ mod table;
 use std::fmt;
 use std::str::FromStr;
 
+#[cfg(feature = "gui")]
+pub(crate) use names::NAMED_RULES;
 pub(crate) use notation::WrittenRule;
 pub(crate) use table::{Block, Table};
 

@@ -1,42 +1,52 @@
 //! The window: a winit event loop that sleeps until there is input or news from the worker.
 
+mod actions;
 mod app;
-mod forecaster;
+mod field;
+mod files;
+mod inspect;
+mod jobs;
 mod keys;
+mod meter;
 mod panels;
 mod screen;
 mod worker;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use web_time::Instant;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
+use winit::window::{Fullscreen, Window, WindowId};
 
-use crate::editor::Editor;
+use crate::editor::{Command, Editor};
 use crate::engine::Options;
 use crate::geometry::Size;
 use crate::gpu::{self, Gpu};
 use crate::platform::block_on;
 use crate::scene::Scene;
-use app::App;
+use app::{App, Request};
+use keys::Action;
 use screen::Screen;
-use worker::Worker;
 
 const HEADLESS_ADVICE: &str = "`gpulife run` and `gpulife bench` work without one";
 
 /// The worker has something new to show.
 struct News;
 
+/// Tells the window, from anywhere, that there is news.
+type Wake = Arc<dyn Fn() + Send + Sync>;
+
 /// What the window opens on.
 pub(crate) enum Opening<'a> {
     Scene(Box<Scene>),
     /// Given the size of a soup that suits the adapter.
     SizedToAdapter(&'a dyn Fn(Size) -> Result<Scene>),
+    Duel(crate::duel::Settings),
 }
 
 /// Shows the window until it is closed.
@@ -91,36 +101,27 @@ impl Shell<'_> {
         let attributes =
             Window::default_attributes().with_title("gpulife").with_inner_size(LogicalSize::new(1280, 720));
         let window = Arc::new(event_loop.create_window(attributes.with_min_inner_size(LogicalSize::new(560, 320)))?);
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let screen = Screen::new(Arc::clone(&window), instance, self.options.adapter.as_deref())?;
+        let screen = Screen::new(Arc::clone(&window), event_loop.owned_display_handle(), self.options.adapter.clone());
+        let screen = block_on(screen)?;
 
-        let scene = match opening {
-            Opening::Scene(scene) => *scene,
+        let scene = match &opening {
+            Opening::Scene(scene) => Scene::clone(scene),
             Opening::SizedToAdapter(scene) => scene(soup_size_for(&screen.gpu))?,
+            Opening::Duel(_) => Scene { document: Default::default(), soup: None },
         };
         let options = Options { gpu: Some(screen.gpu.clone()), ..self.options.clone() };
-        let mut editor = Editor::new(block_on(scene.start(&options))?);
+        let mut editor = block_on(Editor::new(&scene, options))?;
         let status = block_on(editor.status())?;
         let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let frame_time = Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000);
         let proxy = self.proxy.clone();
-        let worker = Worker::spawn(editor, frame_time, move || _ = proxy.send_event(News));
-
-        let context = egui::Context::default();
-        panels::set_style(&context);
-        let largest = screen.gpu.device.limits().max_texture_dimension_2d as usize;
-        let input = egui_winit::State::new(
-            context,
-            egui::ViewportId::ROOT,
-            &window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(largest),
-        );
-        let app = App::new(&scene, status, worker, gpu::describe(&screen.gpu.info));
+        let mut app = App::new(&scene, editor, status, frame_time, Arc::new(move || _ = proxy.send_event(News)));
+        app.adapter = gpu::describe(&screen.gpu.info);
+        if let Opening::Duel(settings) = opening {
+            app.duel = Some(panels::DuelView::new(settings));
+        }
         window.request_redraw();
-        Ok(Shown { app, input, title: String::new(), screen })
+        Ok(Shown { app, input: input_for(&screen), title: String::new(), screen })
     }
 
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -135,15 +136,56 @@ impl Shell<'_> {
     }
 }
 
+fn input_for(Screen { window, gpu, .. }: &Screen) -> egui_winit::State {
+    let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+    egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
+}
+
 impl Shown {
-    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Self { app, input, title, screen } = self;
-        if let Some(frame) = app.catch_up() {
-            screen.field.show(frame);
+    /// egui starts afresh too, because its textures were on the lost device.
+    fn replace_device(&mut self) -> Result<()> {
+        block_on(self.screen.replace_device())?;
+        self.input = input_for(&self.screen);
+        self.app.adapter = gpu::describe(&self.screen.gpu.info);
+        self.app.send(Command::UseGpu(self.screen.gpu.clone()));
+        Ok(())
+    }
+
+    fn grant_requests(&mut self, event_loop: &ActiveEventLoop) {
+        let window = &self.screen.window;
+        for request in std::mem::take(&mut self.app.requests) {
+            match request {
+                Request::SetClipboard(text) => self.input.set_clipboard_text(text),
+                Request::Paste | Request::OpenClipboard => match self.input.clipboard_text() {
+                    Some(text) => self.app.read_text(text, request),
+                    None => self.app.warn("The clipboard has no text. Copy a pattern as RLE first."),
+                },
+                Request::ToggleFullScreen => {
+                    window.set_fullscreen(window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+                }
+                Request::Quit => event_loop.exit(),
+            }
+            window.request_redraw();
         }
-        let mut events = input.take_egui_input(&screen.window);
-        app.take_shortcuts(&mut events);
-        let context = input.egui_ctx().clone();
+    }
+
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        if self.screen.gpu.check().is_err() {
+            self.replace_device()?;
+        }
+        let Self { app, input, title, screen } = self;
+        let frame = app.catch_up();
+        // Until the editor has heard of a new device, its pictures are on the old one.
+        if let Some(frame) = frame.filter(|frame| screen.gpu.can_show(frame)) {
+            screen.field.show(frame, app.shows_activity.then_some(app.status.now.generation));
+        }
+        let (context, mut events) = (input.egui_ctx().clone(), input.take_egui_input(&screen.window));
+        // Lets the tests of a debug build lose the device.
+        let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::F12, pressed: true, .. });
+        if cfg!(debug_assertions) && events.events.iter().any(is_f12) {
+            screen.gpu.device.destroy();
+        }
+        app.take_shortcuts(&context, &mut events);
         let output = context.run_ui(events, |ui| panels::show(ui, app));
         input.handle_platform_output(&screen.window, output.platform_output);
         if *title != app.title() {
@@ -158,7 +200,9 @@ impl Shown {
             &context.tessellate(output.shapes, output.pixels_per_point),
             output.textures_delta,
             output.pixels_per_point,
-        )
+        )?;
+        self.grant_requests(event_loop);
+        Ok(())
     }
 }
 
@@ -178,14 +222,20 @@ impl ApplicationHandler<News> for Shell<'_> {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, _: News) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, _: News) {
+        // A hidden window gets no redraws, and must still be able to close.
+        if let Some(shown) = self.shown.as_mut().filter(|shown| shown.app.leaving.is_some()) {
+            shown.app.catch_up().into_iter().for_each(|frame| shown.screen.field.show(frame, None));
+            shown.grant_requests(event_loop);
+        }
         self.request_redraw();
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(shown) = &mut self.shown else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => shown.app.perform(Action::Quit),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 let outcome = shown.redraw(event_loop);
                 self.end_on_error(event_loop, outcome);
@@ -199,3 +249,6 @@ impl ApplicationHandler<News> for Shell<'_> {
         self.shown = None;
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,13 +3,18 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use web_time::Instant;
 use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::app::App;
 use crate::gpu::{self, Gpu};
-use crate::platform::block_on;
-use crate::render::{self, FieldRenderer, Palette};
+use crate::render::{self, FieldRenderer};
+
+/// When this many devices in a row fail as soon as they are opened, the window gives up.
+const MOST_QUICK_LOSSES: u32 = 5;
+const SHORTEST_LIFE: std::time::Duration = std::time::Duration::from_secs(2);
 
 pub(super) struct Screen {
     pub window: Arc<Window>,
@@ -21,15 +26,36 @@ pub(super) struct Screen {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     overlay: egui_wgpu::Renderer,
+    adapter_name: Option<String>,
+    opened: Instant,
+    quick_losses: u32,
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<&str>) -> Result<Self> {
+    pub async fn new(window: Arc<Window>, display: OwnedDisplayHandle, adapter_name: Option<String>) -> Result<Self> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
+        Self::on(window, instance, adapter_name).await
+    }
+
+    pub async fn replace_device(&mut self) -> Result<()> {
+        let lost = self.gpu.check().err();
+        self.surface = None;
+        let losses = if self.opened.elapsed() < SHORTEST_LIFE { self.quick_losses + 1 } else { 0 };
+        if let Some(error) = lost.filter(|_| losses > MOST_QUICK_LOSSES) {
+            return Err(error.into());
+        }
+        *self = Self::on(Arc::clone(&self.window), self.instance.clone(), self.adapter_name.clone()).await?;
+        self.quick_losses = losses;
+        Ok(())
+    }
+
+    async fn on(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
-        let mut adapters = block_on(gpu::adapters(&instance));
+        let mut adapters = gpu::adapters(&instance).await;
         adapters.retain(|adapter| adapter.is_surface_supported(&surface));
-        let adapter = gpu::choose(adapters, adapter_name)?;
-        let gpu = block_on(Gpu::on(&adapter))?;
+        let adapter = gpu::choose(adapters, adapter_name.as_deref())?;
+        let gpu = Gpu::on(&adapter).await?;
 
         let mut configuration =
             surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;
@@ -39,7 +65,19 @@ impl Screen {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let overlay = egui_wgpu::Renderer::new(&gpu.device, configuration.format, options);
         let field = FieldRenderer::new(gpu.clone(), configuration.format);
-        Ok(Self { window, gpu, field, instance, surface: Some(surface), configuration, is_configured: false, overlay })
+        Ok(Self {
+            window,
+            gpu,
+            field,
+            instance,
+            surface: Some(surface),
+            configuration,
+            is_configured: false,
+            overlay,
+            adapter_name,
+            opened: Instant::now(),
+            quick_losses: 0,
+        })
     }
 
     /// The texture to draw on, unless the window is hidden or its surface needs renewing first.
@@ -95,7 +133,7 @@ impl Screen {
             };
             self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
             let mut pass = render::begin_pass(&mut encoder, texture);
-            self.field.draw(&mut pass, &app.camera, app.rule, app.topology, Palette::DARK);
+            self.field.draw(&mut pass, app.look());
             self.overlay.render(&mut pass, shapes, &screen);
         }
         // Even a hidden window submits, or its uploads would pile up.
@@ -105,6 +143,9 @@ impl Screen {
             queue.present(target);
         }
         freed.iter().for_each(|id| self.overlay.free_texture(id));
-        Ok(self.gpu.check()?)
+        if self.gpu.check().is_err() {
+            self.window.request_redraw();
+        }
+        Ok(())
     }
 }

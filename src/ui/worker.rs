@@ -1,167 +1,176 @@
-//! Runs the editor on its own thread, so that no amount of stepping holds up the window.
+//! Runs the editor beside the window, so that no amount of stepping holds the window up.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use super::forecaster::Forecaster;
-use crate::editor::{Command, Editor, Forecast, Status};
-use crate::engine::EngineError;
+use web_time::Instant;
+
+use super::Wake;
+use super::jobs::Job;
+use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
-use crate::platform::block_on;
+use crate::platform::{self, Bell};
 
 /// A long step shows its progress at least this often, unless pictures are slow to make.
 const SLICE: Duration = Duration::from_millis(30);
+
+/// Between checkpoints there is at least this much stepping, and this many times the cost of the last one.
+const LEAST_BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(500);
+const CHECKPOINT_RATIO: u32 = 40;
 
 /// What has happened since the window last looked.
 #[derive(Default)]
 pub(super) struct News {
     pub status: Option<Status>,
     pub frame: Option<Frame>,
-    pub error: Option<EngineError>,
+    pub replies: Vec<Reply>,
     /// How many commands the status takes account of.
     pub commands_done: u64,
 }
 
-pub(super) enum Message {
-    Command(Command),
-    Forecast { request: u64, forecast: Forecast },
-    Quit,
-}
-
 #[derive(Default)]
 struct Shared {
+    inbox: Mutex<VecDeque<Command>>,
     news: Mutex<News>,
+    bell: Bell,
     /// A command is waiting that should cut a slice short.
     is_wanted: AtomicBool,
+    has_quit: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Worker {
-    commands: Sender<Message>,
     pub commands_sent: u64,
     shared: Arc<Shared>,
-    thread: Option<JoinHandle<()>>,
+    task: Option<platform::Task>,
 }
 
 impl Worker {
     /// `wake` is called when there is news.
-    pub fn spawn(editor: Editor, frame_time: Duration, wake: impl Fn() + Send + 'static) -> Self {
-        let (commands, inbox) = mpsc::channel();
+    pub fn spawn(editor: Editor, frame_time: Duration, wake: Wake) -> Self {
         let shared = Arc::<Shared>::default();
         let work = Work {
-            forecaster: Forecaster::new(commands.clone()),
             editor,
-            inbox,
             shared: Arc::clone(&shared),
+            wake,
             frame_time,
+            forecast: None,
             commands_done: 0,
-            has_news: false,
+            next_step: Instant::now(),
+            picture_time: Duration::ZERO,
+            until_checkpoint: 2 * LEAST_BETWEEN_CHECKPOINTS,
         };
-        Self { commands, commands_sent: 0, shared, thread: Some(std::thread::spawn(move || work.run(&wake))) }
+        Self { commands_sent: 0, shared, task: Some(platform::spawn(|| work.run())) }
     }
 
     pub fn send(&mut self, command: Command) {
         let is_urgent = !matches!(command, Command::Look(_));
         self.commands_sent += 1;
-        _ = self.commands.send(Message::Command(command));
+        lock(&self.shared.inbox).push_back(command);
         self.shared.is_wanted.fetch_or(is_urgent, Ordering::SeqCst);
+        self.shared.bell.ring();
     }
 
     pub fn take_news(&self) -> News {
-        std::mem::take(&mut self.shared.news.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.shared.news))
     }
 }
 
 impl Drop for Worker {
     /// A driver can crash if the process ends while another thread is inside it.
     fn drop(&mut self) {
-        _ = self.commands.send(Message::Quit);
-        self.shared.is_wanted.store(true, Ordering::SeqCst);
-        _ = self.thread.take().map(JoinHandle::join);
+        self.shared.has_quit.store(true, Ordering::SeqCst);
+        self.send(Command::Stop);
+        self.task.take().into_iter().for_each(platform::Task::join);
     }
 }
 
 struct Work {
     editor: Editor,
-    forecaster: Forecaster,
-    inbox: Receiver<Message>,
     shared: Arc<Shared>,
+    wake: Wake,
     frame_time: Duration,
+    forecast: Option<Job<Forecast>>,
     commands_done: u64,
-    has_news: bool,
+    next_step: Instant,
+    picture_time: Duration,
+    until_checkpoint: Duration,
 }
 
 impl Work {
-    fn run(mut self, wake: &dyn Fn()) {
-        let (mut next_step, mut picture_time) = (Instant::now(), Duration::ZERO);
-        loop {
+    async fn run(mut self) {
+        while !self.shared.has_quit.load(Ordering::SeqCst) {
             let patience = match self.editor.running_at() {
-                _ if self.editor.is_mid_step() => Duration::ZERO,
-                Some(_) => next_step.saturating_duration_since(Instant::now()),
-                None => Duration::MAX,
+                _ if self.editor.has_work() => Some(Duration::ZERO),
+                Some(_) => Some(self.next_step.saturating_duration_since(Instant::now())),
+                None => None,
             };
-            let generation_before = self.editor.generation();
-            let Some(mut outcome) = self.obey_commands(patience, &mut next_step) else { return };
-            if let Ok(Some(world)) = block_on(self.editor.take_forecast_request()) {
-                self.forecaster.ask(world);
+            self.shared.bell.wait(patience).await;
+            let has_obeyed = self.obey_commands().await;
+            let has_worked = self.work().await;
+            if has_obeyed || has_worked {
+                self.publish().await;
             }
+            if let Some(world) = self.editor.take_forecast_request().await {
+                let shared = Arc::clone(&self.shared);
+                let forecast = |leash| super::inspect::forecast(world, leash);
+                self.forecast = Some(Job::start(Arc::new(move || shared.bell.ring()), forecast));
+            }
+        }
+    }
 
+    /// Returns whether there were any.
+    async fn obey_commands(&mut self) -> bool {
+        self.shared.is_wanted.store(false, Ordering::SeqCst);
+        let commands = std::mem::take(&mut *lock(&self.shared.inbox));
+        self.commands_done += commands.len() as u64;
+        let forecast = self.forecast.as_mut().and_then(Job::take_outcome).map(Command::Foresee);
+        let has_any = forecast.is_some() || !commands.is_empty();
+        for command in forecast.into_iter().chain(commands) {
+            if matches!(command, Command::Run | Command::SetPace(_)) {
+                self.next_step = Instant::now();
+            }
+            self.editor.obey(command).await;
+        }
+        has_any
+    }
+
+    /// Does one slice of work, if any is due.
+    async fn work(&mut self) -> bool {
+        let began = Instant::now();
+        if let Some(pace) = self.editor.running_at().filter(|_| !self.editor.has_work() && began >= self.next_step) {
+            self.editor.begin_step();
+            let wait = self.frame_time * pace.frames();
+            self.next_step = (self.next_step + wait).max(began + wait - self.frame_time);
+        }
+        if !self.editor.has_work() {
+            return false;
+        }
+        let (slice, is_wanted) = (SLICE.max(4 * self.picture_time), &self.shared.is_wanted);
+        // A stream of commands, as from a drag, must not keep the engine from ever starting.
+        self.editor.work(|| began.elapsed() < if is_wanted.load(Ordering::SeqCst) { SLICE / 8 } else { slice }).await;
+        self.until_checkpoint = self.until_checkpoint.saturating_sub(began.elapsed());
+        if self.until_checkpoint.is_zero() && !is_wanted.load(Ordering::SeqCst) {
             let began = Instant::now();
-            if let Some(pace) = self.editor.running_at().filter(|_| !self.editor.is_mid_step() && began >= next_step) {
-                self.editor.begin_step();
-                next_step =
-                    (next_step + self.frame_time * pace.frames()).max(began + self.frame_time * (pace.frames() - 1));
-            }
-            if self.editor.is_mid_step() {
-                let (slice, is_wanted) = (SLICE.max(4 * picture_time), &self.shared.is_wanted);
-                // A stream of commands, as from a drag, must not keep the engine from ever starting.
-                let is_over = || began.elapsed() > if is_wanted.load(Ordering::SeqCst) { SLICE / 8 } else { slice };
-                outcome = outcome.and(block_on(self.editor.work(|_| !is_over())));
-            }
-            if std::mem::take(&mut self.has_news) || self.editor.generation() > generation_before || outcome.is_err() {
-                let began = Instant::now();
-                self.publish(outcome.err());
-                picture_time = began.elapsed();
-                wake();
-            }
+            self.editor.checkpoint().await;
+            self.until_checkpoint = LEAST_BETWEEN_CHECKPOINTS.max(CHECKPOINT_RATIO * began.elapsed());
         }
+        true
     }
 
-    /// Waits up to `patience` for a command, and then takes all that there are. `None` when the window has gone.
-    fn obey_commands(&mut self, mut patience: Duration, next_step: &mut Instant) -> Option<Result<(), EngineError>> {
-        let mut outcome = Ok(());
-        loop {
-            match self.inbox.recv_timeout(std::mem::take(&mut patience)) {
-                Ok(Message::Forecast { request, forecast }) if self.forecaster.is_latest(request) => {
-                    outcome = outcome.and(block_on(self.editor.obey(Command::Foresee(forecast))));
-                    self.has_news = true;
-                }
-                Ok(Message::Forecast { .. }) => {}
-                Ok(Message::Command(command)) => {
-                    if matches!(command, Command::Run | Command::SetPace(_)) {
-                        *next_step = Instant::now();
-                    }
-                    // Keys count in the order that they came: a step is taken before a later click edits the cells.
-                    if matches!(command, Command::Press(_)) && self.editor.running_at().is_none() {
-                        let began = Instant::now();
-                        outcome = outcome.and(block_on(self.editor.work(|_| began.elapsed() < SLICE)));
-                    }
-                    outcome = outcome.and(block_on(self.editor.obey(command)));
-                    (self.commands_done, self.has_news) = (self.commands_done + 1, true);
-                }
-                Err(RecvTimeoutError::Timeout) if self.shared.is_wanted.swap(false, Ordering::SeqCst) => {}
-                Err(RecvTimeoutError::Timeout) => return Some(outcome),
-                Ok(Message::Quit) | Err(RecvTimeoutError::Disconnected) => return None,
-            }
-        }
-    }
-
-    fn publish(&mut self, error: Option<EngineError>) {
-        let (status, frame) = (block_on(self.editor.status()), block_on(self.editor.frame()));
-        let mut news = self.shared.news.lock().unwrap_or_else(PoisonError::into_inner);
-        let error = error.or(status.as_ref().err().or(frame.as_ref().err()).cloned()).or(news.error.take());
-        *news = News { status: status.ok(), frame: frame.ok().flatten(), error, commands_done: self.commands_done };
+    async fn publish(&mut self) {
+        let began = Instant::now();
+        let (status, frame) = (self.editor.status().await.ok(), self.editor.frame().await);
+        self.picture_time = began.elapsed();
+        let mut news = lock(&self.shared.news);
+        (news.status, news.frame, news.commands_done) = (status, frame, self.commands_done);
+        news.replies.extend(self.editor.take_replies());
+        drop(news);
+        (self.wake)();
     }
 }

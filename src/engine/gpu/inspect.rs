@@ -101,7 +101,7 @@ impl Field {
             samples.size(),
         );
         gpu.run(encoder).await?;
-        Ok(Some(Frame::Device { raster, samples }))
+        Ok(Some(Frame::Device { raster, samples, device: gpu.device.clone() }))
     }
 
     pub async fn snapshot(&self, pipelines: &Pipelines, area: Rect) -> Result<Pattern, GpuError> {

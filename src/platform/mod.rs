@@ -30,3 +30,17 @@ pub(crate) fn prefer_large_pages<T>(table: &mut Vec<T>) {
         }
     }
 }
+
+#[cfg(feature = "gui")]
+mod desktop;
+#[cfg(feature = "gui")]
+pub(crate) use desktop::*;
+
+/// What came of asking the user for a file.
+#[cfg(feature = "gui")]
+pub(crate) enum Choice {
+    File(std::path::PathBuf),
+    Cancelled,
+    /// The system has no file dialog.
+    NoDialog,
+}

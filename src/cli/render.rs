@@ -1,0 +1,99 @@
+//! `gpulife render`
+
+use std::io::BufWriter;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::identify::lab_for;
+use super::output::say;
+use super::progress::Interrupted;
+use super::world::{PatternArgs, UsageError, parse_size};
+use crate::analysis::Halt;
+use crate::film::{Film, FilmError, Medium, Scale, Take};
+use crate::format::{check_writable, write_atomically};
+use crate::geometry::Rect;
+use crate::numbers::{counted, parse_count};
+use crate::platform::block_on;
+use crate::render::Theme;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The picture to write: FILE.png or FILE.gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Step this many generations first
+    #[arg(short, long, value_name = "N", value_parser = parse_count, default_value = "0")]
+    generations: u64,
+    /// The cells to show, such as -20,-10,80x40 [default: all, in every frame]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = parse_region, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Pixels a cell, such as 8, or 1/4 for four cells a pixel [default: up to 16, to fit 1024 pixels]
+    #[arg(long)]
+    scale: Option<Scale>,
+    /// The colours
+    #[arg(long, default_value = "dark")]
+    theme: Theme,
+    /// Leave out the grid lines
+    #[arg(long)]
+    no_grid: bool,
+    /// How many frames [default: one period of what repeats, or 100]
+    #[arg(long, value_name = "N", help_heading = "GIF")]
+    frames: Option<NonZeroU32>,
+    /// Generations a frame
+    #[arg(long, value_name = "N", value_parser = parse_count, default_value = "1", help_heading = "GIF")]
+    step: u64,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u8).range(1..=50), help_heading = "GIF")]
+    fps: u8,
+    /// Move the camera with a spaceship
+    #[arg(long, help_heading = "GIF")]
+    follow: bool,
+    #[command(flatten)]
+    source: PatternArgs,
+}
+
+fn parse_region(text: &str) -> Result<Rect, &'static str> {
+    let region = || {
+        let [x, y, size] = text.splitn(3, ',').map(str::trim).collect::<Vec<_>>().try_into().ok()?;
+        let size = parse_size(&size.replace(',', "x")).ok()?;
+        Some(Rect::new(x.parse().ok()?, y.parse().ok()?, size.width.into(), size.height.into()))
+    };
+    let region = region().filter(|&region| Rect::EVERYTHING.encloses(region));
+    region.ok_or("write the top-left cell and the size, such as -20,-10,80x40")
+}
+
+pub(super) fn execute(arguments: &Arguments) -> Result<()> {
+    let Arguments { output, generations, region, scale, theme, no_grid, frames, step, fps, follow, source } = arguments;
+    let name = output.display();
+    let medium = Medium::for_path(output).ok_or_else(|| UsageError(format!("end {name} in .png or .gif")))?;
+    if medium == Medium::Png && (frames.is_some() || *follow || *step != 1) {
+        return Err(UsageError(format!("--frames, --step and --follow make an animation; end {name} in .gif")).into());
+    }
+    check_writable(output).with_context(|| format!("cannot write {name}"))?;
+    let film = Film {
+        medium,
+        region: *region,
+        scale: *scale,
+        theme: *theme,
+        has_lines: !no_grid,
+        frames: *frames,
+        generations_per_frame: *step,
+        frames_per_second: *fps,
+        follows: *follow,
+    };
+    let options = source.world.options()?;
+    let filmed = step.saturating_mul(frames.map_or(0, |frames| u64::from(frames.get()) - 1));
+    let mut lab = lab_for(block_on(source.scene(None)?.start(&options))?, generations.saturating_add(filmed));
+    let outcome = write_atomically(output, |file| {
+        lab.run(*generations)?;
+        let world = lab.world()?;
+        film.shoot(&mut lab, &world, BufWriter::new(file))
+    });
+    let Take { size, frames } = match outcome {
+        Err(FilmError::Halt(Halt::Asked)) => return Err(Interrupted(format!("before {name} was written")).into()),
+        outcome => outcome.with_context(|| format!("cannot write {name}"))?,
+    };
+    Ok(say!("{size} pixels, {}", counted(frames.into(), "frame"))?)
+}

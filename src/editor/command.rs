@@ -1,0 +1,126 @@
+//! What the editor can be told, and what it says back.
+
+use super::{Moment, Pace, Revision};
+use crate::analysis::Verdict;
+use crate::engine::EngineKind;
+use crate::geometry::{Point, Rect, Symmetry, Topology};
+use crate::gpu::Gpu;
+use crate::pattern::{Extent, Pattern, Soup, Viewport, World};
+use crate::rule::{Rule, State};
+use crate::scene::Scene;
+
+/// What an engine is built for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub rule: Rule,
+    pub topology: Topology,
+    pub engine: EngineKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    Run,
+    Stop,
+    SetPace(Pace),
+    Look(Viewport),
+    /// The answer to the latest request for a forecast.
+    Foresee(Forecast),
+    /// Whether a run stops at the generation where its fate comes.
+    StopAtFate(bool),
+    Saved(Revision),
+    /// The device was lost, and this one replaces it.
+    UseGpu(Gpu),
+    Travel(Travel),
+    Use(Task),
+}
+
+/// A move in time. It stops a run, and adds to a move that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Travel {
+    Forward(u64),
+    Back(u64),
+    To(u64),
+    Undo,
+    Redo,
+}
+
+/// Work on the cells. It waits for a move in time to arrive.
+#[derive(Clone, Debug)]
+pub(crate) enum Task {
+    /// Starts a stroke in a state, or one that erases if the cell already has it.
+    Press(Point, State),
+    DragTo(Point),
+    Clear(Rect),
+    ClearOutside(Rect),
+    Fill(Soup),
+    Paste(Pattern, PasteMode),
+    /// Turns or mirrors an area in place.
+    Transform(Rect, Symmetry),
+    /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
+    Rebuild {
+        setup: Setup,
+        may_cut: bool,
+    },
+    Open(Box<Scene>),
+    Fetch(Rect, Ticket),
+}
+
+/// Matches cells to the request for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ticket(pub u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PasteMode {
+    /// Adds the live cells.
+    #[default]
+    Or,
+    /// Replaces the whole rectangle.
+    Copy,
+    /// Flips the cells under the live ones.
+    Xor,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Reply {
+    Opened(Box<Scene>, Extent),
+    Cells(Ticket, World, Revision),
+    WouldCut(Setup, u128),
+    Notice(String),
+    Failed(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Status {
+    pub now: Moment,
+    pub extent: Extent,
+    pub setup: Setup,
+    /// The engine that is running, where the setup may say `auto`.
+    pub engine: EngineKind,
+    pub kernel: String,
+    pub is_running: bool,
+    /// The generations that a move in time passes through, while one is under way.
+    pub journey: Option<std::ops::Range<u64>>,
+    pub first_generation: u64,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub has_unsaved_edits: bool,
+    /// The fate, once it has come.
+    pub verdict: Option<Verdict>,
+}
+
+impl Status {
+    pub fn is_busy(&self) -> bool {
+        self.is_running || self.journey.is_some()
+    }
+}
+
+/// What is known of the fate of the cells as last edited.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Forecast {
+    #[default]
+    Wanted,
+    Pending,
+    /// It is worth asking again from this generation.
+    Unknown(u64),
+    Known(Box<Verdict>),
+}

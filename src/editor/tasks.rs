@@ -1,0 +1,179 @@
+//! Edits, and other work on the cells of the present generation.
+
+use super::{Editor, PasteMode, Reply, Setup, Task, history_from};
+use crate::engine::{Edit, EngineError, EngineKind, Runner};
+use crate::format::Document;
+use crate::geometry::{Point, Rect, Symmetry};
+use crate::pattern::{Blend, Pattern, World};
+use crate::rule::{Rule, State};
+use crate::scene::Scene;
+
+/// A stroke this many cells long could only be a slip, made from too far away to see a cell.
+const LONGEST_STROKE: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct Stroke {
+    last: Point,
+    state: State,
+}
+
+/// Where `area` lies once it has been turned about its middle.
+pub(crate) fn transformed_area(area: Rect, symmetry: Symmetry) -> Rect {
+    if symmetry.apply(Point::new(1, 0)).y == 0 {
+        return area;
+    }
+    let shift = ((i128::from(area.width) - i128::from(area.height)) / 2) as i64;
+    Rect { width: area.height, height: area.width, ..area.translated(shift, -shift) }
+}
+
+/// What is left of `world` under another setup. Dying cells go, and a second colour becomes the first.
+pub(super) fn converted(world: &World, Setup { rule, topology, .. }: Setup) -> World {
+    let mut pattern = world.pattern.within(topology.area());
+    if rule != world.rule && pattern.highest_state() > 1 {
+        pattern = pattern.with_states(|state| match (world.rule, rule) {
+            (Rule::IMMIGRATION, _) => 1,
+            (_, Rule::IMMIGRATION) => (state == 1).into(),
+            _ if state > rule.last_state() => 0,
+            _ => state,
+        });
+    }
+    World { pattern, rule, topology, generation: world.generation }
+}
+
+impl Editor {
+    pub(super) async fn perform(&mut self, task: Task) -> Result<(), EngineError> {
+        let edits = match task {
+            Task::Press(cell, state) => {
+                let is_there = self.runner.snapshot(cell.into()).await?.get(cell) == state;
+                self.stroke = Some(Stroke { last: cell, state: if is_there { 0 } else { state } });
+                self.history.mark(self.now());
+                return self.paint(cell).await;
+            }
+            Task::DragTo(cell) => return self.paint(cell).await,
+            Task::Rebuild { setup, may_cut } => return self.rebuild(setup, may_cut).await,
+            Task::Open(scene) => return self.open(scene).await,
+            Task::Fetch(area, ticket) => {
+                let cells = self.runner.snapshot(area).await?;
+                self.replies.push(Reply::Cells(ticket, self.world_of(cells), self.revision));
+                return Ok(());
+            }
+            Task::Clear(area) => vec![Edit::Clear(area)],
+            Task::ClearOutside(area) => Rect::EVERYTHING.without(area).map(Edit::Clear).collect(),
+            Task::Fill(soup) => vec![Edit::Soup(soup)],
+            Task::Paste(cells, mode) => {
+                self.world_of(cells.clone()).validate()?;
+                let cleared = cells.bounds().filter(|_| mode == PasteMode::Copy).map(Edit::Clear);
+                let blend = if mode == PasteMode::Xor { Blend::Toggle } else { Blend::Draw };
+                cleared.into_iter().chain([Edit::Blend(cells, blend)]).collect()
+            }
+            Task::Transform(area, symmetry) => {
+                let from = Rect::spanning(symmetry.apply(area.corner()), symmetry.apply(area.last()));
+                let to = transformed_area(area, symmetry);
+                let cells = self.runner.snapshot(area).await?.transformed(symmetry);
+                let cells = cells.translated(-from.x, -from.y).translated(to.x, to.y);
+                self.world_of(cells.clone()).validate()?;
+                vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)]
+            }
+        };
+        self.history.mark(self.now());
+        self.edit(edits).await
+    }
+
+    fn world_of(&self, pattern: Pattern) -> World {
+        let Setup { rule, topology, .. } = self.setup();
+        World { pattern, rule, topology, generation: self.runner.generation() }
+    }
+
+    async fn paint(&mut self, to: Point) -> Result<(), EngineError> {
+        let Some(Stroke { last, state }) = self.stroke else { return Ok(()) };
+        self.stroke = Some(Stroke { last: to, state });
+        let cells = line(last, to).within(self.runner.topology().area());
+        let blend = if state == 0 { Blend::Erase } else { Blend::Draw };
+        let cells = if state > 1 { cells.with_states(|_| state) } else { cells };
+        self.edit(vec![Edit::Blend(cells, blend)]).await
+    }
+
+    pub(super) async fn apply(&mut self, edits: &[Edit]) -> Result<(), EngineError> {
+        let was_adrift = std::mem::replace(&mut self.is_adrift, true);
+        for edit in edits {
+            self.runner.apply(edit).await?;
+        }
+        self.is_adrift = was_adrift;
+        Ok(())
+    }
+
+    async fn edit(&mut self, edits: Vec<Edit>) -> Result<(), EngineError> {
+        let Some(area) = edits.iter().filter_map(Edit::area).reduce(Rect::union) else { return Ok(()) };
+        if self.history.is_overfull() {
+            self.forget_history().await?;
+        }
+        let inverse = match self.can_keep(area).await? {
+            true => Some(vec![Edit::Clear(area), Edit::Blend(self.runner.snapshot(area).await?, Blend::Draw)]),
+            false => None,
+        };
+        self.apply(&edits).await?;
+        self.revision = self.history.record(self.now(), self.setup(), edits, inverse);
+        Ok(())
+    }
+
+    async fn forget_history(&mut self) -> Result<(), EngineError> {
+        let scene = Scene { document: Document::new(self.runner.world().await?), soup: None };
+        self.history = history_from(&scene, self.revision, &self.options_for(self.setup()));
+        self.history.mark(self.now());
+        self.replies.push(Reply::Notice("The history was full, so undo now goes back only to this edit.".into()));
+        Ok(())
+    }
+
+    async fn rebuild(&mut self, setup: Setup, may_cut: bool) -> Result<(), EngineError> {
+        if setup == self.setup() {
+            return Ok(());
+        }
+        setup.engine.supports(setup.rule, setup.topology)?;
+        let old = self.runner.world().await?;
+        let new = converted(&old, setup);
+        let cut = old.pattern.population() - new.pattern.population();
+        if cut > 0 && !may_cut {
+            self.replies.push(Reply::WouldCut(setup, cut));
+            return Ok(());
+        }
+        self.runner = Runner::new(&new, &self.options_for(setup)).await?;
+        let is_only_the_engine = Setup { engine: setup.engine, ..self.setup() } == setup;
+        let was_saved = self.saved == self.revision;
+        self.history.mark(self.now());
+        self.history.add_checkpoint(self.now(), old.pattern);
+        self.revision = self.history.record(self.now(), setup, Vec::new(), None);
+        if was_saved && is_only_the_engine {
+            self.saved = self.revision;
+        }
+        Ok(())
+    }
+
+    /// A scene that the chosen engine cannot run goes to `auto`, which the user is told.
+    async fn open(&mut self, mut scene: Box<Scene>) -> Result<(), EngineError> {
+        let (mut options, world) = (self.options_for(self.setup()), &scene.document.world);
+        if let Err(EngineError::Unsupported { engine, reason }) = options.engine.supports(world.rule, world.topology) {
+            scene.document.notices.push(format!("The engine is now auto: {engine} cannot run this, as {reason}."));
+            options.engine = EngineKind::Auto;
+        }
+        let mut runner = scene.start(&options).await?;
+        let extent = runner.extent().await?;
+        (self.runner, self.revision) = (runner, self.history.next_revision());
+        self.history = history_from(&scene, self.revision, &options);
+        (self.saved, self.is_adrift, self.stroke) = (self.revision, false, None);
+        self.halt();
+        self.replies.push(Reply::Opened(scene, extent));
+        Ok(())
+    }
+}
+
+/// The cells from one to another, each touching the next.
+pub(super) fn line(from: Point, to: Point) -> Pattern {
+    let Rect { width, height, .. } = Rect::spanning(from, to);
+    let steps = i128::from(width.max(height) - 1);
+    if steps == 0 || steps > LONGEST_STROKE.into() {
+        return [to].into_iter().collect();
+    }
+    let along =
+        |from: i64, to: i64, step: i128| from + (2 * i128::from(to - from) * step + steps).div_euclid(2 * steps) as i64;
+    (0..=steps).map(|step| Point::new(along(from.x, to.x, step), along(from.y, to.y, step))).collect()
+}

@@ -1,0 +1,234 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::engine::reference;
+use crate::geometry::{Point, Size, Symmetry, Topology};
+use crate::library::LibraryPattern;
+use crate::pattern::{Density, Pattern, Soup};
+use crate::platform::block_on;
+use crate::rule::Rule;
+use crate::testing;
+
+impl Editor {
+    fn on(world: World, soup: Option<Soup>, options: Options) -> Self {
+        block_on(Self::new(&Scene { document: Document::new(world), soup }, options)).unwrap()
+    }
+
+    fn on_a_small_board() -> Self {
+        let board = Topology::dead_border(Size::square(20)).unwrap();
+        Self::on(World::default().with_topology(board), None, Options::default())
+    }
+
+    /// Gives all the commands before any work is done on them.
+    fn after(&mut self, commands: impl IntoIterator<Item = Command>) -> World {
+        commands.into_iter().for_each(|command| block_on(self.obey(command)));
+        block_on(self.work(|| true));
+        block_on(self.runner.world()).unwrap()
+    }
+
+    fn after_task(&mut self, task: Task) -> World {
+        self.after([Command::Use(task)])
+    }
+
+    fn after_travel(&mut self, travel: Travel) -> World {
+        self.after([Command::Travel(travel)])
+    }
+}
+
+fn library(name: &str) -> World {
+    LibraryPattern::find(name).unwrap().document().world
+}
+
+fn cells(picture: &str) -> Pattern {
+    picture.parse::<Document>().unwrap().world.pattern
+}
+
+fn stepped(world: &World, generations: u64) -> World {
+    (0..generations).fold(world.clone(), |world, _| reference::step(&world))
+}
+
+#[test]
+fn a_click_toggles_and_a_drag_does_to_every_cell_what_it_did_to_the_first() {
+    let (press, drag) = (|x| Task::Press(Point::new(x, 0), 1), |x| Task::DragTo(Point::new(x, 0)));
+    let columns_after = |tasks: &[Task]| -> Vec<i64> {
+        let world = Editor::on_a_small_board().after(tasks.iter().cloned().map(Command::Use));
+        world.pattern.cells().map(|cell| cell.at.x).collect()
+    };
+    assert_eq!(columns_after(&[press(1), press(2), press(1)]), [2]);
+    assert_eq!(columns_after(&[press(2), press(0), drag(4), drag(1)]), [0, 1, 2, 3, 4]);
+    assert_eq!(columns_after(&[press(0), drag(4), press(2), drag(7)]), [0, 1]);
+    assert_eq!(columns_after(&[press(7), drag(500)]), [7, 8, 9]);
+}
+
+#[test]
+fn a_line_has_no_gaps_in_any_direction() {
+    for to in Rect::new(-9, -9, 19, 19).points() {
+        let cells = tasks::line(Point::ORIGIN, to);
+        assert_eq!(cells.population(), u128::from(to.x.unsigned_abs().max(to.y.unsigned_abs()) + 1));
+        assert_eq!(cells.bounds(), Some(Rect::spanning(Point::ORIGIN, to)));
+        let neighbours = |at: Point| cells.within(Rect::from(at).grown(1)).population() - 1;
+        assert!(cells.cells().all(|cell| neighbours(cell.at) == 2 || [Point::ORIGIN, to].contains(&cell.at)));
+    }
+}
+
+#[test]
+fn pastes_and_turns_give_the_cells_that_golly_documents() {
+    let after = |task| Editor::on(World::new(cells("4o!")), None, Options::default()).after_task(task).pattern;
+    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Or)), cells("4o$o!"));
+    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Copy)), cells("ob2o$o!"));
+    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Xor)), cells("bobo$o!"));
+    assert_eq!(after(Task::ClearOutside(Rect::new(1, 0, 2, 5))), cells("b2o!"));
+    assert_eq!(after(Task::Transform(Rect::new(2, 0, 3, 1), Symmetry::FlipX)), cells("2ob2o!"));
+    assert_eq!(after(Task::Transform(Rect::new(1, 0, 3, 3), Symmetry::Clockwise)), cells("o2bo$3bo$3bo!"));
+}
+
+#[test]
+fn commands_count_in_order_and_a_stop_drops_what_is_left_of_a_move() {
+    let forward = |generations| Command::Travel(Travel::Forward(generations));
+    let click = Command::Use(Task::Press(Point::ORIGIN, 1));
+    assert_eq!(Editor::on_a_small_board().after([forward(1), forward(1), forward(8)]).generation, 10);
+    assert_eq!(Editor::on_a_small_board().after([forward(100), Command::Stop]).generation, 0);
+    assert_eq!(Editor::on_a_small_board().after([forward(5), click.clone()]).pattern.population(), 1);
+    assert_eq!(Editor::on_a_small_board().after([forward(5), click, forward(1)]).pattern.population(), 0);
+}
+
+#[test]
+fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
+    let mut editor = Editor::on(library("diehard"), None, Options::default());
+    let world = block_on(editor.take_forecast_request()).unwrap();
+    let verdict = Forecast::Known(crate::identify(&world, &Options::default(), 200).unwrap().into());
+    let fast = Command::SetPace(Pace::from_power(8));
+    editor.after([Command::StopAtFate(true), fast, Command::Run, Command::Foresee(verdict)]);
+    assert_eq!(block_on(editor.status()).unwrap().verdict, None);
+    editor.begin_step();
+    assert_eq!(editor.after([]).generation, 130);
+    let status = block_on(editor.status()).unwrap();
+    assert_eq!((status.is_busy(), status.verdict.unwrap().fate), (false, crate::Fate::Dies));
+    editor.after_task(Task::Press(Point::ORIGIN, 1));
+    assert_eq!(block_on(editor.status()).unwrap().verdict, None);
+}
+
+#[test]
+fn going_back_keeps_the_edits_made_by_then_and_can_be_undone() {
+    let (start, block) = (library("r-pentomino"), cells("2o$2o!").translated(100, 0));
+    let mut editor = Editor::on(start.clone(), None, Options::default());
+    editor.after_travel(Travel::To(50));
+    let edited = editor.after_task(Task::Paste(block, PasteMode::Or));
+    let end = editor.after_travel(Travel::To(150));
+    assert_eq!(editor.after_travel(Travel::Back(1)), stepped(&edited, 99));
+    assert_eq!(editor.after_travel(Travel::To(50)), edited);
+    assert_eq!(editor.after_travel(Travel::Back(1)), stepped(&start, 49));
+    assert_eq!(editor.after_travel(Travel::To(0)), start);
+    assert_eq!(editor.after(vec![Command::Travel(Travel::Undo); 4]), end);
+}
+
+#[test]
+fn what_fails_or_would_cut_cells_off_changes_nothing() {
+    let gun = library("gosper-gun");
+    let mut editor = Editor::on(gun.clone(), None, Options::default().memory(1 << 20));
+    let setup = Setup { topology: Topology::torus(Size::square(40)).unwrap(), ..Setup::default() };
+    let huge = Soup::new(Rect::centred(Size::square(1 << 20)), Density::HALF, 1);
+    assert_eq!(editor.after_task(Task::Rebuild { setup, may_cut: false }), gun);
+    assert_eq!(editor.after_task(Task::Fill(huge)), gun);
+    assert_eq!(editor.after_task(Task::Open(Scene { document: Document::default(), soup: Some(huge) }.into())), gun);
+    let outside = gun.pattern.cells().filter(|cell| cell.at.x >= 20).count() as u128;
+    let replies = editor.take_replies();
+    assert!(matches!(replies[..], [Reply::WouldCut(_, cut), Reply::Failed(_), Reply::Failed(_)] if cut == outside));
+    assert!(!block_on(editor.status()).unwrap().has_unsaved_edits);
+    assert_eq!(editor.after_task(Task::Rebuild { setup, may_cut: true }).pattern.population(), 36 - outside);
+    assert!(block_on(editor.status()).unwrap().has_unsaved_edits);
+}
+
+#[test]
+fn an_edit_to_a_large_field_keeps_only_its_own_area_and_history_stays_in_its_budget() {
+    let area = Rect::centred(Size::square(2048));
+    let mut editor = Editor::on(World::default(), Some(Soup::new(area, Density::HALF, 1)), Options::default());
+    editor.after_task(Task::Press(Point::ORIGIN, 1));
+    assert!(editor.history.bytes() < 4000);
+    editor.history.budget = 3 << 20;
+    let second = editor.after_travel(Travel::Forward(2));
+    for _ in 0..12 {
+        editor.after_travel(Travel::Forward(1));
+        block_on(editor.checkpoint());
+        assert!((1 << 19..=3 << 20).contains(&editor.history.bytes()));
+    }
+    assert_eq!(editor.after_travel(Travel::To(2)), second);
+}
+
+#[test]
+fn a_run_carries_on_from_its_checkpoint_when_the_device_is_destroyed() {
+    let [mut gpus, mut spares, mut thirds] = [(); 3].map(|()| testing::gpus());
+    let (Some(gpu), Some(spare), Some(third)) = (gpus.pop(), spares.pop(), thirds.pop()) else { return };
+    let start = library("r-pentomino");
+    let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+    let mut editor = Editor::on(start.clone(), None, options);
+    editor.after_travel(Travel::To(20));
+    block_on(editor.checkpoint());
+    editor.after_travel(Travel::To(30));
+    for (lost, next, engine) in [(&gpu, &spare, EngineKind::Gpu), (&spare, &third, EngineKind::Cpu)] {
+        lost.device.destroy();
+        assert!(block_on(editor.runner.world()).is_err());
+        assert_eq!(editor.after([Command::UseGpu(next.clone())]), stepped(&start, 30));
+        assert!(matches!(&editor.take_replies()[..], [Reply::Notice(text)] if text.contains("generation 20")));
+        assert_eq!(editor.runner.kind(), engine);
+    }
+}
+
+fn action() -> impl Strategy<Value = Vec<Command>> {
+    let point = || (-20..20i64, -20..20i64).prop_map(|(x, y)| Point::new(x, y));
+    let area = move || (point(), point()).prop_map(|(a, b)| Rect::spanning(a, b));
+    let one_of = prop::sample::select::<&str>;
+    let setup = (one_of(vec!["Life", "345/2/4", "Immigration", "B03/S23"]), one_of(vec!["T30,24", "K20*,20", "P0,0"]))
+        .prop_map(|(rule, grid)| (rule.parse::<Rule>().unwrap(), grid.parse().unwrap()))
+        .prop_map(|(rule, topology)| Setup { rule, topology, engine: EngineKind::Auto });
+    let modes = prop::sample::select(vec![PasteMode::Or, PasteMode::Copy, PasteMode::Xor]);
+    let task = prop_oneof![
+        area().prop_map(Task::Clear),
+        area().prop_map(Task::ClearOutside),
+        area().prop_map(|area| Task::Fill(Soup::new(area, Density::HALF, 7))),
+        (point(), modes).prop_map(|(at, mode)| Task::Paste(cells("b2o$2o$bo!").placed_at(at), mode)),
+        (area(), 0..8usize).prop_map(|(area, which)| Task::Transform(area, Symmetry::ALL[which])),
+        setup.prop_map(|setup| Task::Rebuild { setup, may_cut: true }),
+    ];
+    let travel = prop_oneof![(1..50u64).prop_map(Travel::Forward), (1..30u64).prop_map(Travel::Back)];
+    prop_oneof![
+        3 => task.prop_map(|task| vec![Command::Use(task)]),
+        2 => travel.prop_map(|travel| vec![Command::Travel(travel)]),
+        1 => (point(), point(), point())
+            .prop_map(|(a, b, c)| [Task::Press(a, 1), Task::DragTo(b), Task::DragTo(c)].map(Command::Use).to_vec()),
+    ]
+}
+
+proptest! {
+    #![proptest_config(testing::seeded(60))]
+
+    #[test]
+    fn any_actions_undone_restore_the_cells_and_redone_repeat_them(
+        actions in prop::collection::vec((action(), any::<bool>()), 1..16),
+        budget in prop::sample::select(vec![80_000, 1 << 30]),
+    ) {
+        let soup = Soup::new(Rect::centred(Size::square(20)), Density::HALF, 3);
+        let mut editor = Editor::on(World::default(), Some(soup), Options::default());
+        editor.history.budget = budget;
+        let mut worlds = vec![editor.after([])];
+        for (commands, takes_checkpoint) in actions {
+            let before = editor.now();
+            let world = editor.after(commands);
+            if editor.now() == before {
+                prop_assert_eq!(Some(&world), worlds.last());
+            } else {
+                worlds.push(world);
+            }
+            if takes_checkpoint {
+                block_on(editor.checkpoint());
+            }
+        }
+        for earlier in worlds.iter().rev().skip(1) {
+            prop_assert_eq!(&editor.after_travel(Travel::Undo), earlier);
+        }
+        prop_assert!(!block_on(editor.status()).unwrap().can_undo);
+        for later in &worlds[1..] {
+            prop_assert_eq!(&editor.after_travel(Travel::Redo), later);
+        }
+    }
+}

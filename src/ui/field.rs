@@ -1,0 +1,214 @@
+//! The pointer on the field: the tools, the selection, the paste and the camera.
+
+use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2};
+
+use super::app::App;
+use super::keys::Tool;
+use crate::editor::{Command, PasteMode, Status, Task, Travel};
+use crate::geometry::{Point, Rect};
+use crate::pattern::{Pattern, Viewport};
+use crate::render::{Camera, Vector};
+use crate::rule::{Neighbourhood, Rule, State};
+
+/// A soup opens close enough to see its cells, and an empty field close enough to draw on.
+const SOUP_SCALE: f64 = 2.0;
+const EMPTY_VIEW: Rect = Rect::new(-16, -16, 32, 32);
+
+/// The seconds in which a turn of the wheel does half of its zooming.
+const ZOOM_HALF_LIFE: f32 = 0.03;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Drag {
+    Painting(Point),
+    /// From a cell, and whether the pointer has left it.
+    Selecting(Point, bool),
+    Panning(Vector),
+}
+
+pub(super) struct FieldView {
+    pub camera: Camera,
+    pub tool: Tool,
+    pub state: State,
+    pub selection: Option<Rect>,
+    /// Cells that follow the pointer until a click pastes them.
+    pub floating: Option<Pattern>,
+    pub paste_mode: PasteMode,
+    pub pointer: Option<Vector>,
+    /// Fitting waits for the size of the field.
+    pub wants_fit: bool,
+    pub keeps_fitted: bool,
+    /// As the editor was last told.
+    pub viewport: Option<Viewport>,
+    drag: Option<Drag>,
+    /// The doublings that the wheel has asked for and not yet had.
+    zoom_due: f64,
+}
+
+impl Default for FieldView {
+    fn default() -> Self {
+        Self {
+            camera: Camera::new(Rule::LIFE, SOUP_SCALE),
+            tool: Tool::Draw,
+            state: 1,
+            selection: None,
+            floating: None,
+            paste_mode: PasteMode::Or,
+            pointer: None,
+            wants_fit: false,
+            keeps_fitted: false,
+            viewport: None,
+            drag: None,
+            zoom_due: 0.0,
+        }
+    }
+}
+
+impl FieldView {
+    pub fn begin(&mut self, is_large_soup: bool) {
+        *self = Self { tool: self.tool, keeps_fitted: self.keeps_fitted, wants_fit: !is_large_soup, ..Self::default() };
+    }
+
+    /// The camera, for the user to move. It then stays where it is put.
+    pub fn steer(&mut self) -> &mut Camera {
+        self.keeps_fitted = false;
+        &mut self.camera
+    }
+
+    /// The floating cells, with their middle under the pointer.
+    pub fn floating_in_place(&self) -> Option<Pattern> {
+        let cells = self.floating.as_ref()?;
+        let Rect { width, height, .. } = cells.bounds()?;
+        let middle = self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle()));
+        Some(cells.placed_at(middle.offset(-((width / 2) as i64), -((height / 2) as i64))))
+    }
+
+    fn fit(&mut self, status: &Status) {
+        // A grid that is not much larger than its cells is shown whole.
+        let area = match (status.setup.topology.size().map(Rect::centred), status.extent.bounds) {
+            (Some(grid), Some(cells)) if grid.width.max(grid.height) <= 128.max(2 * cells.width.max(cells.height)) => {
+                grid
+            }
+            (grid, cells) => cells.or(grid).unwrap_or(EMPTY_VIEW),
+        };
+        let mut roomy = self.camera;
+        roomy.fit(area);
+        let has_shrunk = roomy.scale() > 3.0 * self.camera.scale();
+        if std::mem::take(&mut self.wants_fit) {
+            self.camera = roomy;
+        } else if self.keeps_fitted && (has_shrunk || !self.camera.viewport().area.encloses(area.grown(2))) {
+            // Room to grow keeps the view from moving with every frame.
+            self.camera.fit(area.grown((area.width.min(area.height) / 8).clamp(4, u32::MAX.into()) as u32));
+        }
+    }
+
+    fn zoom(&mut self, doublings: f64) {
+        let pointer = self.pointer.unwrap_or(self.camera.middle());
+        self.steer().zoom(doublings.exp2(), pointer);
+    }
+}
+
+impl App {
+    /// Works the field, which fills `ui`. It follows every event, not each frame's last position, so no stroke is cut short.
+    pub fn work_field(&mut self, ui: &egui::Ui) {
+        let (area, scale) = (ui.max_rect(), f64::from(ui.pixels_per_point()));
+        let in_pixels = |at: Pos2| Vector::new(at.x.into(), at.y.into()) * scale;
+        let (field, rule) = (&mut self.field, self.status.setup.rule);
+        field.camera.frame(in_pixels(area.min), in_pixels(area.size().to_pos2()));
+        field.camera.is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
+        field.state = field.state.min(rule.last_state());
+        field.selection = field.selection.and_then(|it| it.intersection(self.status.setup.topology.area()));
+        field.fit(&self.status);
+
+        // A click that closes a menu is not a stroke.
+        let is_free = self.dialog.is_none() && !ui.any_popup_open();
+        let is_on_field =
+            |at: Pos2| is_free && area.contains(at) && ui.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+        if let Some(fingers) = ui.multi_touch() {
+            // The first finger of a pinch was taken for a stroke.
+            if let Some(Drag::Painting(_)) = self.field.drag.take() {
+                self.send(Command::Travel(Travel::Undo));
+            }
+            self.field.steer().pan(in_pixels(fingers.translation_delta.to_pos2()) * -1.0);
+            self.field.camera.zoom(fingers.zoom_delta.into(), in_pixels(fingers.center_pos));
+        }
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::PointerButton { pos, button, pressed: true, modifiers } if is_on_field(pos) => {
+                    self.field.pointer = Some(in_pixels(pos));
+                    self.press(button, in_pixels(pos), modifiers.shift);
+                }
+                Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => self.field.drag = None,
+                Event::PointerMoved(pos) => {
+                    self.field.pointer = is_on_field(pos).then(|| in_pixels(pos));
+                    self.drag_to(in_pixels(pos));
+                }
+                Event::PointerGone => self.field.pointer = None,
+                _ if self.field.pointer.is_none() => {}
+                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => {
+                    self.field.zoom(f64::from(delta.y) / 200.0)
+                }
+                Event::MouseWheel { delta, .. } => self.field.zoom_due += f64::from(delta.y) / 2.0,
+                Event::Zoom(factor) => self.field.zoom(factor.log2().into()),
+                _ => {}
+            }
+        }
+
+        let field = &mut self.field;
+        if field.zoom_due != 0.0 {
+            let left = field.zoom_due * f64::from(-ui.input(|input| input.stable_dt) / ZOOM_HALF_LIFE).exp2();
+            let left = if left.abs() < 0.01 { 0.0 } else { left };
+            field.zoom(field.zoom_due - left);
+            field.zoom_due = left;
+            ui.request_repaint();
+        }
+        match (field.drag, field.tool) {
+            (Some(Drag::Panning(_)), _) => ui.set_cursor_icon(CursorIcon::Grabbing),
+            _ if field.pointer.is_none() => {}
+            (_, Tool::Move) => ui.set_cursor_icon(CursorIcon::Grab),
+            _ => ui.set_cursor_icon(CursorIcon::Crosshair),
+        }
+        let viewport = field.camera.viewport();
+        if field.viewport.replace(viewport) != Some(viewport) {
+            self.send(Command::Look(viewport));
+        }
+    }
+
+    fn press(&mut self, button: PointerButton, pixel: Vector, has_shift: bool) {
+        let (cell, tool) = (self.field.camera.cell_at(pixel), self.field.tool);
+        self.field.drag = match self.field.floating_in_place() {
+            _ if button != PointerButton::Primary || tool == Tool::Move => Some(Drag::Panning(pixel)),
+            Some(cells) => {
+                self.order(Task::Paste(cells, self.field.paste_mode));
+                self.field.floating.take_if(|_| !has_shift);
+                None
+            }
+            None if tool == Tool::Select => {
+                self.field.selection = None;
+                Some(Drag::Selecting(cell, false))
+            }
+            None => {
+                self.order(Task::Press(cell, if tool == Tool::Erase { 0 } else { self.field.state }));
+                Some(Drag::Painting(cell))
+            }
+        };
+    }
+
+    fn drag_to(&mut self, pixel: Vector) {
+        let cell = self.field.camera.cell_at(pixel);
+        match self.field.drag {
+            Some(Drag::Panning(last)) => {
+                self.field.steer().pan(last - pixel);
+                self.field.drag = Some(Drag::Panning(pixel));
+            }
+            Some(Drag::Painting(last)) if last != cell => {
+                self.order(Task::DragTo(cell));
+                self.field.drag = Some(Drag::Painting(cell));
+            }
+            Some(Drag::Selecting(first, has_left)) if has_left || first != cell => {
+                self.field.selection = Rect::spanning(first, cell).intersection(self.status.setup.topology.area());
+                self.field.drag = Some(Drag::Selecting(first, true));
+            }
+            _ => {}
+        }
+    }
+}

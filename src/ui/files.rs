@@ -1,0 +1,210 @@
+//! Cells on their way in and out: files, the clipboard and pictures.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::app::{App, Dialog, Request};
+use super::inspect::{inspect, lab_for};
+use super::jobs::{Chore, Outcome};
+use crate::editor::{Command, Revision, Task, Ticket};
+use crate::film::{Film, Take};
+use crate::format::{Document, Format, write_atomically};
+use crate::geometry::Rect;
+use crate::numbers::counted;
+use crate::pattern::{Soup, World};
+use crate::platform::{self, Choice};
+use crate::scene::Scene;
+
+/// More cells than this make text that no other program would take.
+const LARGEST_COPY: u128 = 1 << 26;
+
+const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
+
+/// What a file is being chosen for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Errand {
+    Open,
+    Save,
+    Export,
+}
+
+/// What cells are being fetched for.
+pub(super) enum Purpose {
+    Copy,
+    Inspect,
+    Save(PathBuf),
+    Export(PathBuf, Film),
+}
+
+/// What would drop the present field.
+#[derive(Clone)]
+pub(super) enum Leaving {
+    Quit,
+    Open(Box<Scene>),
+}
+
+impl App {
+    pub fn open(&mut self, document: Document, soup: Option<Soup>) {
+        self.leave(Leaving::Open(Box::new(Scene { document, soup })));
+    }
+
+    pub fn leave(&mut self, leaving: Leaving) {
+        self.send(Command::Stop);
+        self.leaving = Some(leaving);
+    }
+
+    /// Goes ahead, or asks, once it is known whether there are unsaved edits.
+    pub fn leave_if_ready(&mut self) {
+        let is_saving = self.jobs.chores().any(|chore| matches!(chore, Chore::Saving | Chore::Choosing));
+        let is_naming = matches!(self.dialog, Some(Dialog::Path(Errand::Save, _)));
+        match self.leaving.take_if(|_| self.is_caught_up && self.fetches.is_empty() && !is_saving && !is_naming) {
+            Some(leaving) if self.status.has_unsaved_edits => self.dialog = Some(Dialog::Unsaved(leaving)),
+            Some(leaving) => self.leave_now(leaving),
+            None => {}
+        }
+    }
+
+    pub fn leave_now(&mut self, leaving: Leaving) {
+        match leaving {
+            Leaving::Quit => self.requests.push(Request::Quit),
+            Leaving::Open(scene) => {
+                self.duel = None;
+                self.order(Task::Open(scene));
+            }
+        }
+    }
+
+    pub fn open_file(&mut self, path: PathBuf) {
+        self.jobs.start(Chore::Reading, async move |_| {
+            let read = async { anyhow::Ok(Document::read(platform::open(&path).await?)?) };
+            let mut document = read.await.with_context(|| format!("cannot open {}", path.display()))?;
+            document.name = document.name.or(path.file_name().map(|name| name.to_string_lossy().into()));
+            Ok(Outcome::Open(document.into()))
+        });
+    }
+
+    /// Reads the clipboard's text, for the request that fetched it.
+    pub fn read_text(&mut self, text: String, request: Request) {
+        self.jobs.start(Chore::Reading, async move |_| {
+            let document = Box::new(text.parse().context("the clipboard has no pattern")?);
+            Ok(if request == Request::Paste { Outcome::Float(document) } else { Outcome::Open(document) })
+        });
+    }
+
+    pub fn save(&mut self) {
+        match self.saved_as.clone() {
+            Some(path) => self.use_file(Errand::Save, path),
+            None => self.choose_file(Errand::Save),
+        }
+    }
+
+    fn ending(&self, errand: Errand) -> &'static str {
+        if errand == Errand::Export { self.film.medium.ending() } else { "rle" }
+    }
+
+    fn suggested_name(&self, errand: Errand) -> String {
+        let name = self.name();
+        let stem = name.split('.').next().unwrap_or_default();
+        let stem: String = stem.chars().take(60).map(|it| if it.is_alphanumeric() { it } else { '-' }).collect();
+        if errand == Errand::Open { String::new() } else { format!("{stem}.{}", self.ending(errand)) }
+    }
+
+    pub fn choose_file(&mut self, errand: Errand) {
+        let choice = match errand {
+            Errand::Open => platform::choose_file(None, PATTERN_ENDINGS),
+            Errand::Save => platform::choose_file(Some(self.suggested_name(errand)), PATTERN_ENDINGS),
+            Errand::Export => platform::choose_file(Some(self.suggested_name(errand)), &[self.ending(errand)]),
+        };
+        self.jobs.start(Chore::Choosing, async move |_| {
+            Ok(match choice.await {
+                Choice::File(path) => Outcome::Chosen(errand, Some(path)),
+                Choice::NoDialog => Outcome::Chosen(errand, None),
+                Choice::Cancelled => Outcome::Cancelled,
+            })
+        });
+    }
+
+    /// The file that will be used for a name: one to be written gets an ending if it has none.
+    pub fn completed(&self, errand: Errand, path: PathBuf) -> PathBuf {
+        if errand == Errand::Open || path.extension().is_some() {
+            path
+        } else {
+            path.with_extension(self.ending(errand))
+        }
+    }
+
+    pub fn use_file(&mut self, errand: Errand, path: PathBuf) {
+        let path = self.completed(errand, path);
+        match errand {
+            Errand::Open => self.open_file(path),
+            Errand::Save => self.fetch(Rect::EVERYTHING, Purpose::Save(path)),
+            Errand::Export => self.fetch(Rect::EVERYTHING, Purpose::Export(path, self.film.clone())),
+        }
+    }
+
+    pub fn fetch(&mut self, area: Rect, purpose: Purpose) {
+        let ticket = Ticket(self.worker.commands_sent);
+        self.fetches.insert(ticket, purpose);
+        self.order(Task::Fetch(area, ticket));
+    }
+
+    pub fn receive(&mut self, ticket: Ticket, world: World, revision: Revision) {
+        match self.fetches.remove(&ticket) {
+            None => {}
+            Some(Purpose::Copy) => self.jobs.start(Chore::Copying, async move |_| {
+                ensure!(
+                    world.pattern.population() <= LARGEST_COPY,
+                    "that is too much for the clipboard; save it instead"
+                );
+                let mut text = Vec::new();
+                Document::new(World::new(world.pattern).with_rule(world.rule)).write(Format::Rle, &mut text)?;
+                Ok(Outcome::Copied(String::from_utf8(text)?))
+            }),
+            Some(Purpose::Inspect) => {
+                self.jobs.start(Chore::Inspecting, async |leash| Ok(Outcome::Inspected(inspect(world, leash).await?)));
+            }
+            Some(Purpose::Save(path)) => {
+                let document = Document { world, ..self.notes.clone() };
+                self.jobs.start(Chore::Saving, async move |_| {
+                    let format =
+                        Format::for_path(&path).ok_or_else(|| anyhow!("end its name in .rle, .mc, .cells or .lif"));
+                    let save = |format| anyhow::Ok(document.save(&path, format).map(|()| document.lost_in(format))?);
+                    let lost = format.and_then(save).with_context(|| format!("cannot save {}", path.display()))?;
+                    Ok(Outcome::Saved { path, revision, lost })
+                });
+            }
+            Some(Purpose::Export(path, film)) => self.jobs.start(Chore::Exporting, async move |leash| {
+                let mut lab = lab_for(&world, leash).await?;
+                let take = write_atomically(&path, |file| film.shoot(&mut lab, &world, std::io::BufWriter::new(file)));
+                let Take { size, frames } = take.with_context(|| format!("cannot export {}", path.display()))?;
+                let frames = counted(frames.into(), "frame");
+                Ok(Outcome::Exported(format!("Exported {}: {size} pixels, {frames}.", path.display())))
+            }),
+        }
+    }
+
+    pub fn conclude(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Open(document) => self.open(*document, None),
+            Outcome::Float(document) => self.float(document.world),
+            Outcome::Copied(text) => {
+                self.requests.push(Request::SetClipboard(text));
+                self.tell("Copied as RLE.");
+            }
+            Outcome::Saved { path, revision, lost } => {
+                self.send(Command::Saved(revision));
+                match lost.join(", ").as_str() {
+                    "" => self.tell(&format!("Saved {}.", path.display())),
+                    lost => self.warn(&format!("Saved {}, but not the {lost}; .rle keeps everything.", path.display())),
+                }
+                self.saved_as = Some(path);
+            }
+            Outcome::Exported(text) => self.tell(&text),
+            Outcome::Inspected(inspection) => self.inspection = Some(inspection),
+            Outcome::Chosen(errand, Some(path)) => self.use_file(errand, path),
+            Outcome::Chosen(errand, None) => self.dialog = Some(Dialog::Path(errand, self.suggested_name(errand))),
+            Outcome::Cancelled => self.leaving = None,
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The panel about the pattern: its population, its fate and its own notes.
+
+use egui::{RichText, Ui};
+use egui_plot::{Line, Plot};
+
+use super::style::{self, heading};
+use crate::format::printable;
+use crate::numbers::grouped;
+use crate::ui::app::App;
+use crate::ui::jobs::Chore;
+use crate::ui::keys::Action;
+
+const MOST_KINDS: usize = 100;
+const MOST_COMMENT_LINES: usize = 500;
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    heading(ui, "Population");
+    let line = Line::new("", app.populations.0.clone()).color(style::accent(ui)).width(1.5);
+    let plot = Plot::new("population").height(150.0).include_y(0.0).show_grid(false).show_background(false);
+    let still = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    still.show(ui, |plot| plot.line(line));
+
+    heading(ui, "Fate and census");
+    ui.horizontal(|ui| {
+        if app.jobs.chores().any(|chore| chore == Chore::Inspecting) {
+            ui.weak("Running it to its end…");
+            app.text_button(ui, "Cancel", Action::Stop);
+        } else {
+            let subject = if app.field.selection.is_some() { "selection" } else { "field" };
+            if ui.button(format!("Analyse the {subject}")).clicked() {
+                app.inspect();
+            }
+            app.text_button(ui, "Stop at the end", Action::StopAtFate);
+        }
+    });
+    if let Some(inspection) = &app.inspection {
+        ui.label(&inspection.fate);
+        egui::Grid::new("census").min_row_height(14.0).spacing([8.0, 2.0]).show(ui, |ui| {
+            for kind in inspection.objects.iter().take(MOST_KINDS) {
+                ui.colored_label(style::accent(ui), grouped(kind.count));
+                ui.add(egui::Label::new(&kind.name).truncate().selectable(true));
+                ui.end_row();
+            }
+        });
+        if inspection.objects.len() > MOST_KINDS {
+            ui.weak("`gpulife census` lists the rest.");
+        }
+    }
+
+    heading(ui, "About");
+    ui.label(RichText::new(app.name()).size(15.0));
+    app.notes.author.iter().for_each(|author| _ = ui.weak(printable(author)));
+    let comments: Vec<_> = app.notes.comments.lines().take(MOST_COMMENT_LINES).map(printable).collect();
+    ui.add(egui::Label::new(comments.join("\n")).selectable(true));
+}

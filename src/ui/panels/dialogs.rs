@@ -1,0 +1,208 @@
+//! Questions that have the window to themselves.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use egui::{DragValue, Key, RichText, Ui};
+
+use super::style::{self, complaint};
+use super::{DuelView, help};
+use crate::duel::{Board, Settings, Strength};
+use crate::editor::{Command, Task, Travel};
+use crate::film::{Film, Medium, Scale};
+use crate::numbers::{counted, grouped, parse_count};
+use crate::ui::app::{App, Dialog};
+use crate::ui::files::Errand;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes,
+    /// The second of two ways to go ahead.
+    Other,
+    Cancel,
+}
+
+pub(super) fn show(ui: &Ui, app: &mut App) {
+    let Some(mut dialog) = app.dialog.take() else { return };
+    let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
+    let modal = egui::Modal::new(egui::Id::unique("dialog").with(dialog_name(&dialog))).frame(frame).show(ui, |ui| {
+        ui.set_max_width(
+            if matches!(dialog, Dialog::Help) { 900f32 } else { 360.0 }.min(ui.content_rect().width() - 60.0),
+        );
+        ui.label(RichText::new(dialog_name(&dialog)).size(17.0));
+        ask(ui, app, &mut dialog)
+    });
+    let Some(answer) = modal.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel)) else {
+        app.dialog = Some(dialog);
+        return;
+    };
+    ui.request_repaint();
+    match dialog {
+        _ if answer == Answer::Cancel => app.leaving = None,
+        Dialog::Unsaved(leaving) if answer == Answer::Other => app.leave_now(leaving),
+        Dialog::Unsaved(leaving) => {
+            app.leaving = Some(leaving);
+            app.save();
+        }
+        Dialog::WouldCut(setup, _) => app.order(Task::Rebuild { setup, may_cut: true }),
+        Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| app.send(Command::Travel(travel))),
+        Dialog::Path(errand, text) => app.use_file(errand, text.trim().into()),
+        Dialog::Export(film) => {
+            app.film = film;
+            app.choose_file(Errand::Export);
+        }
+        Dialog::Duel(settings) => {
+            app.send(Command::Stop);
+            app.duel = Some(DuelView::new(settings));
+        }
+        Dialog::Help => {}
+    }
+}
+
+fn dialog_name(dialog: &Dialog) -> &'static str {
+    match dialog {
+        Dialog::Unsaved(_) => "Save your edits?",
+        Dialog::WouldCut(..) => "Cut cells off?",
+        Dialog::GoTo(_) => "Go to generation",
+        Dialog::Path(Errand::Open, _) => "Open a file",
+        Dialog::Path(..) => "Save as",
+        Dialog::Export(_) => "Export a picture",
+        Dialog::Duel(_) => "Two-player game",
+        Dialog::Help => "Keys and mouse",
+    }
+}
+
+fn travel_for(text: &str) -> Result<Travel, &'static str> {
+    match text.trim().split_at_checked(1) {
+        Some(("+", count)) => parse_count(count).map(Travel::Forward),
+        Some(("-", count)) => parse_count(count).map(Travel::Back),
+        _ => parse_count(text).map(Travel::To),
+    }
+}
+
+fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
+    match dialog {
+        Dialog::Unsaved(_) => {
+            ui.label(format!("The edits to {} will be lost if you do not.", app.name()));
+            buttons(ui, Some("Save"), Some("Discard"))
+        }
+        Dialog::WouldCut(_, cells) => {
+            let cells = counted(*cells, "cell");
+            ui.label(format!("The new grid or rule has no place for {cells}. Undo can bring them back."));
+            buttons(ui, Some("Cut them off"), None)
+        }
+        Dialog::GoTo(text) => {
+            text_box(ui, text, "5206, 1e9, 2^40, +100 or -100");
+            let (travel, first) = (travel_for(text), app.status.first_generation);
+            let is_too_early = matches!(travel, Ok(Travel::To(generation)) if generation < first);
+            match travel {
+                Err(error) if !text.is_empty() => complaint(ui, error),
+                _ if is_too_early => complaint(ui, format!("The earliest generation known is {}.", grouped(first))),
+                _ => {}
+            }
+            buttons(ui, (travel.is_ok() && !is_too_early).then_some("Go"), None)
+        }
+        Dialog::Path(errand, text) => {
+            text_box(ui, text, "The file's name or path");
+            let path = app.completed(*errand, PathBuf::from(text.trim()));
+            ui.weak(std::path::absolute(&path).unwrap_or_default().to_string_lossy());
+            let label = match errand {
+                Errand::Open => "Open",
+                _ if path.exists() => "Replace the file",
+                _ => "Save",
+            };
+            buttons(ui, Some(label).filter(|_| !text.trim().is_empty()), None)
+        }
+        Dialog::Export(film) => {
+            form(ui, |ui| export(ui, app, film));
+            buttons(ui, Some("Export…"), None)
+        }
+        Dialog::Duel(settings) => {
+            form(ui, |ui| duel(ui, settings));
+            buttons(ui, Some("Play"), None)
+        }
+        Dialog::Help => {
+            help::show(ui);
+            None
+        }
+    }
+}
+
+/// It opens with the focus, and with its text selected, so that typing replaces it.
+fn text_box(ui: &mut Ui, text: &mut String, hint: &str) {
+    let mut shown = egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(6).show(ui);
+    if !shown.response.has_focus() {
+        shown.response.request_focus();
+        shown.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&shown.galley)));
+        shown.state.store(ui, shown.response.id);
+    }
+}
+
+/// Enter answers yes, where that is possible.
+fn buttons(ui: &mut Ui, yes: Option<&str>, other: Option<&str>) -> Option<Answer> {
+    ui.add_space(8.0);
+    let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+    let answers = ui.horizontal(|ui| {
+        let is_yes = ui.add_enabled(yes.is_some(), style::main_button(ui, yes.unwrap_or("OK"))).clicked();
+        let is_other = other.is_some_and(|label| ui.button(label).clicked());
+        let is_cancel = ui.button("Cancel").clicked();
+        [(is_cancel, Answer::Cancel), (is_other, Answer::Other), (is_yes || is_entered && yes.is_some(), Answer::Yes)]
+    });
+    answers.inner.into_iter().find_map(|(is_given, answer)| is_given.then_some(answer))
+}
+
+fn form(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
+    egui::Grid::new("form").spacing([14.0, 6.0]).show(ui, rows);
+}
+
+fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.weak(label);
+    ui.horizontal(contents);
+    ui.end_row();
+}
+
+fn choice<T: PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: impl IntoIterator<Item = (T, &'static str)>) {
+    row(ui, label, |ui| options.into_iter().for_each(|(option, name)| _ = ui.selectable_value(value, option, name)));
+}
+
+fn export(ui: &mut Ui, app: &App, film: &mut Film) {
+    choice(ui, "Format", &mut film.medium, [(Medium::Png, "PNG"), (Medium::Gif, "Looping GIF")]);
+    let (view, selection) = (Some(app.field.camera.viewport().area), app.field.selection);
+    film.region = film.region.filter(|_| [view, selection].contains(&film.region));
+    let regions =
+        [(None, "Pattern"), (view, "View")].into_iter().chain(selection.map(|area| (Some(area), "Selection")));
+    choice(ui, "Region", &mut film.region, regions);
+    let scales = [(1.0, "1"), (4.0, "4"), (8.0, "8"), (16.0, "16")].map(|(it, name)| (Some(Scale::at_most(it)), name));
+    choice(ui, "Pixels a cell", &mut film.scale, [(None, "Fit")].into_iter().chain(scales));
+    choice(ui, "Grid lines", &mut film.has_lines, [(true, "On"), (false, "Off")]);
+    film.follows &= film.medium == Medium::Gif;
+    if film.medium == Medium::Gif {
+        row(ui, "Frames", |ui| {
+            let mut frames = film.frames.map_or(0, NonZeroU32::get);
+            let name = |frames: f64, _| if frames == 0.0 { "One period, or 100".into() } else { frames.to_string() };
+            ui.add(DragValue::new(&mut frames).range(0..=100_000).custom_formatter(name));
+            film.frames = NonZeroU32::new(frames);
+        });
+        row(ui, "Generations a frame", |ui| {
+            _ = ui.add(DragValue::new(&mut film.generations_per_frame).range(1..=1u64 << 40))
+        });
+        row(ui, "Frames a second", |ui| _ = ui.add(DragValue::new(&mut film.frames_per_second).range(1..=50)));
+        choice(ui, "Camera", &mut film.follows, [(false, "Still"), (true, "Follows a spaceship")]);
+    }
+}
+
+fn duel(ui: &mut Ui, settings: &mut Settings) {
+    let strengths = [(Strength::Easy, "Easy"), (Strength::Medium, "Medium"), (Strength::Hard, "Hard")];
+    let opponents = [(None, "A person")].into_iter().chain(strengths.map(|(strength, name)| (Some(strength), name)));
+    choice(ui, "Opponent", &mut settings.computer, opponents);
+    row(ui, "Board", |ui| {
+        ui.add(DragValue::new(&mut settings.size.width).range(Board::SIDES));
+        ui.label("x");
+        ui.add(DragValue::new(&mut settings.size.height).range(Board::SIDES));
+    });
+    choice(ui, "Edges", &mut settings.wraps, [(false, "Dead border"), (true, "Torus")]);
+    choice(ui, "Start", &mut settings.players_place_cells, [(false, "From a seed"), (true, "Place your own")]);
+    if !settings.players_place_cells {
+        row(ui, "Seed", |ui| _ = ui.add(DragValue::new(&mut settings.seed)));
+    }
+}

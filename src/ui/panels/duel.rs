@@ -1,0 +1,287 @@
+//! The two-player game on the screen.
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, Painter, Pos2, RichText, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
+use web_time::Instant;
+
+use super::style::{self, colour, complaint};
+use crate::duel::{Game, Move, Player, ROUNDS, Refusal, Search, Settings, Stage};
+use crate::geometry::Point;
+use crate::render::Palette;
+use crate::ui::app::App;
+use crate::ui::keys::Action;
+
+/// The computer thinks for this much of each frame, and then shows its move before it plays it.
+const THINKING_SLICE: Duration = Duration::from_millis(8);
+const SHOWING_TIME: Duration = Duration::from_millis(900);
+
+enum Computer {
+    Thinking(Search),
+    Showing(Instant),
+}
+
+pub(in crate::ui) struct DuelView {
+    game: Game,
+    computer: Option<Computer>,
+    hint: Option<Refusal>,
+}
+
+impl DuelView {
+    pub fn new(settings: Settings) -> Self {
+        Self::of(Game::new(settings))
+    }
+
+    fn of(game: Game) -> Self {
+        Self { computer: game.search().map(Computer::Thinking), game, hint: None }
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.game.settings
+    }
+
+    fn name(&self, player: Player) -> &'static str {
+        match (player, self.game.settings.computer) {
+            (Player::First, _) => "Circles",
+            (Player::Second, None) => "Diamonds",
+            (Player::Second, Some(_)) => "Computer",
+        }
+    }
+
+    fn headline(&self) -> String {
+        match self.game.stage {
+            Stage::Placing(player) => format!("{} to place cells", self.name(player)),
+            Stage::Turn(player) => format!("{} to move", self.name(player)),
+            Stage::Won(player) => format!("{} won", self.name(player)),
+            Stage::BothDied | Stage::OutOfRounds => "A draw".into(),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let [first, second] = Player::BOTH.map(|player| self.game.board.count(player));
+        format!("duel - round {}, {}, {first} to {second}", self.game.round(), self.headline())
+    }
+
+    fn instruction(&self) -> String {
+        match (self.game.stage, self.game.missing()) {
+            _ if self.computer.is_some() => "The computer is making its move.".into(),
+            (Stage::Placing(player), _) => {
+                let left = self.game.settings.cells_each() - self.game.board.count(player);
+                format!("Click squares in your half, and then confirm. You have {left} left.")
+            }
+            (Stage::Turn(_), Some(Refusal::NothingPlaced)) => "Click an empty square to place a cell.".into(),
+            (Stage::Turn(_), Some(_)) => "Click one of your opponent's cells to remove it.".into(),
+            (Stage::Turn(_), None) => "Confirm to run one generation, or click again to change your move.".into(),
+            (Stage::Won(_), _) => "Theirs is the only colour left.".into(),
+            (Stage::BothDied, _) => "Both colours died together.".into(),
+            (Stage::OutOfRounds, _) => format!("Both colours have lasted {ROUNDS} rounds."),
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.game.missing() == Some(Refusal::Over)
+    }
+
+    fn confirm(&mut self) {
+        self.hint = self.game.confirm().err();
+        self.computer = self.game.search().map(Computer::Thinking);
+    }
+
+    pub fn perform(&mut self, action: Action) {
+        match action {
+            _ if self.computer.is_some() => {}
+            Action::RunOrStop | Action::NextGeneration if !self.is_over() => self.confirm(),
+            Action::Stop | Action::Undo | Action::Clear => (self.game.choice, self.hint) = (Move::default(), None),
+            _ => {}
+        }
+    }
+
+    fn let_computer_play(&mut self, ui: &Ui) {
+        let began = Instant::now();
+        match &mut self.computer {
+            None => return,
+            Some(Computer::Thinking(search)) => {
+                if let Some(chosen) = std::iter::repeat_with(|| search.work())
+                    .find(|chosen| chosen.is_some() || began.elapsed() > THINKING_SLICE)
+                    .flatten()
+                {
+                    (self.game.choice, self.computer) = (chosen, Some(Computer::Showing(began + SHOWING_TIME)));
+                }
+            }
+            Some(Computer::Showing(until)) if *until > began => return ui.request_repaint_after(*until - began),
+            Some(Computer::Showing(_)) => self.confirm(),
+        }
+        ui.request_repaint();
+    }
+}
+
+fn ink(palette: &Palette, player: Player) -> Color32 {
+    colour(if player == Player::First { palette.alive } else { palette.second })
+}
+
+/// The first player's cells are circles and the second's diamonds, so that colour is never the only clue.
+fn piece(painter: &Painter, player: Player, centre: Pos2, radius: f32, fill: Color32, stroke: Stroke) {
+    let tips =
+        [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)].map(|way| centre + way * radius * 1.15);
+    match player {
+        Player::First => painter.circle(centre, radius, fill, stroke),
+        Player::Second => painter.add(Shape::convex_polygon(tips.to_vec(), fill, stroke)),
+    };
+}
+
+/// How a cell shows what the next generation does to it.
+#[derive(Clone, Copy)]
+enum Future {
+    Lives,
+    Dies,
+    IsBorn,
+}
+
+fn cell(painter: &Painter, palette: &Palette, player: Player, square: egui::Rect, future: Future) {
+    let (ink, radius, centre) = (ink(palette, player), square.width() * 0.38, square.center());
+    match future {
+        Future::Lives => piece(painter, player, centre, radius, ink, Stroke::NONE),
+        Future::Dies => piece(painter, player, centre, radius * 0.9, ink.gamma_multiply(0.16), Stroke::new(1.5, ink)),
+        Future::IsBorn => piece(painter, player, centre, radius * 0.32, ink, Stroke::NONE),
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    let Some(mut view) = app.duel.take() else { return };
+    let palette = app.theme.palette();
+    view.let_computer_play(ui);
+    let is_wide = ui.available_width() > ui.available_height();
+    let panel = if is_wide { egui::Panel::right("duel").exact_size(300.0) } else { egui::Panel::bottom("duel below") };
+    let wish = panel.frame(style::bar(ui).inner_margin(18)).resizable(false).show(ui, |ui| {
+        egui::ScrollArea::vertical()
+            .min_scrolled_height(300.0)
+            .show(ui, |ui| score_and_buttons(ui, &mut view, &palette))
+            .inner
+    });
+    let backdrop = egui::Frame::new().fill(colour(palette.outside)).inner_margin(16);
+    egui::CentralPanel::no_frame().frame(backdrop).show(ui, |ui| board(ui, &mut view, &palette));
+    app.duel = Some(view).filter(|_| wish.inner != Some(Wish::Leave));
+    if wish.inner == Some(Wish::NewGame) {
+        app.perform(Action::Duel);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wish {
+    NewGame,
+    Leave,
+}
+
+fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Wish> {
+    let sample = |ui: &mut Ui, player, future, side: f32| {
+        let (square, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+        cell(ui.painter(), palette, player, square, future);
+    };
+    let next = view.game.preview();
+    ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
+    for player in Player::BOTH {
+        ui.horizontal(|ui| {
+            sample(ui, player, Future::Lives, 26.0);
+            ui.label(RichText::new(format!("{}  {}", view.name(player), view.game.board.count(player))).size(18.0));
+            if !view.is_over() {
+                ui.weak(format!("next {}", next.count(player)));
+            }
+        });
+    }
+    ui.add_space(10.0);
+    let headline = RichText::new(view.headline()).size(23.0);
+    ui.label(match view.game.stage {
+        Stage::Placing(player) | Stage::Turn(player) | Stage::Won(player) => headline.color(ink(palette, player)),
+        _ => headline,
+    });
+    ui.vertical(|ui| {
+        ui.set_min_height(38.0);
+        match view.hint {
+            Some(hint) => complaint(ui, hint),
+            None => _ = ui.label(view.instruction()),
+        }
+    });
+    ui.horizontal(|ui| {
+        let is_human = view.computer.is_none();
+        if view.is_over() {
+            if ui.add(style::main_button(ui, "Rematch")).clicked() {
+                *view = DuelView::of(view.game.rematch());
+            }
+            return;
+        }
+        if ui
+            .add_enabled(is_human && view.game.missing().is_none(), style::main_button(ui, "Confirm (Enter)"))
+            .clicked()
+        {
+            view.confirm();
+        }
+        if ui
+            .add_enabled(is_human && view.game.choice != Move::default(), egui::Button::new("Take back (Esc)"))
+            .clicked()
+        {
+            view.perform(Action::Undo);
+        }
+    });
+
+    ui.add_space(10.0);
+    style::heading(ui, "Next generation");
+    ui.horizontal(|ui| {
+        for (future, meaning) in [(Future::Lives, "lives"), (Future::Dies, "dies"), (Future::IsBorn, "is born")] {
+            sample(ui, Player::First, future, 20.0);
+            ui.weak(meaning);
+        }
+    });
+    ui.weak("A cell lives on with two or three neighbours. One is born beside exactly three, in the colour of most of them. The last colour alive wins.");
+    ui.add_space(10.0);
+    let wishes = [(Wish::NewGame, "New game…"), (Wish::Leave, "Leave the game")];
+    let clicks = ui.horizontal(|ui| wishes.map(|(wish, label)| ui.button(label).clicked().then_some(wish)));
+    clicks.inner.into_iter().flatten().next()
+}
+
+fn board(ui: &mut Ui, view: &mut DuelView, palette: &Palette) {
+    let area = view.game.board.area();
+    let squares = vec2(area.width as f32, area.height as f32);
+    let side = (ui.available_size() / squares).min_elem().floor().clamp(1.0, 80.0);
+    let frame = Align2::CENTER_CENTER.align_size_within_rect(squares * side, ui.max_rect());
+    let square =
+        |at: Point| egui::Rect::from_min_size(frame.min + vec2(at.x as f32, at.y as f32) * side, Vec2::splat(side));
+    let square_at =
+        |pos: Pos2| Point::new(((pos.x - frame.min.x) / side) as i64, ((pos.y - frame.min.y) / side) as i64);
+    let response = ui.allocate_rect(frame, Sense::CLICK);
+    if let Some(pos) = response.interact_pointer_pos().filter(|_| response.clicked() && view.computer.is_none()) {
+        view.hint = view.game.click(square_at(pos)).err();
+        ui.request_repaint();
+    }
+
+    let (game, painter) = (&view.game, ui.painter());
+    let next = if view.is_over() { game.board.clone() } else { game.preview() };
+    let mover = if let Stage::Turn(player) = game.stage { Some(player) } else { None };
+    let hovered = response.hover_pos().map(square_at).filter(|_| view.computer.is_none() && !view.is_over());
+    let mark = Stroke::new(2.0, ui.visuals().text_color());
+    painter.rect_filled(frame.expand(1.0), 0, colour(palette.line));
+    for at in area.points() {
+        let is_closed = matches!(game.stage, Stage::Placing(player) if !game.is_in_half_of(player, at));
+        let is_lit = hovered == Some(at) || [game.last_move.place, game.last_move.remove].contains(&Some(at));
+        let ground = if is_closed {
+            palette.outside
+        } else {
+            palette.dead.mixed(palette.alive, if is_lit { 0.12 } else { 0.0 })
+        };
+        painter.rect_filled(square(at).shrink(0.5), 0, colour(ground));
+        let owner = mover.filter(|_| game.choice.place == Some(at)).or(game.board.owner(at));
+        if let Some(player) = owner {
+            let lives = next.owner(at) == owner && game.choice.remove != Some(at);
+            cell(painter, palette, player, square(at), if lives { Future::Lives } else { Future::Dies });
+        }
+        if let Some(player) = next.owner(at).filter(|_| owner.is_none() || game.choice.remove == Some(at)) {
+            cell(painter, palette, player, square(at), Future::IsBorn);
+        }
+    }
+    if let Some(at) = game.choice.place {
+        painter.rect_stroke(square(at), 3, mark, StrokeKind::Inside);
+    }
+    if let Some(cross) = game.choice.remove.map(|at| square(at).shrink(side * 0.15)) {
+        painter.line_segment([cross.left_top(), cross.right_bottom()], mark);
+        painter.line_segment([cross.right_top(), cross.left_bottom()], mark);
+    }
+}

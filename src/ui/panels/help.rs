@@ -1,0 +1,45 @@
+//! Every key and gesture, on one sheet.
+
+use egui::Ui;
+
+use super::style::{self, heading};
+use crate::ui::keys::{Binding, MENUS, TOOLS};
+
+const MOUSE: [[&str; 2]; 5] = [
+    ["Click", "Toggle a cell"],
+    ["Drag", "Paint, or erase"],
+    ["Wheel", "Zoom at the pointer"],
+    ["Right drag", "Pan"],
+    ["Arrows", "Pan"],
+];
+
+fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
+    heading(ui, name);
+    egui::Grid::new(name).spacing([12.0, 1.0]).min_row_height(17.0).min_col_width(86.0).show(ui, |ui| {
+        for [input, meaning] in rows.filter(|[input, _]| !input.is_empty()) {
+            ui.colored_label(style::accent(ui), input);
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
+}
+
+pub(super) fn show(ui: &mut Ui) {
+    let context = ui.ctx().clone();
+    let row = |binding: &Binding| [binding.shortcut(&context), binding.name.trim_end_matches('…').into()];
+    let menu =
+        |ui: &mut Ui, nth: usize| section(ui, MENUS[nth].name, MENUS[nth].groups.iter().copied().flatten().map(row));
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    egui::ScrollArea::both().max_height(context.content_rect().height() - 140.0).show(ui, |ui| {
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 24.0;
+            ui.vertical(|ui| {
+                section(ui, "Mouse", MOUSE.into_iter().map(|row| row.map(String::from)));
+                section(ui, "Tools", TOOLS.iter().map(row));
+                menu(ui, 0);
+            });
+            ui.vertical(|ui| menu(ui, 1));
+            ui.vertical(|ui| [2, 3].into_iter().for_each(|nth| menu(ui, nth)));
+        });
+    });
+}

@@ -1,0 +1,69 @@
+//! Buttons for actions. The icons are drawn as lines, so they need no font.
+
+use egui::{Button, Pos2, Response, Role, Shape, Stroke, Ui, WidgetInfo, vec2};
+
+use super::style;
+use crate::ui::app::App;
+use crate::ui::keys::{Action, Tool};
+
+/// Points on a square from 0 to 14.
+type Line = &'static [[u8; 2]];
+
+fn lines_of(action: Action) -> &'static [Line] {
+    match action {
+        Action::Reset => &[&[[2, 2], [2, 12]], &[[12, 2], [5, 7], [12, 12], [12, 2]]],
+        Action::StepBack => &[&[[9, 2], [4, 7], [9, 12]]],
+        Action::NextGeneration => &[&[[5, 2], [10, 7], [5, 12]]],
+        Action::Use(Tool::Draw) => &[&[[1, 13], [2, 9], [10, 1], [13, 4], [5, 12], [1, 13]], &[[8, 3], [11, 6]]],
+        Action::Use(Tool::Erase) => &[&[[13, 13], [4, 13], [0, 9], [8, 1], [14, 7], [8, 13]], &[[4, 5], [10, 11]]],
+        Action::Use(Tool::Select) => &[
+            &[[1, 5], [1, 1], [5, 1]],
+            &[[9, 1], [13, 1], [13, 5]],
+            &[[13, 9], [13, 13], [9, 13]],
+            &[[5, 13], [1, 13], [1, 9]],
+        ],
+        Action::Use(Tool::Move) => &[
+            &[[7, 0], [7, 14]],
+            &[[0, 7], [14, 7]],
+            &[[5, 2], [7, 0], [9, 2]],
+            &[[5, 12], [7, 14], [9, 12]],
+            &[[2, 5], [0, 7], [2, 9]],
+            &[[12, 5], [14, 7], [12, 9]],
+        ],
+        Action::ZoomIn => &[&[[7, 2], [7, 12]], &[[2, 7], [12, 7]]],
+        Action::ZoomOut => &[&[[2, 7], [12, 7]]],
+        _ => &[],
+    }
+}
+
+impl App {
+    fn act_on(&mut self, response: Response, action: Action) {
+        if response.clicked() {
+            self.perform(action);
+            response.ctx.request_repaint();
+        }
+        response.on_hover_ui(|ui| _ = ui.label(action.tooltip(ui)));
+    }
+
+    pub(super) fn text_button(&mut self, ui: &mut Ui, label: &str, action: Action) {
+        let response = ui.add_enabled(self.can(action), Button::new(label).selected(self.is_on(action)));
+        self.act_on(response, action);
+    }
+
+    pub(super) fn run_button(&mut self, ui: &mut Ui) {
+        let button = style::main_button(ui, if self.is_running { "Stop" } else { "Run" });
+        self.act_on(ui.add_sized([60.0, 26.0], button), Action::RunOrStop);
+    }
+
+    pub(super) fn icon_button(&mut self, ui: &mut Ui, action: Action) {
+        let is_enabled = self.can(action);
+        let response =
+            ui.add_enabled(is_enabled, Button::new("").min_size(vec2(28.0, 26.0)).selected(self.is_on(action)));
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, action.name()));
+        let place =
+            |&[x, y]: &[u8; 2]| -> Pos2 { response.rect.center() + vec2(f32::from(x) - 7.0, f32::from(y) - 7.0) };
+        let stroke = Stroke::new(1.4, ui.visuals().text_color().gamma_multiply(if is_enabled { 1.0 } else { 0.35 }));
+        ui.painter().extend(lines_of(action).iter().map(|line| Shape::line(line.iter().map(place).collect(), stroke)));
+        self.act_on(response, action);
+    }
+}

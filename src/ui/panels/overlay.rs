@@ -1,0 +1,199 @@
+//! What is drawn over the field: the selection, the paste, the tools and the messages.
+
+use egui::{Align2, Color32, Frame, Mesh, Painter, Pos2, RichText, Shape, Stroke, Ui, Vec2, vec2};
+use web_time::Instant;
+
+use super::style::{self, colour};
+use crate::editor::PasteMode;
+use crate::geometry::{Point, Rect, Symmetry};
+use crate::numbers::{grouped, rounded};
+use crate::pattern::{Pattern, Picture, Viewport};
+use crate::render::{Camera, Look, Vector};
+use crate::ui::app::App;
+use crate::ui::jobs::Chore;
+use crate::ui::keys::{Action, TOOLS};
+
+/// A larger pattern is previewed by density, in this many squares across.
+const MOST_SQUARES: u64 = 200;
+
+/// The corners of some cells on the screen. Under a hexagonal rule they are those of a parallelogram.
+fn corners(painter: &Painter, camera: &Camera, area: Rect) -> [Pos2; 4] {
+    let corners = [(area.x, area.y), (area.right(), area.y), (area.right(), area.bottom()), (area.x, area.bottom())];
+    corners.map(|(x, y)| {
+        let Vector { x, y } = camera.pixel_at(Point::new(x, y));
+        Pos2::new(x as f32, y as f32) / painter.pixels_per_point()
+    })
+}
+
+pub(super) fn paint_cells(painter: &Painter, cells: &Pattern, Look { camera, rule, palette, .. }: Look, opacity: f32) {
+    let view = camera.viewport();
+    let Some(area) = cells.bounds().and_then(|bounds| bounds.intersection(view.area)) else { return };
+    let level = area.width.max(area.height).div_ceil(MOST_SQUARES).next_power_of_two().ilog2().max(view.level);
+    let Picture { raster, samples } = cells.picture(Viewport { area, level });
+    let places = Rect::new(0, 0, raster.size.width.into(), raster.size.height.into()).points();
+    let mut mesh = Mesh::default();
+    for (place, sample) in places.zip(samples).filter(|&(_, sample)| sample != 0) {
+        let fill =
+            if level == 0 { palette.of_state(sample as u8, rule.last_state()) } else { palette.of_shares(sample) };
+        let square = Rect::square(raster.corner.offset(place.x << level, place.y << level), 1 << level);
+        let first = mesh.vertices.len() as u32;
+        for corner in corners(painter, &camera, square) {
+            mesh.colored_vertex(corner, colour(fill).gamma_multiply(opacity));
+        }
+        mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+    }
+    painter.add(mesh);
+}
+
+fn outline(ui: &Ui, camera: &Camera, area: Rect, fill: Color32) {
+    if let Some(area) = area.intersection(camera.viewport().area) {
+        let corners = corners(ui.painter(), camera, area).to_vec();
+        ui.painter().add(Shape::convex_polygon(corners, fill, Stroke::new(1.0, style::accent(ui))));
+    }
+}
+
+/// A small bar that floats at a side or a corner of `ui`.
+fn float(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let at = place.pos_in_rect(&ui.max_rect().shrink(10.0));
+    egui::Area::new(egui::Id::unique(name)).pivot(place).fixed_pos(at).fade_in(false).show(ui, |ui| {
+        Frame::popup(ui.style()).shadow(egui::Shadow::NONE).corner_radius(8).inner_margin(5).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = Vec2::splat(4.0);
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            contents(ui);
+        });
+    });
+}
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    let camera = app.field.camera;
+    if let Some(area) = app.field.selection {
+        outline(ui, &camera, area, style::accent(ui).gamma_multiply(0.13));
+    }
+    if let Some(cells) = app.field.floating_in_place() {
+        let veil = if app.field.paste_mode == PasteMode::Copy { 0.8 } else { 0.0 };
+        let fill = colour(app.theme.palette().dead).gamma_multiply(veil);
+        cells.bounds().into_iter().for_each(|bounds| outline(ui, &camera, bounds, fill));
+        paint_cells(ui.painter(), &cells, app.look(), 0.55);
+    }
+    float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, app));
+    float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, app)));
+
+    let chore = app.jobs.chores().find(|chore| matches!(chore, Chore::Reading | Chore::Saving | Chore::Exporting));
+    let journey = app.status.journey.clone().filter(|journey| journey.end.saturating_sub(journey.start) > 1);
+    if app.field.floating.is_some() {
+        float(ui, "paste", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| paste(ui, app)));
+    } else if let Some(journey) = journey {
+        let share =
+            app.status.now.generation.saturating_sub(journey.start) as f32 / (journey.end - journey.start) as f32;
+        float(ui, "journey", Align2::CENTER_TOP, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(format!(" Going to generation {}", grouped(journey.end)));
+                ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
+                app.text_button(ui, "Cancel", Action::Stop);
+            });
+        });
+    } else if let Some(chore) = chore {
+        float(ui, "chore", Align2::CENTER_TOP, |ui| _ = ui.label(format!(" {chore:?}… ")));
+    } else if let Some(area) = app.field.selection {
+        float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
+    }
+    if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.now.generation > 0) {
+        caption(ui, verdict.to_string());
+    }
+}
+
+fn tools(ui: &mut Ui, app: &mut App) {
+    TOOLS.iter().for_each(|binding| app.icon_button(ui, binding.action));
+    let (last, palette) = (app.status.setup.rule.last_state(), app.theme.palette());
+    let swatch = |ui: &Ui, state| {
+        let fill = colour(palette.of_state(state, last));
+        let ink = if fill.intensity() > 0.5 { Color32::BLACK } else { Color32::WHITE };
+        egui::Button::new(RichText::new(state.to_string()).color(ink))
+            .fill(fill)
+            .min_size(vec2(28.0, ui.spacing().interact_size.y))
+    };
+    if last > 1 {
+        let response = ui.add(swatch(ui, app.field.state)).on_hover_text("The state to draw");
+        egui::Popup::menu(&response).show(|ui| {
+            egui::Grid::new("states").min_col_width(0.0).spacing([3.0, 3.0]).show(ui, |ui| {
+                for state in 1..=last {
+                    if ui.add(swatch(ui, state)).clicked() {
+                        (app.field.state, app.field.tool) = (state, crate::ui::keys::Tool::Draw);
+                    }
+                    if state % 16 == 0 {
+                        ui.end_row();
+                    }
+                }
+            });
+        });
+    }
+}
+
+fn zoom(ui: &mut Ui, app: &mut App) {
+    let camera = app.field.camera;
+    let scale = match camera.scale() {
+        close @ 1.0.. => format!("{} px a cell", rounded((close * 10.0).round() / 10.0)),
+        far => format!("{} cells a pixel", rounded((10.0 / far).round() / 10.0)),
+    };
+    let cell = app.field.pointer.map(|pointer| format!("{}   ", camera.cell_at(pointer))).unwrap_or_default();
+    ui.weak(format!(" {cell}{scale} "));
+    app.icon_button(ui, Action::ZoomOut);
+    app.icon_button(ui, Action::ZoomIn);
+    app.text_button(ui, "Fit", if app.field.keeps_fitted { Action::AutoFit } else { Action::Fit });
+}
+
+fn turns(ui: &mut Ui, app: &mut App) {
+    app.text_button(ui, "Turn", Action::Transform(Symmetry::Clockwise));
+    app.text_button(ui, "Flip", Action::Transform(Symmetry::FlipX));
+}
+
+fn paste(ui: &mut Ui, app: &mut App) {
+    ui.weak(" Click to place ").on_hover_text("With Shift, the pattern stays in hand");
+    let modes = [
+        (PasteMode::Or, "Adds the live cells"),
+        (PasteMode::Copy, "Replaces the whole rectangle"),
+        (PasteMode::Xor, "Flips the cells under the live ones"),
+    ];
+    for (mode, meaning) in modes {
+        ui.selectable_value(&mut app.field.paste_mode, mode, format!("{mode:?}")).on_hover_text(meaning);
+    }
+    turns(ui, app);
+    app.text_button(ui, "Cancel", Action::Stop);
+}
+
+fn selection(ui: &mut Ui, app: &mut App, area: Rect) {
+    ui.weak(format!(" {} x {} ", grouped(area.width), grouped(area.height)));
+    for (label, action) in
+        [("Cut", Action::Cut), ("Copy", Action::Copy), ("Clear", Action::Clear), ("Fill", Action::Fill)]
+    {
+        app.text_button(ui, label, action);
+    }
+    turns(ui, app);
+    if ui.button("Fate").on_hover_text("How these cells would end, left alone").clicked() {
+        app.inspect();
+    }
+}
+
+/// A line over the foot of the field, which clicks pass through.
+fn caption(ui: &Ui, text: String) {
+    let (font, ink) = (egui::FontId::proportional(14.0), ui.visuals().text_color());
+    let text = ui.painter().layout(text, font, ink, ui.max_rect().width() - 48.0);
+    let area = Align2::CENTER_BOTTOM.anchor_size(ui.max_rect().center_bottom() - vec2(0.0, 64.0), text.size());
+    ui.painter().rect_filled(area.expand2(vec2(12.0, 7.0)), 8, ui.visuals().widgets.inactive.bg_fill);
+    ui.painter().galley(area.min, text, ink);
+}
+
+pub(super) fn message(ui: &mut Ui, app: &mut App) {
+    app.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
+    let Some(message) = &app.message else { return };
+    let area = egui::Area::new(egui::Id::unique("message")).anchor(Align2::CENTER_TOP, [0.0, 100.0]).fade_in(false);
+    let shown = area.interactable(message.until.is_none()).show(ui, |ui| {
+        Frame::popup(ui.style()).inner_margin(10).corner_radius(8).show(ui, |ui| {
+            ui.set_max_width(520f32.min(ui.content_rect().width() - 40.0));
+            ui.label(&message.text);
+            message.until.inspect(|until| ui.request_repaint_after(until.saturating_duration_since(Instant::now())));
+            message.until.is_none() && ui.button("Dismiss").clicked()
+        })
+    });
+    app.message.take_if(|_| shown.inner.inner);
+}

@@ -1,0 +1,66 @@
+//! The colours and measures of the frame, taken from the field's palette.
+
+use egui::{Color32, Frame, Margin, RichText, Stroke, Ui, vec2};
+
+use crate::render::{Colour, Theme};
+
+pub(super) fn colour(Colour([red, green, blue]): Colour) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub(super) fn apply(context: &egui::Context, theme: Theme) {
+    let [panel, control, text, quiet, accent] = match theme {
+        Theme::Dark => [0x141922, 0x242c3a, 0xe3e9f2, 0x8c98ab, 0x6fdcb7],
+        Theme::Light => [0xf3f5f8, 0xdfe4eb, 0x111c2b, 0x505e72, 0x1f63b5],
+        Theme::ColourBlind => [0x171717, 0x2e2e2e, 0xf2f2f2, 0xa6a6a6, 0x56b4e9],
+    }
+    .map(|digits| colour(Colour::hex(digits)));
+    if context.global_style().visuals.panel_fill == panel {
+        return;
+    }
+    context.set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.all_styles_mut(|style| {
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+        style.spacing.button_padding = vec2(9.0, 4.0);
+        style.spacing.interact_size.y = 26.0;
+        style.spacing.item_spacing = vec2(6.0, 6.0);
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.window_stroke) = (panel, panel, Stroke::new(1.0, control));
+        (visuals.hyperlink_color, visuals.weak_text_color) = (accent, Some(quiet));
+        (visuals.extreme_bg_color, visuals.text_cursor.blink) = (colour(theme.palette().dead), false);
+        visuals.selection.bg_fill = panel.lerp_to_gamma(accent, 0.35);
+        visuals.selection.stroke.color = text;
+        visuals.widgets.noninteractive.bg_stroke.color = control;
+        visuals.widgets.noninteractive.fg_stroke.color = text;
+        let egui::style::Widgets { inactive, hovered, active, open, .. } = &mut visuals.widgets;
+        for (widget, lift) in [inactive, hovered, active, open].into_iter().zip([0.0, 0.1, 0.18, 0.1]) {
+            widget.bg_fill = control.lerp_to_gamma(text, lift);
+            (widget.weak_bg_fill, widget.bg_stroke, widget.fg_stroke.color) = (widget.bg_fill, Stroke::NONE, text);
+            widget.corner_radius = 5.into();
+        }
+    });
+}
+
+pub(super) fn accent(ui: &Ui) -> Color32 {
+    ui.visuals().hyperlink_color
+}
+
+pub(super) fn bar(ui: &Ui) -> Frame {
+    Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 7))
+}
+
+/// The button that a user is likeliest to want.
+pub(super) fn main_button(ui: &Ui, label: &str) -> egui::Button<'static> {
+    egui::Button::new(RichText::new(label).color(ui.visuals().panel_fill)).fill(accent(ui))
+}
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text.to_uppercase()).size(11.0).weak());
+}
+
+pub(super) fn complaint(ui: &mut Ui, text: impl ToString) {
+    ui.colored_label(ui.visuals().error_fg_color.lerp_to_gamma(ui.visuals().text_color(), 0.3), text.to_string());
+}

@@ -1,0 +1,130 @@
+//! The panel that changes the rule, the grid and the engine.
+
+use egui::{ComboBox, DragValue, Ui};
+
+use super::style::{self, complaint, heading};
+use crate::editor::{Setup, Task};
+use crate::engine::EngineKind;
+use crate::format::Document;
+use crate::geometry::{Rect, Size, Topology};
+use crate::pattern::{Density, Soup, World};
+use crate::rule::{NAMED_RULES, WrittenRule};
+use crate::ui::app::App;
+
+/// Each kind of grid, as Golly writes it. Others can be typed after the rule.
+const GRIDS: [&str; 6] = ["P0,0", "Tw,h", "Pw,h", "Kw*,h", "Cw,h", "Sw"];
+
+const ENGINES: [EngineKind; 5] =
+    [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife, EngineKind::Reference];
+
+/// What the panel shows, which may not have been applied yet.
+pub(in crate::ui) struct WorldForm {
+    rule: String,
+    /// One of [`GRIDS`], or the field's own if it is none of those.
+    grid: String,
+    /// On the plane, it is the size of a new soup.
+    size: Size,
+    engine: EngineKind,
+    percent_alive: u8,
+    seed: u64,
+}
+
+fn grid_of(template: &str, size: Size) -> Result<Topology, crate::TopologyError> {
+    template.replace('w', &size.width.to_string()).replace('h', &size.height.to_string()).parse()
+}
+
+impl WorldForm {
+    pub fn new(setup: Setup) -> Self {
+        let (rule, grid, size) = (String::new(), String::new(), Size::square(512));
+        let mut form = Self { rule, grid, size, engine: setup.engine, percent_alive: 50, seed: 1 };
+        form.show(setup);
+        form
+    }
+
+    pub fn show(&mut self, Setup { rule, topology, engine }: Setup) {
+        (self.rule, self.engine, self.size) = (rule.to_string(), engine, topology.size().unwrap_or(self.size));
+        let listed = GRIDS.into_iter().find(|template| grid_of(template, self.size) == Ok(topology));
+        self.grid = listed.map_or(topology.to_string(), String::from);
+    }
+
+    /// A different soup each time.
+    pub fn next_soup(&mut self, area: Rect) -> Soup {
+        self.seed += 1;
+        Soup::new(area, Density::new(f64::from(self.percent_alive) / 100.0).unwrap_or(Density::HALF), self.seed)
+    }
+
+    fn setup(&self) -> anyhow::Result<Setup> {
+        let WrittenRule { rule, topology, .. } = self.rule.parse()?;
+        let topology = topology.map_or_else(|| grid_of(&self.grid, self.size), Ok)?;
+        Ok(Setup { rule, topology, engine: self.engine })
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, app: &mut App) {
+    let form = &mut app.form;
+    ui.spacing_mut().combo_width = ui.available_width() - 4.0;
+    ui.spacing_mut().combo_height = 420.0;
+
+    heading(ui, "Rule");
+    let written = form.rule.parse::<WrittenRule>();
+    let name = written.as_ref().ok().and_then(|written| written.rule.name());
+    ComboBox::from_id_salt("rule").selected_text(name.unwrap_or("Your own")).show_ui(ui, |ui| {
+        for named in
+            NAMED_RULES.iter().filter(|it| it.notation.parse().ok().and_then(crate::Rule::name) == Some(it.name))
+        {
+            if ui.selectable_label(name == Some(named.name), named.name).clicked() {
+                form.rule = named.notation.into();
+            }
+        }
+    });
+    let typed = ui.add(egui::TextEdit::singleline(&mut form.rule).desired_width(f32::INFINITY).margin(5));
+    let is_entered = typed.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    written.as_ref().err().into_iter().for_each(|error| complaint(ui, error));
+
+    heading(ui, "Edges and size");
+    let name_of = |template: &str| grid_of(template, Size::square(8)).map_or("", Topology::name);
+    ComboBox::from_id_salt("edges").selected_text(name_of(&form.grid)).show_ui(ui, |ui| {
+        GRIDS
+            .into_iter()
+            .for_each(|template| _ = ui.selectable_value(&mut form.grid, template.into(), name_of(template)));
+    });
+    ui.horizontal(|ui| {
+        ui.add(DragValue::new(&mut form.size.width).range(1..=2_000_000_000));
+        ui.label("x");
+        ui.add_enabled(form.grid != "Sw", DragValue::new(&mut form.size.height).range(1..=2_000_000_000));
+        ui.weak(if form.grid == GRIDS[0] { "for a new soup" } else { "cells" });
+    });
+
+    heading(ui, "Engine");
+    let setup = form.setup();
+    let refusal = |engine: EngineKind| setup.as_ref().ok().and_then(|it| engine.supports(it.rule, it.topology).err());
+    ComboBox::from_id_salt("engine").selected_text(form.engine.to_string()).show_ui(ui, |ui| {
+        for engine in ENGINES {
+            let entry = egui::Button::selectable(form.engine == engine, engine.to_string());
+            let reason = refusal(engine).map(|error| error.to_string()).unwrap_or_default();
+            if ui.add_enabled(reason.is_empty(), entry).on_disabled_hover_text(reason).clicked() {
+                form.engine = engine;
+            }
+        }
+    });
+    refusal(form.engine).into_iter().for_each(|error| complaint(ui, error));
+    setup.as_ref().err().filter(|_| written.is_ok()).into_iter().for_each(|error| complaint(ui, error));
+    let setup = setup.as_ref().ok().copied().filter(|_| refusal(form.engine).is_none());
+
+    ui.add_space(4.0);
+    let change = setup.filter(|&setup| setup != app.status.setup);
+    let is_clicked = ui.add_enabled(change.is_some(), style::main_button(ui, "Apply, keeping the cells")).clicked();
+    if let Some(setup) = change.filter(|_| is_clicked || is_entered) {
+        app.order(Task::Rebuild { setup, may_cut: false });
+    }
+
+    heading(ui, "Soup");
+    ui.spacing_mut().slider_width = ui.available_width() - 100.0;
+    ui.add(egui::Slider::new(&mut app.form.percent_alive, 1..=100).suffix("% alive").trailing_fill(true));
+    let is_clicked = ui.add_enabled(setup.is_some(), egui::Button::new("Start a new soup")).clicked();
+    if let Some(Setup { rule, topology, .. }) = setup.filter(|_| is_clicked) {
+        let area = Rect::centred(topology.size().unwrap_or(app.form.size)).intersection(topology.area());
+        let soup = area.map(|area| app.form.next_soup(area));
+        app.open(Document::new(World::default().with_rule(rule).with_topology(topology)), soup);
+    }
+}

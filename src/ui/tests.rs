@@ -1,0 +1,175 @@
+//! Checks that the widgets are wired to the editor, with no window and no GPU.
+
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::app::{App, Dialog, Request};
+use super::keys::{Action, MENUS};
+use super::*;
+use crate::{LibraryPattern, Rect, Rule};
+
+struct Bench(Harness<'static, App>);
+
+impl Bench {
+    fn on(name: &str) -> Self {
+        let scene = Scene { document: LibraryPattern::find(name).unwrap().document(), soup: None };
+        let mut editor = block_on(Editor::new(&scene, Options::default())).unwrap();
+        let status = block_on(editor.status()).unwrap();
+        let app = App::new(&scene, editor, status, Duration::from_millis(1), Arc::new(|| {}));
+        let frame = |ui: &mut egui::Ui, app: &mut App| {
+            app.catch_up();
+            panels::show(ui, app);
+        };
+        Self(Harness::builder().with_size([1280.0, 720.0]).build_ui_state(frame, app))
+    }
+
+    fn app(&mut self) -> &mut App {
+        self.0.state_mut()
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&App) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !holds(self.0.state()) {
+            assert!(Instant::now() < deadline, "still at \"{}\"", self.0.state().title());
+            std::thread::sleep(Duration::from_millis(2));
+            self.0.step();
+        }
+        self.0.run_steps(3);
+    }
+
+    #[track_caller]
+    fn until_title(&mut self, part: &str) {
+        self.until(|app| app.title().contains(part));
+    }
+
+    /// Clicks the first widget whose label starts so.
+    fn click(&mut self, label: &str) {
+        let node = self.0.query_all_by(|node| node.label().is_some_and(|own| own.starts_with(label))).next();
+        node.unwrap_or_else(|| panic!("nothing is labelled {label}")).click();
+        self.0.run_steps(4);
+    }
+
+    fn click_field(&mut self, x: f32, y: f32) {
+        self.0.hover_at([x, y].into());
+        self.0.drag_at([x, y].into());
+        self.0.drop_at([x, y].into());
+        self.0.run_steps(3);
+    }
+
+    fn type_text(&mut self, text: &str) {
+        self.0.get_by_role(egui::accesskit::Role::TextInput).focus();
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.into()));
+        self.0.run_steps(3);
+    }
+}
+
+#[test]
+fn a_key_means_one_thing_and_every_entry_of_the_menus_has_a_name() {
+    assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND), Some(Action::Undo));
+    assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND | Modifiers::SHIFT), Some(Action::Redo));
+    assert_eq!(Action::for_key(Key::Plus, Modifiers::SHIFT), Some(Action::Faster));
+    let (context, manual) = (egui::Context::default(), include_str!("../../docs/window.md"));
+    let bindings = MENUS.iter().flat_map(|menu| menu.groups).copied().flatten();
+    let mut shortcuts: Vec<String> = bindings.map(|it| it.shortcut(&context)).filter(|it| !it.is_empty()).collect();
+    shortcuts.sort();
+    assert!(shortcuts.windows(2).all(|pair| pair[0] != pair[1]));
+    let is_in_manual = |shortcut: &String| manual.contains(&format!("`{}`", shortcut.replace('−', "-")));
+    assert_eq!(shortcuts.iter().find(|shortcut| !is_in_manual(shortcut)), None);
+}
+
+#[test]
+fn buttons_and_menus_move_through_time() {
+    let mut bench = Bench::on("r-pentomino");
+    bench.click("Next generation");
+    bench.until_title("generation 1, population 6");
+    bench.click("Time");
+    bench.click("Go to generation");
+    bench.type_text("1,103");
+    bench.click("Go");
+    bench.until_title("generation 1103, population 116");
+    bench.click("Reset");
+    bench.until_title("generation 0, population 5");
+    bench.click("Edit");
+    bench.click("Undo");
+    bench.until_title("generation 1103, population 116");
+}
+
+#[test]
+fn a_pattern_from_the_library_is_stamped_copied_and_counted() {
+    let mut bench = Bench::on("block");
+    bench.click("Library");
+    bench.type_text("pulsar");
+    bench.click("Stamp");
+    bench.click_field(150.0, 300.0);
+    bench.until_title("block* - generation 0, population 52");
+    bench.app().perform(Action::SelectAll);
+    bench.0.run_steps(3);
+    bench.click("Copy");
+    bench.until(|app| !app.requests.is_empty());
+    let Request::SetClipboard(text) = bench.app().requests.remove(0) else { panic!("nothing was copied") };
+    assert_eq!(text.parse::<crate::Document>().unwrap().world.pattern.population(), 52);
+    bench.click("Fate");
+    bench.until(|app| app.inspection.is_some());
+    assert!(bench.0.query_by_label("pulsar").is_some());
+}
+
+#[test]
+fn nothing_is_lost_without_asking() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = Bench::on("gosper-gun");
+    bench.click_field(600.0, 120.0);
+    bench.until_title("population 37");
+    std::fs::write(folder.path().join("prose.txt"), "hello world").unwrap();
+    bench.app().open_file(folder.path().join("prose.txt"));
+    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.contains("line 1")));
+
+    bench.click("World");
+    bench.type_text("HighLife:T20,20");
+    bench.click("Apply");
+    bench.until(|app| matches!(app.dialog, Some(Dialog::WouldCut(..))));
+    bench.click("Cancel");
+    bench.type_text("HighLife");
+    bench.click("Apply");
+    bench.until(|app| app.status.setup.rule.name() == Some("HighLife"));
+
+    bench.app().perform(Action::Quit);
+    bench.until(|app| matches!(app.dialog, Some(Dialog::Unsaved(_))));
+    bench.app().saved_as = Some(folder.path().join("no-such-folder/gun.rle"));
+    bench.click("Save");
+    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.starts_with("Cannot save")));
+    assert_eq!(bench.app().requests, []);
+
+    bench.app().saved_as = Some(folder.path().join("gun.rle"));
+    bench.app().perform(Action::Quit);
+    bench.until(|app| app.dialog.is_some());
+    bench.click("Save");
+    bench.until(|app| app.requests == [Request::Quit]);
+    let saved: crate::Document = std::fs::read_to_string(folder.path().join("gun.rle")).unwrap().parse().unwrap();
+    assert_eq!((saved.world.pattern.population(), saved.name.as_deref()), (37, Some("gosper-gun")));
+    assert_ne!(saved.world.rule, Rule::LIFE);
+}
+
+#[test]
+fn the_window_exports_what_is_selected() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bench = Bench::on("glider");
+    bench.app().film.region = Some(Rect::new(0, 0, 3, 5));
+    bench.app().use_file(files::Errand::Export, folder.path().join("glider"));
+    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.contains("48x80 pixels")));
+    assert!(folder.path().join("glider.png").is_file());
+}
+
+#[test]
+fn the_menu_starts_a_game_and_the_computer_answers_a_move() {
+    let mut bench = Bench::on("block");
+    for label in ["File", "Two-player game", "Hard", "Play"] {
+        bench.click(label);
+    }
+    bench.until_title("round 1, Circles to move, 50 to 50");
+    (0..20u8).for_each(|column| bench.click_field(170.0 + 33.0 * f32::from(column), 370.0));
+    bench.click("Confirm");
+    bench.until_title("round 2, Circles to move");
+}
