@@ -1,6 +1,9 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 
-#![cfg_attr(not(feature = "gui"), allow(dead_code, reason = "the window is the only user of parts of the lower layers"))]
+#![cfg_attr(
+    not(feature = "gui"),
+    allow(dead_code, reason = "the window is the only user of parts of the lower layers")
+)]
 
 mod analysis;
 #[doc(hidden)]

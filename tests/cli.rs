@@ -217,3 +217,50 @@ fn merged_shards_equal_one_search_on_any_number_of_threads() {
         .unwrap();
     assert!(folder.run("merge future.json").stderr.contains("version 2"));
 }
+
+#[test]
+fn render_draws_each_cell_with_no_display_and_no_adapter() {
+    let folder = Folder::new();
+    let picture_of = |arguments: &str| {
+        let mut command = folder.command(&format!("render {arguments} --no-grid --theme light -o out.png"));
+        command.env("WGPU_BACKEND", "noop");
+        assert_eq!(Folder::outcome(command, "").stderr, "");
+        let mut decoder =
+            png::Decoder::new(std::io::BufReader::new(fs::File::open(folder.0.path().join("out.png")).unwrap()));
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let row = reader.next_frame(&mut pixels).unwrap().line_size;
+        let draw = |row: &[u8]| row.chunks(3).map(|pixel| if pixel == [255; 3] { '.' } else { 'o' }).collect();
+        pixels.chunks(row).map(draw).collect::<Vec<String>>().join(" ")
+    };
+    assert_eq!(picture_of("glider -g 4 --region 0,0,5x4 --scale 1"), "..... ..o.. ...o. .ooo.");
+    assert_eq!(picture_of("blinker --region -1,0,3x1 --scale 2"), "..oooo ..oooo");
+    assert_eq!(picture_of("block --region -4,0,12x4 --scale 1/4"), ".o.");
+    for (arguments, code, advice) in [
+        ("glider -o out.jpg", 2, ".png or .gif"),
+        ("block --follow -o out.gif", 1, "only a spaceship"),
+        ("acorn -g 2^30 --scale 1 -o out.png", 1, "smaller scale"),
+    ] {
+        let refusal = folder.run(&format!("render {arguments}"));
+        assert!(refusal.code == Some(code) && refusal.stderr.contains(advice), "{}", refusal.stderr);
+    }
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_gif_loops_over_one_period_and_can_follow_a_spaceship() {
+    let folder = Folder::new();
+    let frames_of = |arguments: &str| {
+        assert_eq!(folder.run(&format!("render {arguments} -o out.gif")).stderr, "");
+        let mut options = gif::DecodeOptions::new();
+        options.set_color_output(gif::ColorOutput::RGBA);
+        let decoder = options.read_info(fs::File::open(folder.0.path().join("out.gif")).unwrap()).unwrap();
+        assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
+        decoder.into_iter().map(|frame| frame.unwrap().buffer.into_owned()).collect::<Vec<_>>()
+    };
+    let counts = ["pentadecathlon", "pentadecathlon --step 5", "lwss --follow", "gosper-gun --region 0,0,40x20"];
+    assert_eq!(counts.map(|arguments| frames_of(arguments).len()), [15, 3, 4, 30]);
+    let [followed, left] = ["glider --frames 5 --follow", "glider --frames 5"].map(frames_of);
+    assert!(followed[0] == followed[4] && followed[0] != followed[2] && left[0] != left[4]);
+}

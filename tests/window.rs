@@ -16,9 +16,6 @@ const ALIVE: u32 = 0x7df0c8;
 /// A fitted blinker's cells are this many pixels across, the first of them a grid line.
 const CELL: u32 = 32;
 
-/// The rows of the screen that are certainly field, at any of the scales tested.
-const FIELD_ROWS: std::ops::Range<usize> = 120..600;
-
 struct Process(Child);
 
 impl Drop for Process {
@@ -47,7 +44,7 @@ impl Desktop {
     fn open(arguments: &[&str], scale: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-noreset", "-screen", "0", "2000x1100x24", "-fbdir"]).arg(folder.path());
+        server.args(["-displayfd", "1", "-noreset", "-screen", "0", "2600x1500x24", "-fbdir"]).arg(folder.path());
         let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         let display =
             format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
@@ -58,6 +55,8 @@ impl Desktop {
             .env("DISPLAY", &display)
             .env_remove("WAYLAND_DISPLAY")
             .env("WINIT_X11_SCALE_FACTOR", scale);
+        // With no session bus there is no system file dialog, and the window asks for a name itself.
+        program.env_remove("DBUS_SESSION_BUS_ADDRESS").current_dir(folder.path());
         let program = Process(program.env("XDG_RUNTIME_DIR", folder.path()).spawn().unwrap());
         let mut desktop = Self { _program: program, _server: server, folder, display, window: String::new() };
         desktop.window = wait_for(|| desktop.xdotool("search --name gpulife"), |found| !found.is_empty());
@@ -76,15 +75,19 @@ impl Desktop {
         wait_for(|| self.xdotool("getwindowname WINDOW"), |title| title.contains(part))
     }
 
+    /// Opens a dialog, and answers it.
+    fn answer(&self, keys: &str, dialog: &str, text: &str) {
+        self.xdotool(&format!("key {keys}"));
+        self.wait_for_title(dialog);
+        self.xdotool(&format!("type {text}"));
+        self.xdotool("key Return");
+    }
+
     /// The box around the live cells on the screen, which Xvfb keeps as an XWD file.
     fn live_patch(&self) -> Option<Patch> {
         let file = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         let header = |field: usize| u32::from_be_bytes(file.as_chunks().0[field]) as usize;
-        let rows = file[header(0) + 12 * header(19)..]
-            .chunks(header(12))
-            .zip(0u32..)
-            .take(FIELD_ROWS.end)
-            .skip(FIELD_ROWS.start);
+        let rows = file[header(0) + 12 * header(19)..].chunks(header(12)).zip(0u32..);
         let (mut columns, mut lines) = (Vec::new(), Vec::new());
         for (row, y) in rows {
             for (_, x) in row
@@ -119,9 +122,18 @@ fn wait_for<T: std::fmt::Debug>(look: impl Fn() -> T, is_ready: impl Fn(&T) -> b
     }
 }
 
+fn has_a_desktop() -> bool {
+    [Tool::Program("Xvfb"), Tool::Program("xdotool"), Tool::Adapter].into_iter().all(has)
+}
+
+/// The middle of a cell on the screen, counted from the top-left one of `patch`.
+fn over(patch: Patch, x: u32, y: u32) -> String {
+    format!("mousemove {} {}", patch.left + x * CELL + CELL / 2, patch.top + y * CELL + CELL / 2)
+}
+
 #[test]
 fn a_user_can_step_draw_zoom_and_change_speed() {
-    if ![Tool::Program("Xvfb"), Tool::Program("xdotool"), Tool::Adapter].into_iter().all(has) {
+    if !has_a_desktop() {
         return;
     }
     for (engine, scale) in [("gpu", "1"), ("auto", "1.5")] {
@@ -133,7 +145,7 @@ fn a_user_can_step_draw_zoom_and_change_speed() {
         desktop.xdotool("key plus plus plus Tab space");
         desktop.wait_for_title("generation 10, population 3");
 
-        let cell = |x: u32| format!("mousemove {} {}", blinker.left + x * CELL + CELL / 2, blinker.top + CELL / 2);
+        let cell = |x| over(blinker, x, 0);
         desktop.xdotool(&format!("{} click 1", cell(0)));
         assert_eq!(desktop.wait_for_cells(2, 1, CELL).left, blinker.left + CELL);
         desktop.xdotool(&format!("{} mousedown 1 {} mouseup 1", cell(3), cell(10)));
@@ -150,5 +162,54 @@ fn a_user_can_step_draw_zoom_and_change_speed() {
         desktop.wait_for_title("running, 1 step every 2 frames");
         desktop.xdotool("windowunmap --sync WINDOW windowmap --sync WINDOW windowfocus --sync WINDOW key Return");
         assert!(!desktop.wait_for_title("generation").contains("generation 10,"));
+    }
+}
+
+#[test]
+fn a_user_can_select_paste_undo_save_and_reopen_at_any_display_scale() {
+    if !has_a_desktop() {
+        return;
+    }
+    for (engine, scale) in [("hashlife", "1"), ("gpu", "1.5"), ("cpu", "2")] {
+        let desktop = Desktop::open(&["blinker", "--engine", engine], scale);
+        let blinker = desktop.wait_for_cells(3, 1, CELL);
+        let cell = |x, y| over(blinker, x, y);
+        desktop.xdotool(&format!("{} click 1 key F4", cell(2, 1)));
+        desktop.xdotool(&format!("{} mousedown 1 {} mouseup 1 key ctrl+x", cell(0, 0), cell(2, 1)));
+        desktop.wait_for_title("population 0");
+        desktop.xdotool("key ctrl+z ctrl+k");
+        desktop.wait_for_cells(3, 2, CELL);
+
+        desktop.xdotool("key ctrl+v");
+        desktop.wait_for_title("pasting");
+        desktop.xdotool(&format!("key greater {} click 1", cell(8, 3)));
+        desktop.wait_for_cells(9, 5, CELL);
+        desktop.answer("ctrl+s", "Save as", "both");
+        desktop.wait_for_title("blinker - generation 0, population 8");
+        let saved = std::fs::read_to_string(desktop.folder.path().join("both.rle")).unwrap();
+        assert!(saved.ends_with("3o$2bo$8bo$8bo$7b2o!\n"), "{saved}");
+
+        desktop.xdotool("key ctrl+n");
+        desktop.wait_for_title("untitled - generation 0, population 0");
+        desktop.answer("ctrl+o", "Open a file", "both.rle");
+        desktop.wait_for_cells(9, 5, CELL);
+        desktop.xdotool("key Return windowsize WINDOW 1300 900");
+        desktop.wait_for_title("running");
+        desktop.xdotool("key ctrl+r");
+        desktop.wait_for_cells(9, 5, CELL);
+    }
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn the_window_carries_on_when_its_device_is_destroyed() {
+    if has_a_desktop() {
+        let desktop = Desktop::open(&["blinker", "--engine", "gpu"], "1");
+        desktop.xdotool("key space");
+        desktop.wait_for_cells(1, 3, CELL);
+        desktop.xdotool("key F12");
+        desktop.xdotool("key space");
+        desktop.wait_for_title("generation 2, population 3");
+        desktop.wait_for_cells(3, 1, CELL);
     }
 }

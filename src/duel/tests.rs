@@ -147,4 +147,5 @@ fn the_strongest_computer_beats_random_and_greedy_players() {
     let (over_random, over_greedy) = (wins(Strength::Hard, at_random), wins(Strength::Hard, greedily));
     println!("of 100 games, it wins {over_random} against random moves and {over_greedy} against greedy ones");
     assert!(over_random >= 90 && over_greedy >= 65);
+    assert!(wins(Strength::Easy, greedily) < 50, "the greedy player is no test of strength");
 }

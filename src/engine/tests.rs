@@ -207,3 +207,17 @@ fn a_field_that_cannot_fit_is_refused_with_both_amounts() {
         assert!(message.contains("TiB") && message.contains("limit is 1 GiB"), "{message}");
     }
 }
+
+#[test]
+fn immigration_is_life_in_two_colours_that_can_be_swapped() {
+    let soup = Soup::new(Rect::centred(Size::square(70)), Density::HALF, 5).to_pattern(Rule::IMMIGRATION);
+    let start = World::new(soup).with_rule(Rule::IMMIGRATION);
+    let swapped = |world: &World| world.with_pattern(world.pattern.with_states(|state| 3 - state));
+    let as_life = |world: &World| world.with_pattern(world.pattern.with_states(|_| 1)).with_rule(Rule::LIFE);
+    for options in fast_engines() {
+        let end = after(&start, &options, 70);
+        assert_ne!(swapped(&end), end);
+        assert_eq!(after(&swapped(&start), &options, 70), swapped(&end));
+        assert_eq!(after(&as_life(&start), &options, 70), as_life(&end));
+    }
+}

@@ -164,7 +164,7 @@ impl Camera {
 
     pub fn fit(&mut self, area: Rect) {
         let Vector { x: width, y: height } = self.extent_of(area);
-        let scale = (0.92 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
+        let scale = (0.85 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
         self.scale = if scale > 2.0 { scale.floor() } else { scale };
         self.centre_on(area);
     }

@@ -37,6 +37,21 @@ pub(super) enum Dialog {
     Help,
 }
 
+impl Dialog {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Unsaved(_) => "Save your edits?",
+            Self::WouldCut(..) => "Cut cells off?",
+            Self::GoTo(_) => "Go to generation",
+            Self::Path(Errand::Open, _) => "Open a file",
+            Self::Path(..) => "Save as",
+            Self::Export(_) => "Export a picture",
+            Self::Duel(_) => "Two-player game",
+            Self::Help => "Keys and mouse",
+        }
+    }
+}
+
 pub(super) struct Message {
     pub text: String,
     /// What the user must not miss stays until it is dismissed.
@@ -147,14 +162,15 @@ impl App {
     pub fn title(&self) -> String {
         let Self { status, pace, .. } = self;
         let name = self.name() + if status.has_unsaved_edits { "*" } else { "" };
-        match &self.duel {
-            Some(duel) => format!("{} - gpulife", duel.title()),
-            None if self.is_busy() => format!("{name} - running, {pace} - gpulife"),
-            None => {
-                let (generation, population) = (status.now.generation, status.extent.population.total);
-                format!("{name} - generation {generation}, population {population} - gpulife")
-            }
-        }
+        let (generation, population) = (status.now.generation, status.extent.population.total);
+        let doing = match (&self.dialog, &self.duel) {
+            (Some(dialog), _) => dialog.name().into(),
+            (_, Some(duel)) => return format!("{} - gpulife", duel.title()),
+            _ if self.field.floating.is_some() => "pasting".into(),
+            _ if self.is_busy() => format!("running, {pace}"),
+            _ => format!("generation {generation}, population {population}"),
+        };
+        format!("{name} - {doing} - gpulife")
     }
 
     pub fn is_busy(&self) -> bool {

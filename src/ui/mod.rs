@@ -92,6 +92,8 @@ struct Shell<'a> {
 struct Shown {
     app: App,
     input: egui_winit::State,
+    /// Input that has to wait for a later frame.
+    backlog: Vec<egui::Event>,
     title: String,
     screen: Screen,
 }
@@ -121,7 +123,7 @@ impl Shell<'_> {
             app.duel = Some(panels::DuelView::new(settings));
         }
         window.request_redraw();
-        Ok(Shown { app, input: input_for(&screen), title: String::new(), screen })
+        Ok(Shown { app, input: input_for(&screen), backlog: Vec::new(), title: String::new(), screen })
     }
 
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
@@ -139,6 +141,17 @@ impl Shell<'_> {
 fn input_for(Screen { window, gpu, .. }: &Screen) -> egui_winit::State {
     let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
     egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
+}
+
+/// How many events a frame can take. It sees keys before clicks, and only one click, so order would be lost in more.
+fn one_frame_of(events: &[egui::Event]) -> usize {
+    use egui::Event::{Copy, Cut, Key, Paste, PointerButton};
+    let is_key = |event: &egui::Event| matches!(event, Key { pressed: true, .. } | Copy | Cut | Paste(_));
+    let is_button = |event: &egui::Event| matches!(event, PointerButton { .. });
+    let release = events.iter().position(|event| matches!(event, PointerButton { pressed: false, .. }));
+    let mixing =
+        events.iter().position(is_key).zip(events.iter().position(is_button)).map(|(key, button)| key.max(button));
+    mixing.into_iter().chain(release.map(|index| index + 1)).min().unwrap_or(events.len())
 }
 
 impl Shown {
@@ -173,13 +186,18 @@ impl Shown {
         if self.screen.gpu.check().is_err() {
             self.replace_device()?;
         }
-        let Self { app, input, title, screen } = self;
+        let Self { app, input, backlog, title, screen } = self;
         let frame = app.catch_up();
         // Until the editor has heard of a new device, its pictures are on the old one.
         if let Some(frame) = frame.filter(|frame| screen.gpu.can_show(frame)) {
             screen.field.show(frame, app.shows_activity.then_some(app.status.now.generation));
         }
         let (context, mut events) = (input.egui_ctx().clone(), input.take_egui_input(&screen.window));
+        backlog.append(&mut events.events);
+        events.events = backlog.drain(..one_frame_of(backlog)).collect();
+        if !backlog.is_empty() {
+            context.request_repaint();
+        }
         // Lets the tests of a debug build lose the device.
         let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::F12, pressed: true, .. });
         if cfg!(debug_assertions) && events.events.iter().any(is_f12) {

@@ -67,7 +67,7 @@ impl Bench {
 }
 
 #[test]
-fn a_key_means_one_thing_and_every_entry_of_the_menus_has_a_name() {
+fn a_key_means_one_thing_and_is_in_the_manual() {
     assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND), Some(Action::Undo));
     assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND | Modifiers::SHIFT), Some(Action::Redo));
     assert_eq!(Action::for_key(Key::Plus, Modifiers::SHIFT), Some(Action::Faster));

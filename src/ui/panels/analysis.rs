@@ -1,7 +1,7 @@
 //! The panel about the pattern: its population, its fate and its own notes.
 
 use egui::{RichText, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::{AxisHints, Line, Plot};
 
 use super::style::{self, heading};
 use crate::format::printable;
@@ -13,11 +13,29 @@ use crate::ui::keys::Action;
 const MOST_KINDS: usize = 100;
 const MOST_COMMENT_LINES: usize = 500;
 
+fn abbreviated(count: f64) -> String {
+    match count {
+        _ if count < 0.0 || count.fract() != 0.0 => String::new(),
+        ..1e4 => count.to_string(),
+        ..1e6 => format!("{}k", count / 1e3),
+        ..1e9 => format!("{}M", count / 1e6),
+        _ => format!("{count:.1e}"),
+    }
+}
+
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     heading(ui, "Population");
     let line = Line::new("", app.populations.0.clone()).color(style::accent(ui)).width(1.5);
     let plot = Plot::new("population").height(150.0).include_y(0.0).show_grid(false).show_background(false);
-    let still = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    let axes = [AxisHints::new_x().label_spacing(40.0..=41.0), AxisHints::new_y().label_spacing(13.0..=14.0)];
+    let [across, up] = axes.map(|axis| vec![axis.formatter(|mark, _| abbreviated(mark.value))]);
+    let still = plot
+        .custom_x_axes(across)
+        .custom_y_axes(up)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false);
     still.show(ui, |plot| plot.line(line));
 
     heading(ui, "Fate and census");

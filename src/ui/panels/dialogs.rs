@@ -25,11 +25,11 @@ enum Answer {
 pub(super) fn show(ui: &Ui, app: &mut App) {
     let Some(mut dialog) = app.dialog.take() else { return };
     let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
-    let modal = egui::Modal::new(egui::Id::unique("dialog").with(dialog_name(&dialog))).frame(frame).show(ui, |ui| {
+    let modal = egui::Modal::new(egui::Id::unique("dialog").with(dialog.name())).frame(frame).show(ui, |ui| {
         ui.set_max_width(
             if matches!(dialog, Dialog::Help) { 900f32 } else { 360.0 }.min(ui.content_rect().width() - 60.0),
         );
-        ui.label(RichText::new(dialog_name(&dialog)).size(17.0));
+        ui.label(RichText::new(dialog.name()).size(17.0));
         ask(ui, app, &mut dialog)
     });
     let Some(answer) = modal.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel)) else {
@@ -56,19 +56,6 @@ pub(super) fn show(ui: &Ui, app: &mut App) {
             app.duel = Some(DuelView::new(settings));
         }
         Dialog::Help => {}
-    }
-}
-
-fn dialog_name(dialog: &Dialog) -> &'static str {
-    match dialog {
-        Dialog::Unsaved(_) => "Save your edits?",
-        Dialog::WouldCut(..) => "Cut cells off?",
-        Dialog::GoTo(_) => "Go to generation",
-        Dialog::Path(Errand::Open, _) => "Open a file",
-        Dialog::Path(..) => "Save as",
-        Dialog::Export(_) => "Export a picture",
-        Dialog::Duel(_) => "Two-player game",
-        Dialog::Help => "Keys and mouse",
     }
 }
 
@@ -143,7 +130,7 @@ fn buttons(ui: &mut Ui, yes: Option<&str>, other: Option<&str>) -> Option<Answer
     ui.add_space(8.0);
     let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
     let answers = ui.horizontal(|ui| {
-        let is_yes = ui.add_enabled(yes.is_some(), style::main_button(ui, yes.unwrap_or("OK"))).clicked();
+        let is_yes = style::main_button(ui, yes.unwrap_or("OK"), yes.is_some()).clicked();
         let is_other = other.is_some_and(|label| ui.button(label).clicked());
         let is_cancel = ui.button("Cancel").clicked();
         [(is_cancel, Answer::Cancel), (is_other, Answer::Other), (is_yes || is_entered && yes.is_some(), Answer::Yes)]

@@ -70,7 +70,7 @@ impl DuelView {
                 format!("Click squares in your half, and then confirm. You have {left} left.")
             }
             (Stage::Turn(_), Some(Refusal::NothingPlaced)) => "Click an empty square to place a cell.".into(),
-            (Stage::Turn(_), Some(_)) => "Click one of your opponent's cells to remove it.".into(),
+            (Stage::Turn(_), Some(_)) => "Click an opponent's cell to remove it.".into(),
             (Stage::Turn(_), None) => "Confirm to run one generation, or click again to change your move.".into(),
             (Stage::Won(_), _) => "Theirs is the only colour left.".into(),
             (Stage::BothDied, _) => "Both colours died together.".into(),
@@ -204,15 +204,12 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Opt
     ui.horizontal(|ui| {
         let is_human = view.computer.is_none();
         if view.is_over() {
-            if ui.add(style::main_button(ui, "Rematch")).clicked() {
+            if style::main_button(ui, "Rematch", true).clicked() {
                 *view = DuelView::of(view.game.rematch());
             }
             return;
         }
-        if ui
-            .add_enabled(is_human && view.game.missing().is_none(), style::main_button(ui, "Confirm (Enter)"))
-            .clicked()
-        {
+        if style::main_button(ui, "Confirm (Enter)", is_human && view.game.missing().is_none()).clicked() {
             view.confirm();
         }
         if ui

@@ -30,7 +30,8 @@ pub(super) fn show(ui: &mut Ui) {
     let menu =
         |ui: &mut Ui, nth: usize| section(ui, MENUS[nth].name, MENUS[nth].groups.iter().copied().flatten().map(row));
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    egui::ScrollArea::both().max_height(context.content_rect().height() - 140.0).show(ui, |ui| {
+    let height = context.content_rect().height() - 120.0;
+    egui::ScrollArea::both().min_scrolled_height(height).max_height(height).show(ui, |ui| {
         ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing.x = 24.0;
             ui.vertical(|ui| {

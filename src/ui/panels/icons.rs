@@ -1,6 +1,6 @@
 //! Buttons for actions. The icons are drawn as lines, so they need no font.
 
-use egui::{Button, Pos2, Response, Role, Shape, Stroke, Ui, WidgetInfo, vec2};
+use egui::{Button, Direction, Layout, Pos2, Response, Role, Shape, Stroke, Ui, WidgetInfo, vec2};
 
 use super::style;
 use crate::ui::app::App;
@@ -51,8 +51,10 @@ impl App {
     }
 
     pub(super) fn run_button(&mut self, ui: &mut Ui) {
-        let button = style::main_button(ui, if self.is_running { "Stop" } else { "Run" });
-        self.act_on(ui.add_sized([60.0, 26.0], button), Action::RunOrStop);
+        let (label, layout) =
+            (if self.is_running { "Stop" } else { "Run" }, Layout::centered_and_justified(Direction::TopDown));
+        let button = ui.allocate_ui_with_layout(vec2(60.0, 26.0), layout, |ui| style::main_button(ui, label, true));
+        self.act_on(button.inner, Action::RunOrStop);
     }
 
     pub(super) fn icon_button(&mut self, ui: &mut Ui, action: Action) {

@@ -177,8 +177,10 @@ fn selection(ui: &mut Ui, app: &mut App, area: Rect) {
 /// A line over the foot of the field, which clicks pass through.
 fn caption(ui: &Ui, text: String) {
     let (font, ink) = (egui::FontId::proportional(14.0), ui.visuals().text_color());
-    let text = ui.painter().layout(text, font, ink, ui.max_rect().width() - 48.0);
-    let area = Align2::CENTER_BOTTOM.anchor_size(ui.max_rect().center_bottom() - vec2(0.0, 64.0), text.size());
+    let is_beside_zoom = ui.max_rect().width() > 700.0;
+    let (taken, rise) = if is_beside_zoom { (360.0, 20.0) } else { (44.0, 64.0) };
+    let text = ui.painter().layout(text, font, ink, ui.max_rect().width() - taken);
+    let area = Align2::LEFT_BOTTOM.anchor_size(ui.max_rect().left_bottom() + vec2(22.0, -rise), text.size());
     ui.painter().rect_filled(area.expand2(vec2(12.0, 7.0)), 8, ui.visuals().widgets.inactive.bg_fill);
     ui.painter().galley(area.min, text, ink);
 }

@@ -52,8 +52,12 @@ pub(super) fn bar(ui: &Ui) -> Frame {
 }
 
 /// The button that a user is likeliest to want.
-pub(super) fn main_button(ui: &Ui, label: &str) -> egui::Button<'static> {
-    egui::Button::new(RichText::new(label).color(ui.visuals().panel_fill)).fill(accent(ui))
+pub(super) fn main_button(ui: &mut Ui, label: &str, is_enabled: bool) -> egui::Response {
+    let button = match is_enabled {
+        true => egui::Button::new(RichText::new(label).color(ui.visuals().panel_fill)).fill(accent(ui)),
+        false => egui::Button::new(label),
+    };
+    ui.add_enabled(is_enabled, button)
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {

@@ -113,7 +113,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
 
     ui.add_space(4.0);
     let change = setup.filter(|&setup| setup != app.status.setup);
-    let is_clicked = ui.add_enabled(change.is_some(), style::main_button(ui, "Apply, keeping the cells")).clicked();
+    let is_clicked = style::main_button(ui, "Apply, keeping the cells", change.is_some()).clicked();
     if let Some(setup) = change.filter(|_| is_clicked || is_entered) {
         app.order(Task::Rebuild { setup, may_cut: false });
     }
