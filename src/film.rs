@@ -21,7 +21,7 @@ const LONGEST_PERIOD: u64 = 1000;
 const USUAL_FRAMES: u64 = 100;
 const LARGEST_IDENTIFIED: u128 = 1 << 17;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Medium {
     #[default]
     Png,
@@ -41,7 +41,7 @@ impl Medium {
 }
 
 /// Pixels a cell: a whole number, or one over a power of two.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Scale(f64);
 
 impl Scale {
@@ -64,7 +64,7 @@ impl FromStr for Scale {
 }
 
 /// What is `None` is chosen to suit the pattern.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Film {
     pub medium: Medium,
     pub region: Option<Rect>,
@@ -109,8 +109,14 @@ pub(crate) enum FilmError {
 
 /// What was written.
 pub(crate) struct Take {
-    pub size: Size,
-    pub frames: u64,
+    size: Size,
+    frames: u64,
+}
+
+impl std::fmt::Display for Take {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} pixels, {}", self.size, crate::numbers::counted(self.frames.into(), "frame"))
+    }
 }
 
 impl Film {

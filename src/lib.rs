@@ -1,13 +1,17 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 
 #![cfg_attr(
-    not(feature = "gui"),
-    allow(dead_code, reason = "the window is the only user of parts of the lower layers")
+    any(not(feature = "gui"), target_arch = "wasm32"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "parts of the lower layers serve only the window, or only the command line"
+    )
 )]
 
 mod analysis;
-#[doc(hidden)]
-pub mod cli;
+#[cfg(not(target_arch = "wasm32"))]
+mod cli;
 #[cfg(feature = "gui")]
 mod duel;
 #[cfg(feature = "gui")]
@@ -30,6 +34,9 @@ mod testing;
 mod ui;
 
 pub use analysis::{Census, Fate, Verdict, census, identify};
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use cli::main;
 pub use engine::{EngineError, EngineKind, Options, Simulation};
 pub use format::{Document, Format, ReadError, WriteError};
 pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
@@ -37,3 +44,6 @@ pub use gpu::GpuError;
 pub use library::LibraryPattern;
 pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
 pub use rule::{Rule, RuleError, State};
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub use ui::main;

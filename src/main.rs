@@ -1,5 +1,5 @@
-//! The `gpulife` command.
+//! The `gpulife` program.
 
-fn main() -> std::process::ExitCode {
-    gpulife::cli::main()
+fn main() -> impl std::process::Termination {
+    gpulife::main()
 }

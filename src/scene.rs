@@ -5,7 +5,7 @@ use crate::format::Document;
 use crate::pattern::{Blend, Pattern, Soup};
 
 /// A document, perhaps over a soup. The soup is made by the engine, so a huge one never passes through the host.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Scene {
     pub document: Document,
     pub soup: Option<Soup>,

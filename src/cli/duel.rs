@@ -36,5 +36,6 @@ pub(super) fn execute(&Arguments { computer, size, edges, seed, place, ref adapt
         return Err(UsageError("a board has sides from 4 to 64, and --edges dead or wrap".into()).into());
     }
     let settings = Settings { size, wraps: edges == Edges::Wrap, seed, players_place_cells: place, computer };
-    crate::ui::open(Options { adapter: adapter.clone(), ..Options::default() }, Opening::Duel(settings))
+    let options = Options { adapter: adapter.clone(), ..Options::default() };
+    crate::ui::open(Opening { options, scene: Box::new(|_| Ok(Default::default())), duel: Some(settings) })
 }

@@ -98,7 +98,7 @@ pub fn main() -> ExitCode {
 
 fn execute(Arguments { command, window }: Arguments) -> Result<()> {
     match command {
-        None => open_window(&window),
+        None => open_window(window),
         Some(Command::Run(arguments)) => run::execute(&arguments),
         Some(Command::Bench(arguments)) => bench::execute(&arguments),
         Some(Command::Adapters(arguments)) => adapters::execute(&arguments),
@@ -120,17 +120,16 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "gui")]
-fn open_window(arguments: &PatternArgs) -> Result<()> {
+fn open_window(arguments: PatternArgs) -> Result<()> {
     let options = arguments.world.options()?;
-    match arguments.pattern {
-        // A bad file is reported before any window flashes up.
-        Some(_) => crate::ui::open(options, crate::ui::Opening::Scene(Box::new(arguments.scene(None)?))),
-        None => crate::ui::open(options, crate::ui::Opening::SizedToAdapter(&|size| arguments.scene(Some(size)))),
-    }
+    // A bad file is reported before any window flashes up.
+    let read = arguments.pattern.as_ref().map(|_| arguments.scene(None)).transpose()?;
+    let scene = Box::new(move |size| read.map_or_else(|| arguments.scene(Some(size)), Ok));
+    crate::ui::open(crate::ui::Opening { options, scene, duel: None })
 }
 
 #[cfg(not(feature = "gui"))]
-fn open_window(_: &PatternArgs) -> Result<()> {
+fn open_window(_: PatternArgs) -> Result<()> {
     anyhow::bail!("this build has no window; use `gpulife run`, or build with the gui feature")
 }
 

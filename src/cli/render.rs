@@ -11,10 +11,10 @@ use super::output::say;
 use super::progress::Interrupted;
 use super::world::{PatternArgs, UsageError, parse_size};
 use crate::analysis::Halt;
-use crate::film::{Film, FilmError, Medium, Scale, Take};
+use crate::film::{Film, FilmError, Medium, Scale};
 use crate::format::{check_writable, write_atomically};
 use crate::geometry::Rect;
-use crate::numbers::{counted, parse_count};
+use crate::numbers::parse_count;
 use crate::platform::block_on;
 use crate::render::Theme;
 
@@ -91,9 +91,9 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         let world = lab.world()?;
         film.shoot(&mut lab, &world, BufWriter::new(file))
     });
-    let Take { size, frames } = match outcome {
+    let take = match outcome {
         Err(FilmError::Halt(Halt::Asked)) => return Err(Interrupted(format!("before {name} was written")).into()),
         outcome => outcome.with_context(|| format!("cannot write {name}"))?,
     };
-    Ok(say!("{size} pixels, {}", counted(frames.into(), "frame"))?)
+    Ok(say!("{take}")?)
 }

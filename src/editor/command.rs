@@ -1,7 +1,6 @@
 //! What the editor can be told, and what it says back.
 
 use super::{Moment, Pace, Revision};
-use crate::analysis::Verdict;
 use crate::engine::EngineKind;
 use crate::geometry::{Point, Rect, Symmetry, Topology};
 use crate::gpu::Gpu;
@@ -105,7 +104,7 @@ pub(crate) struct Status {
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
     /// The fate, once it has come.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<String>,
 }
 
 impl Status {
@@ -115,12 +114,15 @@ impl Status {
 }
 
 /// What is known of the fate of the cells as last edited.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Forecast {
     #[default]
     Wanted,
     Pending,
     /// It is worth asking again from this generation.
     Unknown(u64),
-    Known(Box<Verdict>),
+    Known {
+        generation: u64,
+        sentence: String,
+    },
 }

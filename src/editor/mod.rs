@@ -236,8 +236,8 @@ impl Editor {
         let mut generation = now.generation.saturating_add(pace.generations());
         match self.forecast() {
             Forecast::Wanted | Forecast::Pending if self.stops_at_fate => return,
-            Forecast::Known(end) if self.stops_at_fate && end.generation > now.generation => {
-                (generation, self.is_running) = (generation.min(end.generation), end.generation > generation);
+            &Forecast::Known { generation: end, .. } if self.stops_at_fate && end > now.generation => {
+                (generation, self.is_running) = (generation.min(end), end > generation);
             }
             _ => self.is_running = generation < u64::MAX,
         }
@@ -337,7 +337,7 @@ impl Editor {
     pub async fn status(&mut self) -> Result<Status, EngineError> {
         let now = self.now();
         let verdict = match self.forecast() {
-            Forecast::Known(verdict) if verdict.generation <= now.generation => Some((**verdict).clone()),
+            Forecast::Known { generation, sentence } if *generation <= now.generation => Some(sentence.clone()),
             _ => None,
         };
         let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(_)));

@@ -95,15 +95,15 @@ fn commands_count_in_order_and_a_stop_drops_what_is_left_of_a_move() {
 #[test]
 fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
     let mut editor = Editor::on(library("diehard"), None, Options::default());
-    let world = block_on(editor.take_forecast_request()).unwrap();
-    let verdict = Forecast::Known(crate::identify(&world, &Options::default(), 200).unwrap().into());
+    assert_eq!(block_on(editor.take_forecast_request()), Some(library("diehard")));
+    let verdict = Forecast::Known { generation: 130, sentence: "Dies.".into() };
     let fast = Command::SetPace(Pace::from_power(8));
     editor.after([Command::StopAtFate(true), fast, Command::Run, Command::Foresee(verdict)]);
     assert_eq!(block_on(editor.status()).unwrap().verdict, None);
     editor.begin_step();
     assert_eq!(editor.after([]).generation, 130);
     let status = block_on(editor.status()).unwrap();
-    assert_eq!((status.is_busy(), status.verdict.unwrap().fate), (false, crate::Fate::Dies));
+    assert_eq!((status.is_busy(), status.verdict.as_deref()), (false, Some("Dies.")));
     editor.after_task(Task::Press(Point::ORIGIN, 1));
     assert_eq!(block_on(editor.status()).unwrap().verdict, None);
 }

@@ -100,6 +100,8 @@ impl Options {
     pub(crate) async fn open_gpu(&self) -> Result<Gpu, GpuError> {
         match &self.gpu {
             Some(gpu) => Ok(gpu.clone()),
+            // A page has only the window's device, and its workers cannot wait for one.
+            None if crate::platform::IS_WEB => Err(GpuError::NoAdapter),
             None => Gpu::open(self.adapter.as_deref()).await,
         }
     }

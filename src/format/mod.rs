@@ -183,14 +183,17 @@ impl Document {
 
     /// Replaces a file in one step, so that a failure leaves the old one whole. A name that ends in `.gz` is gzipped.
     pub fn save(&self, path: &Path, format: Format) -> Result<(), WriteError> {
-        write_atomically(path, |file| {
-            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-                return self.write(format, file);
-            }
-            let mut compressed = flate2::write::GzEncoder::new(file, flate2::Compression::default());
-            self.write(format, &mut compressed)?;
-            Ok(compressed.try_finish()?)
-        })
+        write_atomically(path, |file| self.write_for(path, format, file))
+    }
+
+    /// Writes what belongs in a file of this name.
+    pub(crate) fn write_for(&self, path: &Path, format: Format, sink: &mut dyn Write) -> Result<(), WriteError> {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            return self.write(format, sink);
+        }
+        let mut compressed = flate2::write::GzEncoder::new(sink, flate2::Compression::default());
+        self.write(format, &mut compressed)?;
+        Ok(compressed.try_finish()?)
     }
 
     /// The names of the parts of this document that `format` cannot hold.

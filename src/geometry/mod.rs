@@ -5,7 +5,7 @@ mod topology;
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use symmetry::Symmetry;
 pub(crate) use topology::{Edges, Image};
@@ -78,7 +78,7 @@ impl fmt::Display for Size {
 }
 
 /// A rectangle of cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rect {
     /// The leftmost column.
     pub x: i64,

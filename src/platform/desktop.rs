@@ -1,12 +1,26 @@
-//! Threads and file dialogs, for the window.
+//! Threads, files and the window, in a native program.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::pin::Pin;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Choice, block_on};
+use anyhow::{Result, anyhow};
+use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
+use winit::event_loop::{EventLoop, OwnedDisplayHandle};
+use winit::window::{Window, WindowAttributes};
+
+use super::{Arrival, Choice, Offloaded, block_on};
+
+pub(crate) use std::marker::Send as Portable;
+
+/// Tells a task that there is news.
+pub(crate) type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;
+
+/// A long step shows its progress at least this often, unless pictures are slow to make.
+pub(crate) const SLICE: Duration = Duration::from_millis(30);
 
 /// Nobody cancels a dialog this fast. One that ends sooner was never shown.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
@@ -66,4 +80,75 @@ pub(crate) fn choose_file(name: Option<String>, endings: &[&str]) -> Pin<Box<dyn
             None => Choice::Cancelled,
         }
     })
+}
+
+pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    crate::format::write_atomically(path, |file| write(file))
+}
+
+/// The caller is already on a thread of its own.
+pub(crate) async fn offload<T: Offloaded>(work: T, is_wanted: impl Fn() -> bool + 'static) -> Result<T::Output> {
+    work.run(&is_wanted)
+}
+
+/// Finishes work that the event loop cannot go on without.
+pub(crate) fn settle(work: impl Future<Output = ()> + 'static) {
+    block_on(work);
+}
+
+pub(crate) fn event_loop<T>() -> Result<EventLoop<T>> {
+    // winit panics when the keyboard library is missing.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
+    let event_loop = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    std::panic::set_hook(hook);
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let problem = match is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") {
+        true => "cannot open the display; check DISPLAY, and on Debian install libxkbcommon-x11-0",
+        false => "there is no display to open a window on",
+    };
+    let event_loop = event_loop.ok().and_then(Result::ok);
+    event_loop.ok_or_else(|| anyhow!("{problem}; `gpulife run` and `gpulife bench` work without one"))
+}
+
+pub(crate) fn run_app<T>(event_loop: EventLoop<T>, mut app: impl ApplicationHandler<T> + 'static) -> Result<()> {
+    Ok(event_loop.run_app(&mut app)?)
+}
+
+/// A native program has nothing to add to the error that `main` prints.
+pub(crate) fn show_fatal(_: &anyhow::Error) {}
+
+pub(crate) fn window_attributes() -> WindowAttributes {
+    Window::default_attributes()
+        .with_inner_size(LogicalSize::new(1280, 720))
+        .with_min_inner_size(LogicalSize::new(560, 320))
+}
+
+pub(crate) fn show_title(window: &Window, title: &str, _has_unsaved_edits: bool) {
+    window.set_title(title);
+}
+
+pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
+}
+
+pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {
+    crate::gpu::adapters(instance).await.into_iter().filter(|adapter| adapter.is_surface_supported(surface)).collect()
+}
+
+pub(crate) fn write_clipboard(input: &mut egui_winit::State, text: String) {
+    input.set_clipboard_text(text);
+}
+
+pub(crate) fn read_clipboard(input: &mut egui_winit::State) -> impl Future<Output = Option<String>> + Send + use<> {
+    std::future::ready(input.clipboard_text())
+}
+
+/// winit reports all of these itself.
+pub(crate) fn take_arrivals(_wake: impl Fn() + 'static) -> Vec<Arrival> {
+    Vec::new()
+}
+
+pub(crate) fn page_address() -> Option<String> {
+    None
 }

@@ -1,46 +1,42 @@
-//! All that differs between a native program and a web page.
+//! All that differs between a native program and a web page. Each side has the same names.
 
-use std::sync::LazyLock;
-
-/// The memory that this process could use, in bytes: the machine's, or its container's.
-pub(crate) fn total_memory() -> u64 {
-    static TOTAL: LazyLock<u64> = LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
-    });
-    if *TOTAL == 0 { 2 << 30 } else { *TOTAL }
-}
-
-/// The one place where a thread waits for a future.
-pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
-    pollster::block_on(future)
-}
-
-/// Asks for large pages under a big table that is read at random, which spares most of its TLB misses.
-pub(crate) fn prefer_large_pages<T>(table: &mut Vec<T>) {
-    let bytes = table.capacity() * size_of::<T>();
-    if bytes >= 2 << 20 {
-        #[cfg(target_os = "linux")]
-        #[expect(unsafe_code, reason = "no crate offers this for the memory of a Vec")]
-        // SAFETY: this advice changes neither the contents nor the access rights of any memory, and its failure is harmless.
-        unsafe {
-            let excess = table.as_ptr().addr() % 4096;
-            libc::madvise(table.as_mut_ptr().wrapping_byte_sub(excess).cast(), bytes + excess, libc::MADV_HUGEPAGE);
-        }
-    }
-}
-
-#[cfg(feature = "gui")]
+#[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
 mod desktop;
-#[cfg(feature = "gui")]
+#[cfg(not(target_arch = "wasm32"))]
+mod native;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+use std::path::PathBuf;
+
+#[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
 pub(crate) use desktop::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use native::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use web::*;
 
 /// What came of asking the user for a file.
-#[cfg(feature = "gui")]
 pub(crate) enum Choice {
-    File(std::path::PathBuf),
+    File(PathBuf),
     Cancelled,
     /// The system has no file dialog.
     NoDialog,
+}
+
+/// Input that a page gets from the browser, and not through winit.
+#[derive(serde::Deserialize)]
+pub(crate) enum Arrival {
+    Dropped(PathBuf),
+    Pasted(String),
+    Link(String),
+}
+
+/// Work that does not pause. A page sends it to a worker, as JSON.
+pub(crate) trait Offloaded: Serialize + DeserializeOwned {
+    type Output: Serialize + DeserializeOwned;
+
+    fn run(self, is_wanted: &dyn Fn() -> bool) -> anyhow::Result<Self::Output>;
 }

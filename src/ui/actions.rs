@@ -61,6 +61,7 @@ impl App {
             Action::Save => self.save(),
             Action::SaveAs => self.choose_file(Errand::Save),
             Action::Export => self.dialog = Some(Dialog::Export(self.film.clone())),
+            Action::CopyLink => self.fetch(Rect::EVERYTHING, Purpose::Link),
             Action::Duel => {
                 self.dialog = Some(Dialog::Duel(self.duel.as_ref().map(|duel| duel.settings()).unwrap_or_default()));
             }

@@ -9,11 +9,11 @@ use web_time::Instant;
 use super::Wake;
 use super::field::FieldView;
 use super::files::{Errand, Leaving, Purpose};
-use super::inspect::Inspection;
 use super::jobs::Jobs;
 use super::keys::{Action, Side};
 use super::meter::{Meter, Populations};
 use super::panels::{DuelView, WorldForm};
+use super::study::Inspection;
 use super::worker::Worker;
 use crate::editor::{Command, Editor, Pace, Reply, Setup, Status, Task, Ticket};
 use crate::film::Film;
@@ -270,7 +270,7 @@ impl App {
                 Event::Copy => (Some(Action::Copy), true),
                 Event::Cut => (Some(Action::Cut), true),
                 Event::Paste(ref text) => {
-                    self.read_text(text.clone(), Request::Paste);
+                    self.read_text(std::future::ready(Some(text.clone())), Request::Paste);
                     return false;
                 }
                 _ => return true,

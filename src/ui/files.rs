@@ -5,15 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, ensure};
 
 use super::app::{App, Dialog, Request};
-use super::inspect::{inspect, lab_for};
 use super::jobs::{Chore, Outcome};
+use super::{link, study};
 use crate::editor::{Command, Revision, Task, Ticket};
-use crate::film::{Film, Take};
-use crate::format::{Document, Format, write_atomically};
+use crate::film::Film;
+use crate::format::{Document, Format};
 use crate::geometry::Rect;
-use crate::numbers::counted;
 use crate::pattern::{Soup, World};
-use crate::platform::{self, Choice};
+use crate::platform::{self, Choice, Portable};
 use crate::scene::Scene;
 
 /// More cells than this make text that no other program would take.
@@ -32,6 +31,7 @@ pub(super) enum Errand {
 /// What cells are being fetched for.
 pub(super) enum Purpose {
     Copy,
+    Link,
     Inspect,
     Save(PathBuf),
     Export(PathBuf, Film),
@@ -85,11 +85,19 @@ impl App {
     }
 
     /// Reads the clipboard's text, for the request that fetched it.
-    pub fn read_text(&mut self, text: String, request: Request) {
+    pub fn read_text(&mut self, text: impl Future<Output = Option<String>> + Portable + 'static, request: Request) {
         self.jobs.start(Chore::Reading, async move |_| {
+            let text = text.await.context("the clipboard has no text that can be read; copy a pattern as RLE first")?;
             let document = Box::new(text.parse().context("the clipboard has no pattern")?);
             Ok(if request == Request::Paste { Outcome::Float(document) } else { Outcome::Open(document) })
         });
+    }
+
+    pub fn open_link(&mut self, fragment: &str) {
+        match link::read(fragment) {
+            Ok(scene) => scene.into_iter().for_each(|scene| self.open(scene.document, scene.soup)),
+            Err(error) => self.warn(&format!("{error:#}")),
+        }
     }
 
     pub fn save(&mut self) {
@@ -161,25 +169,38 @@ impl App {
                 Document::new(World::new(world.pattern).with_rule(world.rule)).write(Format::Rle, &mut text)?;
                 Ok(Outcome::Copied(String::from_utf8(text)?))
             }),
+            Some(Purpose::Link) => {
+                let document = Document { name: self.notes.name.clone(), ..Document::new(world) };
+                let address = platform::page_address().unwrap_or_default();
+                self.jobs.start(Chore::Copying, async move |_| {
+                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?))
+                });
+            }
             Some(Purpose::Inspect) => {
-                self.jobs.start(Chore::Inspecting, async |leash| Ok(Outcome::Inspected(inspect(world, leash).await?)));
+                self.jobs.start(Chore::Inspecting, async |leash| {
+                    Ok(Outcome::Inspected(study::inspect(world, leash).await?))
+                });
             }
             Some(Purpose::Save(path)) => {
                 let document = Document { world, ..self.notes.clone() };
                 self.jobs.start(Chore::Saving, async move |_| {
                     let format =
                         Format::for_path(&path).ok_or_else(|| anyhow!("end its name in .rle, .mc, .cells or .lif"));
-                    let save = |format| anyhow::Ok(document.save(&path, format).map(|()| document.lost_in(format))?);
+                    let save = |format| {
+                        platform::save(&path, |file| Ok(document.write_for(&path, format, file)?))?;
+                        Ok(document.lost_in(format))
+                    };
                     let lost = format.and_then(save).with_context(|| format!("cannot save {}", path.display()))?;
                     Ok(Outcome::Saved { path, revision, lost })
                 });
             }
             Some(Purpose::Export(path, film)) => self.jobs.start(Chore::Exporting, async move |leash| {
-                let mut lab = lab_for(&world, leash).await?;
-                let take = write_atomically(&path, |file| film.shoot(&mut lab, &world, std::io::BufWriter::new(file)));
-                let Take { size, frames } = take.with_context(|| format!("cannot export {}", path.display()))?;
-                let frames = counted(frames.into(), "frame");
-                Ok(Outcome::Exported(format!("Exported {}: {size} pixels, {frames}.", path.display())))
+                let export = async {
+                    let picture = study::shoot(world, film, leash).await?;
+                    platform::save(&path, |file| Ok(file.write_all(&picture.bytes)?)).map(|()| picture.description)
+                };
+                let description = export.await.with_context(|| format!("cannot export {}", path.display()))?;
+                Ok(Outcome::Exported(format!("Exported {}: {description}.", path.display())))
             }),
         }
     }
@@ -190,7 +211,7 @@ impl App {
             Outcome::Float(document) => self.float(document.world),
             Outcome::Copied(text) => {
                 self.requests.push(Request::SetClipboard(text));
-                self.tell("Copied as RLE.");
+                self.tell("Copied.");
             }
             Outcome::Saved { path, revision, lost } => {
                 self.send(Command::Saved(revision));

@@ -9,6 +9,7 @@ use futures_channel::oneshot;
 use super::Wake;
 use crate::editor::Revision;
 use crate::format::Document;
+use crate::platform::Portable;
 
 pub(super) enum Outcome {
     Open(Box<Document>),
@@ -20,7 +21,7 @@ pub(super) enum Outcome {
         lost: Vec<&'static str>,
     },
     Exported(String),
-    Inspected(super::inspect::Inspection),
+    Inspected(super::study::Inspection),
     /// A file was chosen, or there is no dialog to choose it in.
     Chosen(super::files::Errand, Option<PathBuf>),
     Cancelled,
@@ -43,7 +44,10 @@ pub(super) struct Job<T> {
 }
 
 impl<T: Send + 'static> Job<T> {
-    pub fn start<F: Future<Output = T>>(wake: Wake, work: impl FnOnce(Leash) -> F + Send + 'static) -> Self {
+    pub fn start<F: Future<Output = T> + 'static>(
+        wake: Wake,
+        work: impl FnOnce(Leash) -> F + Portable + 'static,
+    ) -> Self {
         let (leash, (sender, outcome)) = (Leash::default(), oneshot::channel());
         let own = leash.clone();
         crate::platform::spawn(move || async move {
@@ -85,9 +89,9 @@ impl Jobs {
         Self { wake, running: Vec::new() }
     }
 
-    pub fn start<F>(&mut self, chore: Chore, work: impl FnOnce(Leash) -> F + Send + 'static)
+    pub fn start<F>(&mut self, chore: Chore, work: impl FnOnce(Leash) -> F + Portable + 'static)
     where
-        F: Future<Output = anyhow::Result<Outcome>>,
+        F: Future<Output = anyhow::Result<Outcome>> + 'static,
     {
         self.running.push((chore, Job::start(self.wake.clone(), work)));
     }

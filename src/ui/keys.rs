@@ -13,6 +13,7 @@ pub(super) enum Action {
     Save,
     SaveAs,
     Export,
+    CopyLink,
     Duel,
     Quit,
     Undo,
@@ -118,6 +119,7 @@ pub(super) const MENUS: &[Menu] = &[
                 ctrl(Action::Save, "Save", &[Key::S]),
                 ctrl_shift(Action::SaveAs, "Save as…", &[Key::S]),
                 ctrl(Action::Export, "Export a picture…", &[Key::E]),
+                plain(Action::CopyLink, "Copy link", &[Key::K]),
             ],
             &[ctrl(Action::Duel, "Two-player game…", &[Key::D]), ctrl(Action::Quit, "Quit", &[Key::Q])],
         ],
@@ -210,7 +212,13 @@ const ARROWS: &[Binding] = &[
 ];
 
 fn bindings() -> impl Iterator<Item = &'static Binding> {
-    MENUS.iter().flat_map(|menu| menu.groups).copied().chain([TOOLS, ARROWS]).flatten()
+    MENUS
+        .iter()
+        .flat_map(|menu| menu.groups)
+        .copied()
+        .chain([TOOLS, ARROWS])
+        .flatten()
+        .filter(|binding| binding.action.exists_here())
 }
 
 impl Binding {
@@ -234,6 +242,11 @@ impl Action {
             binding.keys.contains(&key) && wanted.command == held.command && !held.alt && (held.shift || !wanted.shift)
         });
         fitting.max_by_key(|binding| binding.modifiers.shift).map(|binding| binding.action)
+    }
+
+    /// A page cannot quit, and only a page has an address.
+    pub fn exists_here(self) -> bool {
+        self != if crate::platform::IS_WEB { Self::Quit } else { Self::CopyLink }
     }
 
     /// Whether holding its key down does it again and again.

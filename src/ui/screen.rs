@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use web_time::Instant;
 use wgpu::CurrentSurfaceTexture;
-use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::app::App;
@@ -32,12 +31,6 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub async fn new(window: Arc<Window>, display: OwnedDisplayHandle, adapter_name: Option<String>) -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)));
-        Self::on(window, instance, adapter_name).await
-    }
-
     pub async fn replace_device(&mut self) -> Result<()> {
         let lost = self.gpu.check().err();
         self.surface = None;
@@ -45,16 +38,14 @@ impl Screen {
         if let Some(error) = lost.filter(|_| losses > MOST_QUICK_LOSSES) {
             return Err(error.into());
         }
-        *self = Self::on(Arc::clone(&self.window), self.instance.clone(), self.adapter_name.clone()).await?;
+        *self = Self::new(Arc::clone(&self.window), self.instance.clone(), self.adapter_name.clone()).await?;
         self.quick_losses = losses;
         Ok(())
     }
 
-    async fn on(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> Result<Self> {
+    pub async fn new(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
-        let mut adapters = gpu::adapters(&instance).await;
-        adapters.retain(|adapter| adapter.is_surface_supported(&surface));
-        let adapter = gpu::choose(adapters, adapter_name.as_deref())?;
+        let adapter = gpu::choose(crate::platform::adapters(&instance, &surface).await, adapter_name.as_deref())?;
         let gpu = Gpu::on(&adapter).await?;
 
         let mut configuration =

@@ -1,5 +1,7 @@
 //! Checks that the widgets are wired to the editor, with no window and no GPU.
 
+use std::time::Instant;
+
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -7,6 +9,7 @@ use egui_kittest::kittest::Queryable;
 use super::app::{App, Dialog, Request};
 use super::keys::{Action, MENUS};
 use super::*;
+use crate::platform::block_on;
 use crate::{LibraryPattern, Rect, Rule};
 
 struct Bench(Harness<'static, App>);

@@ -11,10 +11,7 @@ use super::Wake;
 use super::jobs::Job;
 use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
-use crate::platform::{self, Bell};
-
-/// A long step shows its progress at least this often, unless pictures are slow to make.
-const SLICE: Duration = Duration::from_millis(30);
+use crate::platform::{self, Bell, SLICE};
 
 /// Between checkpoints there is at least this much stepping, and this many times the cost of the last one.
 const LEAST_BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(500);
@@ -118,8 +115,13 @@ impl Work {
             }
             if let Some(world) = self.editor.take_forecast_request().await {
                 let shared = Arc::clone(&self.shared);
-                let forecast = |leash| super::inspect::forecast(world, leash);
-                self.forecast = Some(Job::start(Arc::new(move || shared.bell.ring()), forecast));
+                #[cfg_attr(
+                    target_arch = "wasm32",
+                    expect(clippy::arc_with_non_send_sync, reason = "a page has one thread")
+                )]
+                let ring = Arc::new(move || shared.bell.ring());
+                let forecast = |leash| super::study::forecast(world, leash);
+                self.forecast = Some(Job::start(ring, forecast));
             }
         }
     }

@@ -109,9 +109,11 @@ impl Cpu {
     /// Changing the depth wakes everything, so it is kept where it can be.
     fn depth_for(&self, remaining: u64) -> u64 {
         let divides = |depth: &u64| remaining.is_multiple_of(*depth);
+        let deepest = crate::platform::LONGEST_PASS / (self.blocks.len().max(1) as u64 * block::SIZE.area());
         match self.last_depth {
             // Twisted edges are defined only one cell deep.
             _ if self.setting.topology.is_twisted() => 1,
+            _ if deepest < 16 => remaining.min(if deepest < 6 { 2 } else { 6 }),
             Some(depth) if depth >= 16 && divides(&depth) => depth,
             _ if remaining <= MAX_DEPTH as u64 => remaining,
             Some(USUAL_DEPTH) => USUAL_DEPTH,

@@ -27,8 +27,13 @@ fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
 pub(super) fn show(ui: &mut Ui) {
     let context = ui.ctx().clone();
     let row = |binding: &Binding| [binding.shortcut(&context), binding.name.trim_end_matches('…').into()];
-    let menu =
-        |ui: &mut Ui, nth: usize| section(ui, MENUS[nth].name, MENUS[nth].groups.iter().copied().flatten().map(row));
+    let menu = |ui: &mut Ui, nth: usize| {
+        section(
+            ui,
+            MENUS[nth].name,
+            MENUS[nth].groups.iter().copied().flatten().filter(|it| it.action.exists_here()).map(row),
+        )
+    };
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     let height = context.content_rect().height() - 120.0;
     egui::ScrollArea::both().min_scrolled_height(height).max_height(height).show(ui, |ui| {

@@ -86,7 +86,7 @@ fn entries(ui: &mut Ui, app: &mut App, menu: &Menu) {
         if nth > 0 {
             ui.separator();
         }
-        for binding in *group {
+        for binding in group.iter().filter(|binding| binding.action.exists_here()) {
             let entry =
                 Button::new(binding.name).shortcut_text(binding.shortcut(ui)).selected(app.is_on(binding.action));
             if ui.add_enabled(app.can(binding.action), entry).clicked() {

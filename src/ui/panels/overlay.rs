@@ -98,7 +98,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
     }
     if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.now.generation > 0) {
-        caption(ui, verdict.to_string());
+        caption(ui, verdict.clone());
     }
 }
 

@@ -1,0 +1,88 @@
+//! Patterns in the fragment of the web page's address. `docs/web.md` lists the keys.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::format::{Document, Format};
+use crate::geometry::{Rect, Size, Topology};
+use crate::library::LibraryPattern;
+use crate::pattern::{Density, Soup, World};
+use crate::scene::Scene;
+
+const VERSION: &str = "1";
+
+/// Longer addresses are cut short by chat programs and mail.
+const LONGEST: usize = 8000;
+
+pub(super) fn write(document: &Document) -> Result<String> {
+    let too_large = || anyhow!("this pattern is too large for a link; save it as a file instead");
+    ensure!(document.world.pattern.population() <= 100_000, too_large());
+    let mut text = Vec::new();
+    document.write(Format::Rle, &mut text)?;
+    let rle = String::from_utf8(text)?;
+    let fragment =
+        form_urlencoded::Serializer::new(String::new()).extend_pairs([("v", VERSION), ("rle", &rle)]).finish();
+    ensure!(fragment.len() <= LONGEST, too_large());
+    Ok(fragment)
+}
+
+fn soup_on_a_torus(size: Size) -> Result<Scene> {
+    let document = Document::new(World::default().with_topology(Topology::torus(size)?));
+    Ok(Scene { document, soup: Some(Soup::new(Rect::centred(size), Density::HALF, 1)) })
+}
+
+/// `None` if the fragment names no cells.
+pub(super) fn read(fragment: &str) -> Result<Option<Scene>> {
+    let scene_for = |key: &str, value: &str| {
+        let document = match key {
+            "rle" if !value.contains('!') => bail!("it has been cut short; ask for the whole of it"),
+            "rle" => value.parse()?,
+            "pattern" => LibraryPattern::find(value).with_context(|| format!("the library has no {value}"))?.document(),
+            "soup" => {
+                let side = value.parse().ok().filter(|side| (1..=32768).contains(side));
+                return soup_on_a_torus(Size::square(side.context("a soup's side is from 1 to 32768")?)).map(Some);
+            }
+            "v" if value != VERSION => bail!("it was made by a later version of this page"),
+            "v" | "engine" => return Ok(None),
+            _ => bail!("it should have rle=, pattern= or soup= after the #"),
+        };
+        Ok(Some(Scene { document, soup: None }))
+    };
+    let scenes = form_urlencoded::parse(fragment.as_bytes()).map(|(key, value)| scene_for(&key, &value));
+    Ok(scenes.collect::<Result<Vec<_>>>().context("this link is broken")?.into_iter().flatten().next())
+}
+
+/// What a page opens on: what its link names, or else a soup.
+#[cfg(target_arch = "wasm32")]
+pub(super) fn opening(fragment: &str) -> super::Opening {
+    let engine = form_urlencoded::parse(fragment.as_bytes()).find(|(key, _)| key == "engine");
+    let engine = engine.and_then(|(_, name)| clap::ValueEnum::from_str(&name, true).ok());
+    let linked = read(fragment);
+    let scene = move |size| {
+        let mut soup = soup_on_a_torus(size)?;
+        soup.document.notices.extend(linked.as_ref().err().map(|error| format!("{error:#}.")));
+        Ok(linked.ok().flatten().unwrap_or(soup))
+    };
+    let options = crate::Options::default().engine(engine.unwrap_or_default());
+    super::Opening { options, scene: Box::new(scene), duel: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_restores_the_whole_world_and_a_broken_one_says_why() {
+        let text = "#N a & b <i>\n#CXRLE Pos=-3,2 Gen=7\nx = 3, y = 1, rule = 345/2/4:T30+5,20\nABC!";
+        let document: Document = text.parse().unwrap();
+        let link = write(&document).unwrap();
+        assert!(link.chars().all(|it| it.is_ascii_alphanumeric() || "%&=+-*._".contains(it)));
+        assert_eq!(read(&link).unwrap().unwrap().document, document);
+        assert!(read("").unwrap().is_none());
+        let problem = |fragment: &str| format!("{:#}", read(fragment).unwrap_err());
+        assert!(problem(&link[..link.len() - 8]).contains("cut short"));
+        assert!(problem("v=2&rle=o!").contains("later version"));
+        assert!(problem("pattern=nothing").contains("no nothing"));
+        let soup = Soup::new(Rect::centred(Size::square(200)), Density::HALF, 1).to_pattern(crate::Rule::LIFE);
+        assert!(write(&Document::new(World::new(soup))).is_err());
+    }
+}

@@ -1,0 +1,153 @@
+// @ts-check
+// The browser's side of src/platform/web.rs. The page and its workers both start from this file.
+
+import init from "./gpulife.js";
+
+/** @typedef {{Dropped: string} | {Pasted: string} | {Link: string}} Arrival */
+/** @typedef {{reply: string} | {error: string}} Outcome */
+
+const isWorker = typeof document === "undefined";
+
+/** @type {Map<string, File>} */
+const files = new Map();
+/** @type {Arrival[]} */
+const arrivals = [];
+/** @type {Worker[]} */
+const idleWorkers = [];
+/** @type {WebAssembly.Module} */
+let program;
+/** @type {(request: string) => string} */
+let work;
+let wake = () => {};
+let hasUnsavedEdits = false;
+let hasFailed = false;
+
+const status = () => /** @type {HTMLElement} */ (document.getElementById("status"));
+
+/** @param {Arrival} arrival */
+function arrive(arrival) {
+  arrivals.push(arrival);
+  wake();
+}
+
+/** @param {File} file */
+function keep(file) {
+  files.set(file.name, file);
+  return file.name;
+}
+
+const host = {
+  fragment: () => location.hash.slice(1),
+  address: () => location.href.split("#")[0],
+  after: (/** @type {number} */ milliseconds, /** @type {() => void} */ call) => setTimeout(call, milliseconds),
+  copy: (/** @type {string} */ text) => navigator.clipboard?.writeText(text).catch(() => prompt("Copy this:", text)) ?? prompt("Copy this:", text),
+  clipboard: async () => navigator.clipboard?.readText().catch(() => null),
+
+  /** @param {string} text */
+  fail(text) {
+    if (isWorker) return postMessage({ error: text });
+    if (!hasFailed) Object.assign(status(), { textContent: `gpulife cannot run: ${text}.`, hidden: false });
+    hasFailed = true;
+  },
+
+  /** @param {string} title @param {boolean} isUnsaved */
+  entitle(title, isUnsaved) {
+    if (!status().hidden) document.querySelector("canvas")?.focus();
+    [document.title, hasUnsavedEdits, status().hidden] = [title, isUnsaved, !hasFailed];
+  },
+
+  /** @param {() => void} call */
+  arrivals(call) {
+    wake = call;
+    return JSON.stringify(arrivals.splice(0));
+  },
+
+  pick: () =>
+    new Promise((resolve) => {
+      const input = Object.assign(document.createElement("input"), { type: "file" });
+      input.onchange = input.oncancel = () => resolve(input.files?.[0] && keep(input.files[0]));
+      input.click();
+    }),
+
+  /** @param {string} name */
+  async read(name) {
+    return (files.get(name)?.arrayBuffer() ?? Promise.reject("pick it again")).catch((error) => Promise.reject(String(error)));
+  },
+
+  /** @param {string} name @param {Uint8Array<ArrayBuffer>} bytes */
+  download(name, bytes) {
+    const href = URL.createObjectURL(new Blob([bytes]));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+
+  /** @param {(request: string) => string} run */
+  serve(run) {
+    work = run;
+    return isWorker;
+  },
+
+  /** A worker cannot be interrupted, only ended. @param {string} request @param {() => boolean} isWanted */
+  async offload(request, isWanted) {
+    // While the user draws, each request is soon replaced by the next.
+    await new Promise((resolve) => setTimeout(resolve, 60));
+    if (!isWanted()) throw "cancelled";
+    const worker = idleWorkers.pop() ?? new Worker(import.meta.url, { type: "module" });
+    let watch = 0;
+    /** @type {Outcome} */
+    const outcome = await new Promise((resolve) => {
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.onerror = () => resolve({ error: "this browser cannot start a worker" });
+      watch = setInterval(() => isWanted() || resolve({ error: "cancelled" }), 50);
+      worker.postMessage({ program, request });
+    });
+    clearInterval(watch);
+    if ("reply" in outcome && idleWorkers.length === 0) idleWorkers.push(worker);
+    else worker.terminate();
+    if ("error" in outcome) throw outcome.error;
+    return outcome.reply;
+  },
+};
+Object.assign(globalThis, { host });
+
+function listen() {
+  addEventListener("hashchange", () => arrive({ Link: host.fragment() }));
+  addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    const file = event.dataTransfer?.files[0];
+    if (file) arrive({ Dropped: keep(file) });
+  });
+  addEventListener("paste", ({ clipboardData }) => {
+    const file = clipboardData?.files[0];
+    arrive(file ? { Dropped: keep(file) } : { Pasted: clipboardData?.getData("text") ?? "" });
+  });
+  // winit would swallow the browser's own keys, and the paste event with them.
+  /** @param {KeyboardEvent} event */
+  const spare = (event) => {
+    const isCommand = (event.ctrlKey || event.metaKey) && ["v", "l"].includes(event.key.toLowerCase());
+    if (isCommand || ["F11", "F12"].includes(event.key)) event.stopPropagation();
+  };
+  addEventListener("keydown", spare, { capture: true });
+}
+
+if (isWorker) {
+  onmessage = async ({ data }) => {
+    try {
+      await init({ module_or_path: data.program });
+      postMessage({ reply: work(data.request) });
+    } catch (error) {
+      host.fail(String(error));
+    }
+  };
+} else {
+  try {
+    listen();
+    // Not every file server names the type that streaming compilation needs.
+    program = await WebAssembly.compile(await (await fetch(new URL("gpulife_bg.wasm", import.meta.url))).arrayBuffer());
+    await init({ module_or_path: program });
+  } catch (error) {
+    host.fail(`it needs WebAssembly with SIMD, and its program did not load (${error})`);
+  }
+}

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { readFile, readdir } from "node:fs/promises";
+import { after, afterEach, before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { FLAGS, launch } from "./browser.js";
+
+test("the whole page is at most 4 MB gzipped", async () => {
+  const folder = new URL("../dist/", import.meta.url);
+  const files = await Promise.all((await readdir(folder)).map((name) => readFile(new URL(name, folder))));
+  assert.ok(files.reduce((bytes, file) => bytes + gzipSync(file).length, 0) <= 4e6);
+});
+
+test("with neither WebGPU nor WebGL2, the page says what is missing", async (context) => {
+  const browser = await launch(FLAGS.neither);
+  context.after(browser.close);
+  const { page } = await browser.open("");
+  await page.getByText("cannot run: it needs WebGPU or WebGL2").waitFor();
+});
+
+for (const { kind, flags, engine } of [
+  { kind: "WebGPU", flags: FLAGS.webgpu, engine: "gpu" },
+  { kind: "WebGL2", flags: FLAGS.webgl, engine: "cpu" },
+]) {
+  describe(`through ${kind}, on the ${engine} engine`, () => {
+    /** @type {Awaited<ReturnType<typeof launch>>} */
+    let browser;
+    before(async () => (browser = await launch(flags)));
+    after(() => browser.close());
+    afterEach(() => assert.deepEqual(browser.errors.splice(0), []));
+
+    test("it opens on a running field, even from a broken link", async () => {
+      const { page, titled } = await browser.open("rle=bo$2bo");
+      await titled("soup - running");
+      assert.equal(await page.evaluate(() => document.querySelector("canvas")?.getContext("webgl2") !== null), engine === "cpu");
+    });
+
+    test("the R-pentomino from a link stops at its fate, with 116 cells at generation 1103", async () => {
+      const { page, titled } = await browser.open(`rle=b2o$2o$bo!&engine=${engine}`);
+      await titled("generation 0, population 5");
+      for (const key of "e++++++++") await page.keyboard.press(key);
+      await page.keyboard.press("Enter");
+      await titled("generation 1103, population 116");
+    });
+
+    test("a click or a tap toggles a cell, and a saved file or a copied link reopens", async () => {
+      const name = "<img src=x onerror=alert(1)>";
+      const link = new URLSearchParams({ rle: `#N ${name}\n3o!`, engine });
+      const { page, titled, answer } = await browser.open(link.toString());
+      await titled(`${name} - generation 0, population 3`);
+      await page.mouse.click(200, 400);
+      await titled("population 4");
+      await page.touchscreen.tap(300, 400);
+      await titled("population 5");
+      await page.mouse.click(200, 400);
+      await titled("population 4");
+
+      const [download] = await Promise.all([page.waitForEvent("download"), answer("Control+s", "Save as", "kept")]);
+      assert.equal(download.suggestedFilename(), "kept.rle");
+      await page.keyboard.press("Space");
+      await titled(`${name} - generation 1, population 3`);
+      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+      await chooser.setFiles(await download.path());
+      await titled("generation 0, population 4");
+
+      await page.keyboard.press("k");
+      let copied = "";
+      for (let tries = 0; tries < 600 && !copied.includes("onerror"); tries++) {
+        await page.waitForTimeout(50);
+        copied = await page.evaluate(() => navigator.clipboard.readText());
+      }
+      await (await browser.open(new URL(copied).hash.slice(1))).titled(`${name} - generation 0, population 4`);
+    });
+
+    test("a pattern can be dropped or pasted, and a picture exported", async () => {
+      const { page, titled, answer } = await browser.open("pattern=block");
+      await titled("population 4");
+      await page.evaluate(() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["bo$2bo$3o!"], "dropped.rle"));
+        dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        return navigator.clipboard.writeText("x = 2, y = 2\n2o$2o!");
+      });
+      await titled("dropped.rle - generation 0, population 5");
+      await page.keyboard.press("Control+v");
+      await titled("pasting");
+      await page.mouse.click(200, 400);
+      await titled("population 9");
+      await page.keyboard.press("Control+e");
+      await titled("Export a picture");
+      const [download] = await Promise.all([page.waitForEvent("download"), answer("Enter", "Save as", "both")]);
+      assert.equal((await readFile(await download.path())).toString("latin1", 1, 4), "PNG");
+    });
+
+    test("the two-player game starts and takes a move", async () => {
+      const { page, titled, answer } = await browser.open("pattern=block");
+      await titled("population 4");
+      await answer("Control+d", "Two-player game", "");
+      await titled("Circles to move, 50 to 50");
+      for (let column = 0; column < 20; column++) await page.mouse.click(85 + 28 * column, 310);
+      await page.keyboard.press("Enter");
+      await titled("Diamonds to move");
+    });
+  });
+}
