@@ -1,4 +1,4 @@
-// How cells are stored. Every compute shader starts with this file.
+// How cells are stored. Every shader that touches them starts with this file.
 //
 // A texel holds 64 cells of two rows. x has the upper row's even cells and y its odd ones, and z
 // and w the same for the lower row, so half of a word's neighbours need no shift. With more than two
@@ -26,6 +26,8 @@ struct Sheet {
 @group(0) @binding(0) var source: texture_2d<u32>;
 @group(0) @binding(1) var destination: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(2) var<uniform> sheet: Sheet;
+// For each tile of 1 by 32 texels, row by row. sleep.wgsl writes it.
+@group(0) @binding(3) var<storage, read> is_asleep: array<u32>;
 
 const TEXEL_CELLS = vec2i(64, 2);
 const MARGIN_TEXELS = vec2i(1, 32);

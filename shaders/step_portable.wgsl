@@ -21,6 +21,7 @@ fn exchange(lane: Lane, edge: Texel, is_eastward: bool) -> Texel {
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < u32(sheet.strip_count) {
-        walk(Lane(top_of_strip(id.x), u32(sheet.strip_height)));
+        let lane = Lane(top_of_strip(id.x), u32(sheet.strip_height));
+        walk(lane, is_awake(lane));
     }
 }

@@ -50,5 +50,6 @@ fn main(
     let top = top_of_strip(first + id);
     let west_top = select(top, top_of_strip(max(first, 1u) - 1u), is_halo);
     let rows_to_write = select(u32(sheet.strip_height), 0u, is_halo);
-    walk(Lane(top, west_top, rows_to_write, (id - 1u) & (lanes - 1u), (id + 1u) & (lanes - 1u)));
+    let lane = Lane(top, west_top, rows_to_write, (id - 1u) & (lanes - 1u), (id + 1u) & (lanes - 1u));
+    walk(lane, subgroupAny(is_awake(lane)));
 }

@@ -70,7 +70,19 @@ fn survey(own: Texel, beside: Texel, is_eastward: bool) -> array<Summary, 2> {
     return array(summarise(west[0], east[0]), summarise(west[1], east[1]));
 }
 
-fn walk(lane: Lane) {
+fn is_awake(lane: Lane) -> bool {
+    var is_all_asleep = 1u;
+    let end = min(lane.top.y + i32(lane.rows_to_write), sheet.texels.y);
+    for (var row = lane.top.y & ~31; row < end && is_all_asleep != 0u; row += 32) {
+        for (var column = 0u; column < COLUMNS; column++) {
+            is_all_asleep &= is_asleep[(row >> 5u) * sheet.texels.x + min(lane.top.x + i32(column), sheet.texels.x - 1)];
+        }
+    }
+    return is_all_asleep == 0u;
+}
+
+// A strip is skipped by ending its loop at once, because a software adapter runs both sides of a branch.
+fn walk(lane: Lane, has_work: bool) {
     var inside: array<array<vec2u, 2>, SPAN>;
     if HAS_WALLS {
         for (var column = 0u; column < SPAN; column++) {
@@ -80,7 +92,8 @@ fn walk(lane: Lane) {
 
     var remembered: array<array<array<Summary, 2>, SPAN>, DEPTH>;
     const LAG = i32(DEPTH / 2u);
-    for (var first = -LAG; first < sheet.strip_height + LAG; first += i32(TURNS)) {
+    let end = select(-LAG, sheet.strip_height + LAG, has_work);
+    for (var first = -LAG; first < end; first += i32(TURNS)) {
         for (var turn = 0u; turn < TURNS; turn++) {
             let down = first + i32(turn);
             var texels: array<Texel, SPAN>;

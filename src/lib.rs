@@ -1,4 +1,12 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
+//!
+//! A [`Document`] is a pattern file, and holds a [`World`]: cells, a [`Rule`] and a [`Topology`]. A [`Simulation`]
+//! steps a world on whichever engine is fastest, and [`identify`] tells how it ends. Use `default-features = false`
+//! to leave out the window.
+//!
+//! ```
+#![doc = include_str!("../examples/step.rs")]
+//! ```
 
 #![cfg_attr(
     any(not(feature = "gui"), target_arch = "wasm32"),

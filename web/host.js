@@ -1,4 +1,3 @@
-// @ts-check
 // The browser's side of src/platform/web.rs. The page and its workers both start from this file.
 
 import init from "./gpulife.js";
@@ -98,7 +97,7 @@ const host = {
     const outcome = await new Promise((resolve) => {
       worker.onmessage = ({ data }) => resolve(data);
       worker.onerror = () => resolve({ error: "this browser cannot start a worker" });
-      watch = setInterval(() => isWanted() || resolve({ error: "cancelled" }), 50);
+      watch = window.setInterval(() => isWanted() || resolve({ error: "cancelled" }), 50);
       worker.postMessage({ program, request });
     });
     clearInterval(watch);

@@ -19,6 +19,9 @@ use crate::rule::Rule;
 /// An object of more islands than this is split only one island at a time.
 const MOST_ISLANDS_TO_COMBINE: usize = 10;
 
+/// Objects are separated cell by cell.
+const BYTES_PER_CELL: u128 = 100;
+
 /// How many there are of each object, by apgcode. One too large for a code counts under `ov_` and its kind.
 pub type Census = BTreeMap<String, u64>;
 
@@ -30,6 +33,7 @@ pub fn census(world: &World, options: &Options, generations: u64) -> Result<Opti
 /// Counts what the cells in `lab` leave.
 pub(crate) fn census_within(lab: &mut Lab, limits: Limits) -> Result<Option<Census>, Halt> {
     let Ending::Periodic { core, ships } = Finder::default().run(lab, limits)? else { return Ok(None) };
+    lab.runner.check_room_for(core.world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
     let mut census = Census::new();
     Sorter::default().count(lab, &core, &ships, &mut |code| *census.entry(code.into()).or_default() += 1)?;
     Ok(Some(census))

@@ -204,3 +204,11 @@ fn shards_add_up_to_the_whole_and_never_count_twice() {
     assert!(matches!(merged.merge(searched(40..41, 41)), Err(MergeError::Mismatch { .. })));
     assert_eq!(merged.merge(Findings { soups: 3, ..searched(0..0, 40) }), Err(MergeError::Damaged));
 }
+
+#[test]
+fn a_census_of_more_cells_than_memory_holds_is_refused() {
+    let levels: String = (1..50).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
+    let blocks: crate::Document = format!("[M2]\n**$**$\n{levels}").parse().unwrap();
+    let refusal = census(&blocks.world, &crate::Options::default(), 100);
+    assert!(matches!(refusal, Err(crate::EngineError::OutOfMemory { .. })));
+}

@@ -2,12 +2,18 @@
 
 use anyhow::Result;
 
-use super::world::{Edges, UsageError, parse_size};
+use super::world::{UsageError, parse_size};
 use crate::duel::{Board, Settings, Strength};
 use crate::engine::Options;
 use crate::geometry::Size;
 use crate::numbers::parse_count;
 use crate::ui::Opening;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Edges {
+    Dead,
+    Wrap,
+}
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -32,8 +38,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(&Arguments { computer, size, edges, seed, place, ref adapter }: &Arguments) -> Result<()> {
-    if edges == Edges::None || ![size.width, size.height].iter().all(|side| Board::SIDES.contains(side)) {
-        return Err(UsageError("a board has sides from 4 to 64, and --edges dead or wrap".into()).into());
+    if ![size.width, size.height].iter().all(|side| Board::SIDES.contains(side)) {
+        return Err(UsageError("a board has sides from 4 to 64".into()).into());
     }
     let settings = Settings { size, wraps: edges == Edges::Wrap, seed, players_place_cells: place, computer };
     let options = Options { adapter: adapter.clone(), ..Options::default() };

@@ -39,10 +39,10 @@ pub(super) struct Arguments {
     #[arg(long)]
     no_grid: bool,
     /// How many frames [default: one period of what repeats, or 100]
-    #[arg(long, value_name = "N", help_heading = "GIF")]
+    #[arg(long, value_name = "N", value_parser = parse_frames, help_heading = "GIF")]
     frames: Option<NonZeroU32>,
     /// Generations a frame
-    #[arg(long, value_name = "N", value_parser = parse_count, default_value = "1", help_heading = "GIF")]
+    #[arg(long, value_name = "N", value_parser = parse_step, default_value = "1", help_heading = "GIF")]
     step: u64,
     /// Frames a second
     #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u8).range(1..=50), help_heading = "GIF")]
@@ -52,6 +52,14 @@ pub(super) struct Arguments {
     follow: bool,
     #[command(flatten)]
     source: PatternArgs,
+}
+
+fn parse_step(text: &str) -> Result<u64, &'static str> {
+    Some(parse_count(text)?).filter(|&step| step > 0).ok_or("the least is 1")
+}
+
+fn parse_frames(text: &str) -> Result<NonZeroU32, &'static str> {
+    parse_step(text)?.try_into().ok().and_then(NonZeroU32::new).ok_or("the most is 2^32 - 1")
 }
 
 fn parse_region(text: &str) -> Result<Rect, &'static str> {

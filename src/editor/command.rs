@@ -52,7 +52,8 @@ pub(crate) enum Task {
     Clear(Rect),
     ClearOutside(Rect),
     Fill(Soup),
-    Paste(Pattern, PasteMode),
+    /// Cells, and the rectangle that they were copied in.
+    Paste(Pattern, Rect, PasteMode),
     /// Turns or mirrors an area in place.
     Transform(Rect, Symmetry),
     /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
@@ -62,6 +63,12 @@ pub(crate) enum Task {
     },
     Open(Box<Scene>),
     Fetch(Rect, Ticket),
+    /// Fetches no more than a clipboard can hold.
+    Copy {
+        area: Rect,
+        ticket: Ticket,
+        cuts: bool,
+    },
 }
 
 /// Matches cells to the request for them.

@@ -145,6 +145,18 @@ impl History {
         self.redo.pop().inspect(|_| self.undo.push(now))
     }
 
+    /// Puts the lists back as they were before a move from `origin` to `target` that was called off.
+    pub fn call_off(&mut self, origin: Moment, target: Moment) {
+        match self.redo.pop_if(|last| *last == origin) {
+            Some(_) => self.undo.push(target),
+            None => self.redo.push(target),
+        }
+    }
+
+    pub fn has_checkpoint(&self, moment: Moment) -> bool {
+        self.checkpoints.iter().any(|kept| kept.item.moment == moment)
+    }
+
     pub fn record(&mut self, made_to: Moment, setup: Setup, edits: Vec<Edit>, inverse: Option<Vec<Edit>>) -> Revision {
         let revision = self.next_revision();
         self.needed_bytes += size_of::<Change>() as u64 + bytes_in(&edits);
@@ -155,7 +167,7 @@ impl History {
     }
 
     pub fn add_checkpoint(&mut self, moment: Moment, pattern: Pattern) {
-        if self.checkpoints.iter().all(|kept| kept.item.moment != moment) {
+        if !self.has_checkpoint(moment) {
             let kept = self.keep(pattern.bytes(), Checkpoint { moment, pattern, soup: None });
             self.checkpoints.push(kept);
             self.trim();

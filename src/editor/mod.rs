@@ -40,6 +40,8 @@ pub(crate) struct Editor {
     target: Moment,
     route: VecDeque<Leg>,
     departure: u64,
+    /// Where a replay began, and returns to if it is stopped.
+    retreat: Option<Moment>,
     /// Commands that wait for a move in time to arrive.
     waiting: VecDeque<Command>,
     replies: Vec<Reply>,
@@ -74,6 +76,7 @@ impl Editor {
             target: now,
             route: VecDeque::new(),
             departure: now.generation,
+            retreat: None,
             waiting: VecDeque::new(),
             replies: Vec::new(),
             is_running: false,
@@ -135,7 +138,14 @@ impl Editor {
                 self.is_running = true;
             }
             Command::Stop => {
-                self.halt();
+                match self.retreat.take().filter(|&origin| self.is_travelling() && self.history.has_checkpoint(origin))
+                {
+                    Some(origin) => {
+                        self.history.call_off(origin, self.target);
+                        self.set_out_for(origin);
+                    }
+                    None => self.halt(),
+                }
                 self.waiting.retain(|command| matches!(command, Command::Use(_)));
             }
             Command::SetPace(pace) => {
@@ -174,18 +184,23 @@ impl Editor {
 
     fn travel(&mut self, travel: Travel) {
         let from = self.destination();
-        let generation = match travel {
-            Travel::Undo => return self.history.undo(from).into_iter().for_each(|it| self.set_out_for(it)),
-            Travel::Redo => return self.history.redo(from).into_iter().for_each(|it| self.set_out_for(it)),
-            Travel::Forward(generations) => from.generation.saturating_add(generations),
-            Travel::Back(generations) => from.generation.saturating_sub(generations),
-            Travel::To(generation) => generation,
+        let mut go_to = |generation| {
+            let target = self.history.at_generation(from, generation);
+            (target != from).then(|| self.history.mark(from)).map(|()| target)
         };
-        let target = self.history.at_generation(from, generation);
-        if target != from {
-            self.history.mark(from);
+        let target = match travel {
+            Travel::Forward(generations) => go_to(from.generation.saturating_add(generations)),
+            Travel::Back(generations) => go_to(from.generation.saturating_sub(generations)),
+            Travel::To(generation) => go_to(generation),
+            Travel::Undo => self.history.undo(from),
+            Travel::Redo => self.history.redo(from),
+        };
+        self.retreat.take_if(|_| self.route.is_empty() || self.is_running);
+        self.set_out_for(target.unwrap_or(from));
+        if self.retreat.is_none() && self.route.iter().any(|leg| matches!(leg, Leg::LeaveCheckpoint)) {
+            self.retreat = Some(self.now());
+            self.route.push_front(Leg::LeaveCheckpoint);
         }
-        self.set_out_for(target);
     }
 
     /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.

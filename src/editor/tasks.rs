@@ -11,6 +11,9 @@ use crate::scene::Scene;
 /// A stroke this many cells long could only be a slip, made from too far away to see a cell.
 const LONGEST_STROKE: u64 = 1 << 20;
 
+/// More cells than this make text that no other program would take.
+const LARGEST_COPY: u128 = 1 << 26;
+
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
     last: Point,
@@ -57,12 +60,24 @@ impl Editor {
                 self.replies.push(Reply::Cells(ticket, self.world_of(cells), self.revision));
                 return Ok(());
             }
+            Task::Copy { area, ticket, cuts } => {
+                let cells = self.runner.snapshot(area).await?;
+                let fits = cells.population() <= LARGEST_COPY;
+                self.replies.push(match fits {
+                    true => Reply::Cells(ticket, self.world_of(cells), self.revision),
+                    false => Reply::Failed("That is too much for the clipboard. Save it instead.".into()),
+                });
+                if !(fits && cuts) {
+                    return Ok(());
+                }
+                vec![Edit::Clear(area)]
+            }
             Task::Clear(area) => vec![Edit::Clear(area)],
             Task::ClearOutside(area) => Rect::EVERYTHING.without(area).map(Edit::Clear).collect(),
             Task::Fill(soup) => vec![Edit::Soup(soup)],
-            Task::Paste(cells, mode) => {
+            Task::Paste(cells, area, mode) => {
                 self.world_of(cells.clone()).validate()?;
-                let cleared = cells.bounds().filter(|_| mode == PasteMode::Copy).map(Edit::Clear);
+                let cleared = (mode == PasteMode::Copy).then_some(Edit::Clear(area));
                 let blend = if mode == PasteMode::Xor { Blend::Toggle } else { Blend::Draw };
                 cleared.into_iter().chain([Edit::Blend(cells, blend)]).collect()
             }

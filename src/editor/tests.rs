@@ -74,9 +74,9 @@ fn a_line_has_no_gaps_in_any_direction() {
 #[test]
 fn pastes_and_turns_give_the_cells_that_golly_documents() {
     let after = |task| Editor::on(World::new(cells("4o!")), None, Options::default()).after_task(task).pattern;
-    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Or)), cells("4o$o!"));
-    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Copy)), cells("ob2o$o!"));
-    assert_eq!(after(Task::Paste(cells("obo$o!"), PasteMode::Xor)), cells("bobo$o!"));
+    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Or)), cells("4o$o!"));
+    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Copy)), cells("ob2o$o!"));
+    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Xor)), cells("bobo$o!"));
     assert_eq!(after(Task::ClearOutside(Rect::new(1, 0, 2, 5))), cells("b2o!"));
     assert_eq!(after(Task::Transform(Rect::new(2, 0, 3, 1), Symmetry::FlipX)), cells("2ob2o!"));
     assert_eq!(after(Task::Transform(Rect::new(1, 0, 3, 3), Symmetry::Clockwise)), cells("o2bo$3bo$3bo!"));
@@ -113,13 +113,34 @@ fn going_back_keeps_the_edits_made_by_then_and_can_be_undone() {
     let (start, block) = (library("r-pentomino"), cells("2o$2o!").translated(100, 0));
     let mut editor = Editor::on(start.clone(), None, Options::default());
     editor.after_travel(Travel::To(50));
-    let edited = editor.after_task(Task::Paste(block, PasteMode::Or));
+    let edited = editor.after_task(Task::Paste(block, Rect::new(100, 0, 2, 2), PasteMode::Or));
     let end = editor.after_travel(Travel::To(150));
     assert_eq!(editor.after_travel(Travel::Back(1)), stepped(&edited, 99));
     assert_eq!(editor.after_travel(Travel::To(50)), edited);
     assert_eq!(editor.after_travel(Travel::Back(1)), stepped(&start, 49));
     assert_eq!(editor.after_travel(Travel::To(0)), start);
     assert_eq!(editor.after(vec![Command::Travel(Travel::Undo); 4]), end);
+}
+
+#[test]
+fn a_replay_that_is_stopped_returns_to_where_it_began() {
+    let mut editor = Editor::on(library("r-pentomino"), None, Options::default());
+    let end = editor.after_travel(Travel::To(900));
+    block_on(editor.obey(Command::Travel(Travel::Back(1))));
+    while editor.now().generation == 900 {
+        block_on(editor.work(|| false));
+    }
+    assert!(editor.now().generation < 800);
+    assert_eq!(editor.after([Command::Stop]), end);
+}
+
+#[test]
+fn a_cut_that_is_too_large_for_the_clipboard_clears_nothing() {
+    let levels: String = (1..20).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
+    let blocks = World::new(cells(&format!("[M2]\n**$**$\n{levels}")));
+    let mut editor = Editor::on(blocks.clone(), None, Options::default());
+    assert_eq!(editor.after_task(Task::Copy { area: Rect::EVERYTHING, ticket: Ticket(0), cuts: true }), blocks);
+    assert!(matches!(editor.take_replies()[..], [Reply::Failed(_)]));
 }
 
 #[test]
@@ -186,7 +207,11 @@ fn action() -> impl Strategy<Value = Vec<Command>> {
         area().prop_map(Task::Clear),
         area().prop_map(Task::ClearOutside),
         area().prop_map(|area| Task::Fill(Soup::new(area, Density::HALF, 7))),
-        (point(), modes).prop_map(|(at, mode)| Task::Paste(cells("b2o$2o$bo!").placed_at(at), mode)),
+        (point(), modes).prop_map(|(at, mode)| Task::Paste(
+            cells("b2o$2o$bo!").placed_at(at),
+            Rect::square(at, 5),
+            mode
+        )),
         (area(), 0..8usize).prop_map(|(area, which)| Task::Transform(area, Symmetry::ALL[which])),
         setup.prop_map(|setup| Task::Rebuild { setup, may_cut: true }),
     ];

@@ -68,13 +68,18 @@ impl SimdLevel {
         fn portably<S: Simd, J: SimdJob>(simd: S, job: J) -> J::Output {
             job.run(Portable::new(S::u32s::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)))
         }
+        // Tests give the baseline AVX-512's width, so that any machine runs the code for that shape.
+        #[cfg(all(test, target_arch = "x86_64"))]
+        if let Level::Sse2(simd) = self.0 {
+            return job.run(Portable::new(u32x16::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)));
+        }
         dispatch!(self.0, simd => portably(simd, job))
     }
 }
 
 impl fmt::Display for SimdLevel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = format!("{:?}", self.0).to_uppercase();
+        let name = format!("{:?}", self.0).to_uppercase().replace("WASMSIMD128", "wasm SIMD");
         f.pad(&name.split('(').next().unwrap_or("").replace('_', ".").replace("512", "-512"))
     }
 }

@@ -44,6 +44,11 @@ impl Runner {
         self.engine.generation()
     }
 
+    /// Whether work beside the engine's own may take this much memory.
+    pub fn check_room_for(&self, bytes: u128) -> Result<(), EngineError> {
+        self.setting.check_memory(self.kind(), bytes)
+    }
+
     pub async fn advance(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         let target = self.generation().checked_add(generations).ok_or(EngineError::EndOfTime)?;
         self.engine.advance_to(target, watch).await

@@ -100,7 +100,13 @@ pub(crate) fn event_loop<T>() -> Result<EventLoop<T>> {
     // winit panics when the keyboard library is missing.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
-    let event_loop = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    let event_loop = std::panic::catch_unwind(|| {
+        let mut builder = EventLoop::with_user_event();
+        // The default menu's Quit would end the process without a question about unsaved edits.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     std::panic::set_hook(hook);
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let problem = match is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") {

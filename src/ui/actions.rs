@@ -1,13 +1,14 @@
 //! What each action does, and when it can be done.
 
 use super::app::{App, Dialog, Request};
+use super::field::Clip;
 use super::files::{Errand, Leaving, Purpose};
 use super::jobs::Chore;
 use super::keys::{Action, Direction, Side, Tool};
 use super::meter::Meter;
 use crate::editor::{Command, Pace, PasteMode, Task, Travel, transformed_area};
 use crate::format::Document;
-use crate::geometry::{Rect, Symmetry};
+use crate::geometry::{Point, Rect, Symmetry};
 use crate::pattern::World;
 use crate::render::Vector;
 
@@ -119,7 +120,10 @@ impl App {
                     Direction::Down => Vector::new(0.0, step),
                 });
             }
-            Action::Show(side) => self.side = Some(side).filter(|_| self.side != Some(side)),
+            Action::Show(side) => {
+                self.side = Some(side).filter(|_| self.side != Some(side));
+                self.wants_search_focus = self.side == Some(Side::Library);
+            }
             Action::Activity => (self.shows_activity, self.field.viewport) = (!self.shows_activity, None),
             Action::Theme(theme) => (self.theme, self.film.theme) = (theme, theme),
             Action::FullScreen => self.requests.push(Request::ToggleFullScreen),
@@ -142,11 +146,9 @@ impl App {
     }
 
     fn edit_selection(&mut self, action: Action, area: Rect) {
-        if matches!(action, Action::Cut | Action::Copy) {
-            self.fetch(area, Purpose::Copy);
-        }
         match action {
-            Action::Cut | Action::Clear => self.order(Task::Clear(area)),
+            Action::Cut | Action::Copy => self.copy(area, action == Action::Cut),
+            Action::Clear => self.order(Task::Clear(area)),
             Action::ClearOutside => self.order(Task::ClearOutside(area)),
             Action::Fill => {
                 let soup = self.form.next_soup(area);
@@ -156,12 +158,23 @@ impl App {
         }
     }
 
-    fn transform(&mut self, symmetry: Symmetry) {
-        if let Some(cells) = &mut self.field.floating {
-            *cells = cells.transformed(symmetry);
+    fn transform(&mut self, wanted: Symmetry) {
+        // A quarter turn or a flip of the square lattice would tear hexagons apart.
+        let symmetry = match wanted {
+            _ if !self.field.camera.is_hexagonal => wanted,
+            Symmetry::FlipX => Symmetry::Transpose,
+            Symmetry::FlipY => Symmetry::AntiTranspose,
+            _ => Symmetry::HalfTurn,
+        };
+        if let Some(clip) = &mut self.field.floating {
+            *clip = clip.transformed(symmetry);
         } else if let Some(area) = self.field.selection {
+            let turned = transformed_area(area, symmetry);
+            if !self.status.setup.topology.area().encloses(turned) {
+                return self.tell("Turned, the selection would reach outside the grid.");
+            }
             self.order(Task::Transform(area, symmetry));
-            self.field.selection = transformed_area(area, symmetry).intersection(self.status.setup.topology.area());
+            self.field.selection = Some(turned);
         }
     }
 
@@ -174,10 +187,19 @@ impl App {
 
     /// Picks cells up, to be put down with a click.
     pub fn float(&mut self, world: World) {
-        if world.rule != self.status.setup.rule && world.rule != crate::Rule::LIFE {
+        let rule = self.status.setup.rule;
+        if world.pattern.highest_state() > rule.last_state() {
+            return self.warn(&format!(
+                "This pattern has more states than the field. Open it, or change the rule to {}.",
+                world.rule
+            ));
+        } else if world.rule != rule && world.rule != crate::Rule::LIFE {
             self.tell(&format!("This pattern was made for the rule {}, which the field does not run.", world.rule));
         }
-        self.field.floating = Some(world.pattern).filter(|cells| !cells.is_empty());
+        let cells = world.pattern;
+        let own =
+            self.copied.clone().filter(|clip| clip.cells.placed_at(Point::ORIGIN) == cells.placed_at(Point::ORIGIN));
+        self.field.floating = own.or(cells.bounds().map(|area| Clip { cells, area }));
         if self.field.tool == Tool::Move {
             self.field.tool = Tool::Draw;
         }

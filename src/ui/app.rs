@@ -7,7 +7,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::Wake;
-use super::field::FieldView;
+use super::field::{Clip, FieldView};
 use super::files::{Errand, Leaving, Purpose};
 use super::jobs::Jobs;
 use super::keys::{Action, Side};
@@ -86,6 +86,8 @@ pub(super) struct App {
     /// The name, author and comments. The cells are the editor's.
     pub notes: Document,
     pub saved_as: Option<PathBuf>,
+    /// What was last copied, whose empty margin the clipboard does not keep.
+    pub copied: Option<Clip>,
     pub fetches: HashMap<Ticket, Purpose>,
     /// It waits for the editor to catch up, or for a save.
     pub leaving: Option<Leaving>,
@@ -95,6 +97,7 @@ pub(super) struct App {
     pub shows_activity: bool,
     pub side: Option<Side>,
     pub search: String,
+    pub wants_search_focus: bool,
     pub form: WorldForm,
     pub inspection: Option<Inspection>,
     pub film: Film,
@@ -119,6 +122,7 @@ impl App {
             populations: Populations::default(),
             notes: Document::default(),
             saved_as: None,
+            copied: None,
             fetches: HashMap::new(),
             leaving: None,
             field: FieldView::default(),
@@ -126,6 +130,7 @@ impl App {
             shows_activity: false,
             side: None,
             search: String::new(),
+            wants_search_focus: false,
             form: WorldForm::new(status.setup),
             inspection: None,
             film: Film::default(),
@@ -198,6 +203,8 @@ impl App {
             Command::Stop | Command::Travel(_) => self.is_running = false,
             _ => {}
         }
+        // A complaint is out of date once the user has gone on to something else.
+        self.message.take_if(|it| it.until.is_none() && matches!(command, Command::Use(_) | Command::Travel(_)));
         self.is_caught_up = false;
         self.worker.send(command);
     }
@@ -214,6 +221,8 @@ impl App {
             self.is_running &= status.is_running || !self.is_caught_up;
             if status.setup != self.status.setup {
                 self.form.show(status.setup);
+                let has_opened = news.replies.iter().any(|reply| matches!(reply, Reply::Opened(..)));
+                self.field.wants_fit |= status.setup.topology != self.status.setup.topology && !has_opened;
             }
             self.status = status;
         }

@@ -4,8 +4,8 @@ use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2};
 
 use super::app::App;
 use super::keys::Tool;
-use crate::editor::{Command, PasteMode, Status, Task, Travel};
-use crate::geometry::{Point, Rect};
+use crate::editor::{Command, Moment, PasteMode, Status, Task, Travel};
+use crate::geometry::{Point, Rect, Symmetry};
 use crate::pattern::{Pattern, Viewport};
 use crate::render::{Camera, Vector};
 use crate::rule::{Neighbourhood, Rule, State};
@@ -25,13 +25,34 @@ enum Drag {
     Panning(Vector),
 }
 
+/// Cells, in the rectangle that was copied.
+#[derive(Clone)]
+pub(super) struct Clip {
+    pub cells: Pattern,
+    pub area: Rect,
+}
+
+impl Clip {
+    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+        let area = Rect::spanning(symmetry.apply(self.area.corner()), symmetry.apply(self.area.last()));
+        Self { cells: self.cells.transformed(symmetry), area }
+    }
+
+    fn centred_on(&self, middle: Point) -> Self {
+        let Rect { x, y, width, height } = self.area;
+        let corner = middle.offset(-((width / 2) as i64), -((height / 2) as i64));
+        let cells = self.cells.translated(-x, -y).translated(corner.x, corner.y);
+        Self { cells, area: Rect::new(corner.x, corner.y, width, height) }
+    }
+}
+
 pub(super) struct FieldView {
     pub camera: Camera,
     pub tool: Tool,
     pub state: State,
     pub selection: Option<Rect>,
     /// Cells that follow the pointer until a click pastes them.
-    pub floating: Option<Pattern>,
+    pub floating: Option<Clip>,
     pub paste_mode: PasteMode,
     pub pointer: Option<Vector>,
     /// Fitting waits for the size of the field.
@@ -40,6 +61,8 @@ pub(super) struct FieldView {
     /// As the editor was last told.
     pub viewport: Option<Viewport>,
     drag: Option<Drag>,
+    /// The cells that the view was fitted to, and its size then, until the user moves it.
+    fitted: Option<(Moment, Vector)>,
     /// The doublings that the wheel has asked for and not yet had.
     zoom_due: f64,
 }
@@ -58,6 +81,7 @@ impl Default for FieldView {
             keeps_fitted: false,
             viewport: None,
             drag: None,
+            fitted: None,
             zoom_due: 0.0,
         }
     }
@@ -70,16 +94,13 @@ impl FieldView {
 
     /// The camera, for the user to move. It then stays where it is put.
     pub fn steer(&mut self) -> &mut Camera {
-        self.keeps_fitted = false;
+        (self.keeps_fitted, self.fitted) = (false, None);
         &mut self.camera
     }
 
     /// The floating cells, with their middle under the pointer.
-    pub fn floating_in_place(&self) -> Option<Pattern> {
-        let cells = self.floating.as_ref()?;
-        let Rect { width, height, .. } = cells.bounds()?;
-        let middle = self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle()));
-        Some(cells.placed_at(middle.offset(-((width / 2) as i64), -((height / 2) as i64))))
+    pub fn floating_in_place(&self) -> Option<Clip> {
+        Some(self.floating.as_ref()?.centred_on(self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle()))))
     }
 
     fn fit(&mut self, status: &Status) {
@@ -93,8 +114,9 @@ impl FieldView {
         let mut roomy = self.camera;
         roomy.fit(area);
         let has_shrunk = roomy.scale() > 3.0 * self.camera.scale();
-        if std::mem::take(&mut self.wants_fit) {
-            self.camera = roomy;
+        let is_resized = self.fitted.is_some_and(|(moment, size)| moment == status.now && size != self.camera.size());
+        if std::mem::take(&mut self.wants_fit) || is_resized {
+            (self.camera, self.fitted) = (roomy, Some((status.now, roomy.size())));
         } else if self.keeps_fitted && (has_shrunk || !self.camera.viewport().area.encloses(area.grown(2))) {
             // Room to grow keeps the view from moving with every frame.
             self.camera.fit(area.grown((area.width.min(area.height) / 8).clamp(4, u32::MAX.into()) as u32));
@@ -177,8 +199,12 @@ impl App {
         let (cell, tool) = (self.field.camera.cell_at(pixel), self.field.tool);
         self.field.drag = match self.field.floating_in_place() {
             _ if button != PointerButton::Primary || tool == Tool::Move => Some(Drag::Panning(pixel)),
-            Some(cells) => {
-                self.order(Task::Paste(cells, self.field.paste_mode));
+            Some(clip) if clip.cells.bounds().is_some_and(|it| !self.status.setup.topology.area().encloses(it)) => {
+                self.tell("It does not fit there. Place all of it inside the grid.");
+                None
+            }
+            Some(Clip { cells, area }) => {
+                self.order(Task::Paste(cells, area, self.field.paste_mode));
                 self.field.floating.take_if(|_| !has_shift);
                 None
             }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 
 use super::app::{App, Dialog, Request};
+use super::field::Clip;
 use super::jobs::{Chore, Outcome};
 use super::{link, study};
 use crate::editor::{Command, Revision, Task, Ticket};
@@ -14,9 +15,6 @@ use crate::geometry::Rect;
 use crate::pattern::{Soup, World};
 use crate::platform::{self, Choice, Portable};
 use crate::scene::Scene;
-
-/// More cells than this make text that no other program would take.
-const LARGEST_COPY: u128 = 1 << 26;
 
 const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
 
@@ -30,7 +28,7 @@ pub(super) enum Errand {
 
 /// What cells are being fetched for.
 pub(super) enum Purpose {
-    Copy,
+    Copy(Rect),
     Link,
     Inspect,
     Save(PathBuf),
@@ -56,7 +54,8 @@ impl App {
 
     /// Goes ahead, or asks, once it is known whether there are unsaved edits.
     pub fn leave_if_ready(&mut self) {
-        let is_saving = self.jobs.chores().any(|chore| matches!(chore, Chore::Saving | Chore::Choosing));
+        let is_saving =
+            self.jobs.chores().any(|chore| matches!(chore, Chore::Saving | Chore::Exporting | Chore::Choosing));
         let is_naming = matches!(self.dialog, Some(Dialog::Path(Errand::Save, _)));
         match self.leaving.take_if(|_| self.is_caught_up && self.fetches.is_empty() && !is_saving && !is_naming) {
             Some(leaving) if self.status.has_unsaved_edits => self.dialog = Some(Dialog::Unsaved(leaving)),
@@ -135,6 +134,8 @@ impl App {
 
     /// The file that will be used for a name: one to be written gets an ending if it has none.
     pub fn completed(&self, errand: Errand, path: PathBuf) -> PathBuf {
+        let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = in_home.unwrap_or(path);
         if errand == Errand::Open || path.extension().is_some() {
             path
         } else {
@@ -157,23 +158,25 @@ impl App {
         self.order(Task::Fetch(area, ticket));
     }
 
+    pub fn copy(&mut self, area: Rect, cuts: bool) {
+        let ticket = Ticket(self.worker.commands_sent);
+        self.fetches.insert(ticket, Purpose::Copy(area));
+        self.order(Task::Copy { area, ticket, cuts });
+    }
+
     pub fn receive(&mut self, ticket: Ticket, world: World, revision: Revision) {
         match self.fetches.remove(&ticket) {
             None => {}
-            Some(Purpose::Copy) => self.jobs.start(Chore::Copying, async move |_| {
-                ensure!(
-                    world.pattern.population() <= LARGEST_COPY,
-                    "that is too much for the clipboard; save it instead"
-                );
+            Some(Purpose::Copy(area)) => self.jobs.start(Chore::Copying, async move |_| {
                 let mut text = Vec::new();
-                Document::new(World::new(world.pattern).with_rule(world.rule)).write(Format::Rle, &mut text)?;
-                Ok(Outcome::Copied(String::from_utf8(text)?))
+                Document::new(World::new(world.pattern.clone()).with_rule(world.rule)).write(Format::Rle, &mut text)?;
+                Ok(Outcome::Copied(String::from_utf8(text)?, Some(Clip { cells: world.pattern, area })))
             }),
             Some(Purpose::Link) => {
                 let document = Document { name: self.notes.name.clone(), ..Document::new(world) };
                 let address = platform::page_address().unwrap_or_default();
                 self.jobs.start(Chore::Copying, async move |_| {
-                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?))
+                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
                 });
             }
             Some(Purpose::Inspect) => {
@@ -209,7 +212,8 @@ impl App {
         match outcome {
             Outcome::Open(document) => self.open(*document, None),
             Outcome::Float(document) => self.float(document.world),
-            Outcome::Copied(text) => {
+            Outcome::Copied(text, clip) => {
+                self.copied = clip;
                 self.requests.push(Request::SetClipboard(text));
                 self.tell("Copied.");
             }

@@ -14,7 +14,7 @@ use crate::platform::Portable;
 pub(super) enum Outcome {
     Open(Box<Document>),
     Float(Box<Document>),
-    Copied(String),
+    Copied(String, Option<super::field::Clip>),
     Saved {
         path: PathBuf,
         revision: Revision,

@@ -116,7 +116,7 @@ fn a_pattern_from_the_library_is_stamped_copied_and_counted() {
     assert_eq!(text.parse::<crate::Document>().unwrap().world.pattern.population(), 52);
     bench.click("Fate");
     bench.until(|app| app.inspection.is_some());
-    assert!(bench.0.query_by_label("pulsar").is_some());
+    assert!(bench.0.query_by_label("1 × pulsar").is_some());
 }
 
 #[test]

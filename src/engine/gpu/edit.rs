@@ -23,7 +23,7 @@ fn even_cells(row: u64) -> u32 {
 
 impl Field {
     pub async fn apply(&mut self, pipelines: &Pipelines, edit: &Edit) -> Result<(), GpuError> {
-        self.margin_left = 0;
+        self.disturb(&pipelines.gpu);
         match edit {
             Edit::Clear(area) => self.fill(pipelines, Soup::new(*area, Density::NONE, 0)).await,
             Edit::Soup(soup) => self.fill(pipelines, *soup).await,

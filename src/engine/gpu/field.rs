@@ -4,6 +4,7 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::kernel::{Kernel, Strips};
 use super::pipelines::{Pipelines, Stepper, TEXEL_FORMAT};
+use super::sleep::SleepMap;
 use super::source::Chore;
 use crate::geometry::{Edges, Point, Rect, Size, Topology};
 use crate::gpu::{Gpu, GpuError};
@@ -32,11 +33,13 @@ impl Border {
     }
 }
 
-/// How large one texture may be.
+/// How large one texture may be, and should be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SheetLimits {
     pub side: u32,
     pub texels: u32,
+    /// In a sheet of fewer texels, looking for what can sleep costs more than it saves.
+    pub least_to_sleep: u32,
 }
 
 impl SheetLimits {
@@ -45,6 +48,7 @@ impl SheetLimits {
         Self {
             side: gpu.device.limits().max_texture_dimension_2d,
             texels: if gpu.is_software() { 1 << 22 } else { 1 << 24 },
+            least_to_sleep: if gpu.is_software() { 1 << 15 } else { 1 << 20 },
         }
     }
 
@@ -79,6 +83,7 @@ pub(super) struct Sheet {
     /// To read the first texture and write the second, and the other way round.
     pub groups: [wgpu::BindGroup; 2],
     uniform: wgpu::Buffer,
+    pub sleep: SleepMap,
     strips: Strips,
     margin: Option<Margin>,
 }
@@ -117,11 +122,15 @@ impl Sheet {
             0,
         ];
         let uniform = gpu.buffer_of(&words.map(|word| word as u32), BufferUsages::UNIFORM);
+        let sleep = SleepMap::new(pipelines, &views, texels);
         let groups = [0, 1].map(|from| {
             let [source, destination] = [from, 1 - from].map(|index| BindingResource::TextureView(&views[index]));
-            gpu.bind(&pipelines.sheet_layout, [source, destination, uniform.as_entire_binding()])
+            gpu.bind(
+                &pipelines.sheet_layout,
+                [source, destination, uniform.as_entire_binding(), sleep.is_asleep.as_entire_binding()],
+            )
         });
-        Self { area, texels, textures, groups, uniform, strips: Strips::default(), margin: None }
+        Self { area, texels, textures, groups, uniform, sleep, strips: Strips::default(), margin: None }
     }
 
     /// The texels that hold `cells` of the field.
@@ -166,7 +175,8 @@ pub(super) struct Field {
     pub area: Rect,
     pub sheets: Vec<Sheet>,
     /// How many more generations the margins are good for.
-    pub margin_left: u32,
+    margin_left: u32,
+    can_sleep: bool,
 }
 
 impl Field {
@@ -206,7 +216,14 @@ impl Field {
             sheet
         };
         let sheets = pipelines.gpu.allocating(|| places.points().filter_map(part).map(sheet).collect()).await?;
-        Ok(Self { area, sheets, margin_left: 0 })
+        let can_sleep = size.area() / TEXEL_CELLS.area() >= limits.least_to_sleep.into();
+        Ok(Self { area, sheets, margin_left: 0, can_sleep })
+    }
+
+    /// To be called before an edit.
+    pub fn disturb(&mut self, gpu: &Gpu) {
+        self.margin_left = 0;
+        self.sheets.iter_mut().for_each(|sheet| sheet.sleep.wake(gpu));
     }
 
     /// `cells` of the world, counted from the corner of the field.
@@ -246,16 +263,22 @@ impl Field {
         if kernel != Kernel::SINGLE {
             self.sheets.iter_mut().for_each(|sheet| sheet.divide(gpu, kernel.strips(gpu, sheet.texels, lanes)));
         }
+        for sheet in self.sheets.iter_mut().filter(|sheet| sheet.sleep.last_kernel != Some(kernel)) {
+            sheet.sleep.wake(gpu);
+        }
+        let sleeper = Some(kernel).filter(|_| self.can_sleep && kernel != Kernel::SINGLE);
         pipelines.record(|pass| {
             for done in 0..dispatches {
                 if self.margin_left < kernel.depth {
                     self.refresh_margins(pipelines, pass);
+                    self.sheets.iter().for_each(|sheet| sheet.sleep.update(pipelines, pass));
                 }
                 self.margin_left -= kernel.depth;
                 pass.set_pipeline(&stepper.pipelines[((generation + done * u64::from(kernel.depth)) % 2) as usize]);
                 for sheet in &mut self.sheets {
                     sheet.step(gpu, pass, kernel);
                     sheet.flip();
+                    sheet.sleep.last_kernel = sleeper;
                 }
             }
         })

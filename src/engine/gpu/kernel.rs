@@ -73,8 +73,8 @@ impl Kernel {
 
         // More planes take more registers, and a larger circuit more code.
         let is_large = matches!(Logic::new(rule).phase(0), Phase::Diagram(_));
-        let weight =
-            (rule.planes() as u32).div_ceil(2) * if rule.planes() > 1 { 2 } else { 1 } * if is_large { 4 } else { 1 };
+        let planes = if gpu.is_software() && rule.planes() == 2 { 1 } else { rule.planes() as u32 };
+        let weight = planes * if is_large { 4 } else { 1 };
         let mut distinct = Vec::new();
         for kernel in kernels {
             let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), ..kernel };

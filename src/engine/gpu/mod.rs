@@ -6,6 +6,7 @@ mod field;
 mod inspect;
 mod kernel;
 mod pipelines;
+mod sleep;
 mod source;
 mod tuner;
 
@@ -225,6 +226,8 @@ impl Engine for GpuEngine {
             }
         }
         (self.survey, self.safe_until) = (None, 0);
+        // All that slept now wakes, so submissions that were quick may not be.
+        self.generations_per_submission = self.generations_per_submission.min(field::MARGIN.into());
         match (&mut self.field, edit) {
             (None, _) => {}
             (Some(field), Edit::Blend(pattern, blend)) => {

@@ -1,13 +1,13 @@
 //! Compiles shaders, and binds their inputs.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use hashbrown::HashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::field::Border;
 use super::kernel::Kernel;
-use super::source::Chore;
+use super::source::{Chore, sleep_wgsl};
 use crate::geometry::Size;
 use crate::gpu::{Gpu, GpuError};
 use crate::rule::Rule;
@@ -24,6 +24,8 @@ pub(super) struct Pipelines {
     pub rule: Rule,
     pub border: Border,
     pub sheet_layout: wgpu::BindGroupLayout,
+    pub sleep_layout: wgpu::BindGroupLayout,
+    sleep: OnceCell<[wgpu::ComputePipeline; 2]>,
     chore_layout: wgpu::BindGroupLayout,
     chores: RefCell<HashMap<Chore, wgpu::ComputePipeline>>,
 }
@@ -50,18 +52,43 @@ impl Pipelines {
         };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let view_dimension = wgpu::TextureViewDimension::D2;
+        let texture =
+            BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false };
+        let storage = buffer(BufferBindingType::Storage { read_only: false });
         let sheet_layout = layout(&[
-            BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
+            texture,
             BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format: TEXEL_FORMAT,
                 view_dimension,
             },
             buffer(BufferBindingType::Uniform),
+            buffer(BufferBindingType::Storage { read_only: true }),
         ]);
-        let chore_layout =
-            layout(&[buffer(BufferBindingType::Storage { read_only: false }), buffer(BufferBindingType::Uniform)]);
-        Self { gpu, rule, border, sheet_layout, chore_layout, chores: RefCell::default() }
+        let chore_layout = layout(&[storage, buffer(BufferBindingType::Uniform)]);
+        let sleep_layout = layout(&[texture, texture, storage, storage]);
+        Self {
+            gpu,
+            rule,
+            border,
+            sheet_layout,
+            sleep_layout,
+            sleep: OnceCell::new(),
+            chore_layout,
+            chores: RefCell::default(),
+        }
+    }
+
+    fn module(&self, wgsl: String) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    pub fn sleep(&self) -> &[wgpu::ComputePipeline; 2] {
+        self.sleep.get_or_init(|| {
+            let module = self.module(sleep_wgsl(self.rule));
+            ["compare", "spread"].map(|entry_point| self.link(&module, entry_point, &[Some(&self.sleep_layout)]))
+        })
     }
 
     fn link(
@@ -86,9 +113,9 @@ impl Pipelines {
             let source = wgpu::ShaderSource::Wgsl(kernel.wgsl(self.rule, self.border, starts_odd).into());
             let (descriptor, checks) =
                 (wgpu::ShaderModuleDescriptor { label: None, source }, wgpu::ShaderRuntimeChecks::unchecked());
-            // SAFETY: the checks guard against endless loops and access out of bounds. A step shader's one
-            // loop counts to a height that the host sets, every array index is a constant, `load` clamps
-            // its coordinates and `store` tests them.
+            // SAFETY: the checks guard against endless loops and access out of bounds. A step shader's
+            // loops count to a height that the host sets. `load` and `is_awake` clamp their coordinates,
+            // `store` tests them, and every other array index is a constant.
             #[expect(unsafe_code, reason = "the checks cost a third of the speed")]
             let module = unsafe { self.gpu.device.create_shader_module_trusted(descriptor, checks) };
             self.link(&module, "main", &[Some(&self.sheet_layout)])
@@ -118,8 +145,7 @@ impl Pipelines {
     ) {
         let mut chores = self.chores.borrow_mut();
         pass.set_pipeline(chores.entry(chore).or_insert_with(|| {
-            let source = wgpu::ShaderSource::Wgsl(chore.wgsl(self.rule, self.border).into());
-            let module = self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let module = self.module(chore.wgsl(self.rule, self.border));
             self.link(&module, &chore.entry_point(), &[Some(&self.sheet_layout), Some(&self.chore_layout)])
         }));
         (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));

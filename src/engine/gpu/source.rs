@@ -33,6 +33,13 @@ impl Chore {
     }
 }
 
+/// It has the entry points `compare` and `spread`.
+pub(super) fn sleep_wgsl(rule: Rule) -> String {
+    let mut text = format!("const PLANES = {}u;\n", rule.planes());
+    unroll(&include_str!("../../../shaders/sleep.wgsl").lines().collect::<Vec<_>>(), &[], &mut text);
+    text
+}
+
 impl Kernel {
     /// The whole shader, with the entry point `main`.
     pub(crate) fn wgsl(self, rule: Rule, border: Border, starts_odd: bool) -> String {

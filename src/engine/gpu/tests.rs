@@ -100,7 +100,7 @@ fn the_kernels_that_would_be_chosen_are_right_on_a_field_of_many_strips() {
 
 #[test]
 fn a_field_past_the_texture_limits_is_split_without_seams() {
-    let limits = SheetLimits { side: 200, texels: 800 };
+    let limits = SheetLimits { side: 200, texels: 800, least_to_sleep: 0 };
     for gpu in testing::gpus() {
         let options = with(&gpu, Kernel::new(Form::Portable, 1, 4), Some(limits));
         for (edges, size, rule) in
@@ -115,6 +115,45 @@ fn a_field_past_the_texture_limits_is_split_without_seams() {
         }
         let seeds = World::default().with_rule("Seeds".parse().unwrap());
         follows(&options, EngineKind::Cpu, &seeds, Rect::new(-1000, 77, 90, 50), &[3, 300, 2], 2);
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
+fn what_sleeps_wakes_in_time_for_all_that_reaches_it() {
+    let library =
+        |name: &str, x, y| crate::LibraryPattern::find(name).unwrap().document().world.pattern.translated(x, y);
+    // Ships cross seams and edges to hit still lifes, beside oscillators whose periods do and do not divide the depth.
+    let places = [
+        ("lwss", -300, 5),
+        ("block", 290, 6),
+        ("glider", 60, 250),
+        ("pulsar", -200, -200),
+        ("blinker", 0, -100),
+        ("r-pentomino", 150, -150),
+        ("beehive", -100, -319),
+    ];
+    let cells = places.into_iter().fold(Pattern::default(), |cells, (name, x, y)| cells.with(&library(name, x, y)));
+    for gpu in testing::gpus() {
+        let grids = [
+            ("T801,639", "Life", 300),
+            ("P800,640", "Immigration", 2000),
+            ("P0,0", "Life", 400),
+            ("T800,640", "Life", 2000),
+        ];
+        for (kernel, (grid, rule, side)) in forms(&gpu).into_iter().skip(1).zip(grids) {
+            let options = with(&gpu, kernel, Some(SheetLimits { side, texels: 1 << 20, least_to_sleep: 0 }));
+            let start = World::new(cells.clone()).with_rule(rule.parse().unwrap()).with_topology(grid.parse().unwrap());
+            let mut both = [options, Options::default()].map(|options| Simulation::new(&start, &options).unwrap());
+            for (step, x) in [(400, -380), (131, 0), (600, 380)] {
+                let [tested, expected] = both.each_mut().map(|simulation| {
+                    simulation.advance(step).unwrap();
+                    simulation.draw(&library("glider", x, 120)).unwrap();
+                    simulation.world().unwrap()
+                });
+                assert_eq!(tested, expected, "{kernel} on {grid}");
+            }
+        }
     }
     testing::assert_no_gpu_complaints();
 }
@@ -150,6 +189,7 @@ fn every_shader_translates_for_metal_and_direct3d() {
         for kernel in kernels.into_iter().chain([Kernel::SINGLE]) {
             testing::assert_translates(&kernel.wgsl(rule, Border::Walls, false));
         }
+        testing::assert_translates(&source::sleep_wgsl(rule));
         for chore in [Gather, Fill, Survey, Count] {
             testing::assert_translates(&chore.wgsl(rule, Border::Wraps));
         }

@@ -174,6 +174,7 @@ impl Tuner {
 /// Seconds a generation: the better of two runs that are long enough to trust.
 async fn time(pipelines: &Pipelines, field: &mut Field, stepper: &Stepper, lanes: u32) -> Result<f64, GpuError> {
     let (gpu, sheet) = (&pipelines.gpu, &mut field.sheets[0]);
+    sheet.sleep.wake(gpu);
     sheet.divide(gpu, stepper.kernel.strips(gpu, sheet.texels, lanes));
     let (mut dispatches, mut timings) = (1, Vec::new());
     while timings.len() < 2 {

@@ -26,8 +26,17 @@ fn abbreviated(count: f64) -> String {
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     heading(ui, "Population");
     let line = Line::new("", app.populations.0.clone()).color(style::accent(ui)).width(1.5);
-    let plot = Plot::new("population").height(150.0).include_y(0.0).show_grid(false).show_background(false);
-    let axes = [AxisHints::new_x().label_spacing(40.0..=41.0), AxisHints::new_y().label_spacing(13.0..=14.0)];
+    let first = app.status.first_generation as f64;
+    let plot = Plot::new("population")
+        .height(150.0)
+        .include_y(0.0)
+        .include_x(first)
+        .include_x(first + 10.0)
+        .show_x(false)
+        .show_y(false)
+        .show_grid(false)
+        .show_background(false);
+    let axes = [AxisHints::new_x().label_spacing(24.0..=25.0), AxisHints::new_y().label_spacing(13.0..=14.0)];
     let [across, up] = axes.map(|axis| vec![axis.formatter(|mark, _| abbreviated(mark.value))]);
     let still = plot
         .custom_x_axes(across)
@@ -53,13 +62,10 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     });
     if let Some(inspection) = &app.inspection {
         ui.label(&inspection.fate);
-        egui::Grid::new("census").min_row_height(14.0).spacing([8.0, 2.0]).show(ui, |ui| {
-            for kind in inspection.objects.iter().take(MOST_KINDS) {
-                ui.colored_label(style::accent(ui), grouped(kind.count));
-                ui.add(egui::Label::new(&kind.name).truncate().selectable(true));
-                ui.end_row();
-            }
-        });
+        for kind in inspection.objects.iter().take(MOST_KINDS) {
+            let line = format!("{} × {}", grouped(kind.count), kind.name);
+            ui.add(egui::Label::new(RichText::new(line).color(style::accent(ui))).truncate().selectable(true));
+        }
         if inspection.objects.len() > MOST_KINDS {
             ui.weak("`gpulife census` lists the rest.");
         }

@@ -53,6 +53,7 @@ pub(super) fn show(ui: &Ui, app: &mut App) {
         }
         Dialog::Duel(settings) => {
             app.send(Command::Stop);
+            app.message = None;
             app.duel = Some(DuelView::new(settings));
         }
         Dialog::Help => {}
@@ -98,7 +99,11 @@ fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
                 _ if path.exists() => "Replace the file",
                 _ => "Save",
             };
-            buttons(ui, Some(label).filter(|_| !text.trim().is_empty()), None)
+            let has_format = *errand != Errand::Save || crate::Format::for_path(&path).is_some();
+            if !has_format && !text.trim().is_empty() {
+                complaint(ui, "End it in .rle, .mc, .cells or .lif, and .gz to compress.");
+            }
+            buttons(ui, Some(label).filter(|_| has_format && !text.trim().is_empty()), None)
         }
         Dialog::Export(film) => {
             form(ui, |ui| export(ui, app, film));

@@ -67,7 +67,7 @@ impl DuelView {
             _ if self.computer.is_some() => "The computer is making its move.".into(),
             (Stage::Placing(player), _) => {
                 let left = self.game.settings.cells_each() - self.game.board.count(player);
-                format!("Click squares in your half, and then confirm. You have {left} left.")
+                format!("Click squares in your half to add or remove cells, and then confirm. You have {left} left.")
             }
             (Stage::Turn(_), Some(Refusal::NothingPlaced)) => "Click an empty square to place a cell.".into(),
             (Stage::Turn(_), Some(_)) => "Click an opponent's cell to remove it.".into(),
@@ -91,6 +91,7 @@ impl DuelView {
         match action {
             _ if self.computer.is_some() => {}
             Action::RunOrStop | Action::NextGeneration if !self.is_over() => self.confirm(),
+            Action::RunOrStop => *self = Self::of(self.game.rematch()),
             Action::Stop | Action::Undo | Action::Clear => (self.game.choice, self.hint) = (Move::default(), None),
             _ => {}
         }
@@ -204,8 +205,8 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Opt
     ui.horizontal(|ui| {
         let is_human = view.computer.is_none();
         if view.is_over() {
-            if style::main_button(ui, "Rematch", true).clicked() {
-                *view = DuelView::of(view.game.rematch());
+            if style::main_button(ui, "Rematch (Enter)", true).clicked() {
+                view.perform(Action::RunOrStop);
             }
             return;
         }
@@ -260,7 +261,7 @@ fn board(ui: &mut Ui, view: &mut DuelView, palette: &Palette) {
         let is_closed = matches!(game.stage, Stage::Placing(player) if !game.is_in_half_of(player, at));
         let is_lit = hovered == Some(at) || [game.last_move.place, game.last_move.remove].contains(&Some(at));
         let ground = if is_closed {
-            palette.outside
+            palette.dead.mixed(palette.outside, 0.55)
         } else {
             palette.dead.mixed(palette.alive, if is_lit { 0.12 } else { 0.0 })
         };

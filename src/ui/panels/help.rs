@@ -1,6 +1,6 @@
 //! Every key and gesture, on one sheet.
 
-use egui::Ui;
+use egui::{Align, Layout, Ui};
 
 use super::style::{self, heading};
 use crate::ui::keys::{Binding, MENUS, TOOLS};
@@ -37,7 +37,9 @@ pub(super) fn show(ui: &mut Ui) {
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     let height = context.content_rect().height() - 120.0;
     egui::ScrollArea::both().min_scrolled_height(height).max_height(height).show(ui, |ui| {
-        ui.horizontal_top(|ui| {
+        let is_wide = context.content_rect().width() > 820.0;
+        let layout = if is_wide { Layout::left_to_right(Align::Min) } else { Layout::top_down(Align::Min) };
+        ui.with_layout(layout, |ui| {
             ui.spacing_mut().item_spacing.x = 24.0;
             ui.vertical(|ui| {
                 section(ui, "Mouse", MOUSE.into_iter().map(|row| row.map(String::from)));

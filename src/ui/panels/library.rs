@@ -18,7 +18,10 @@ static DOCUMENTS: LazyLock<Vec<Document>> =
 
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let search = egui::TextEdit::singleline(&mut app.search).hint_text("Search by name, kind or finder");
-    ui.add(search.desired_width(f32::INFINITY).margin(5));
+    let search = ui.add(search.desired_width(f32::INFINITY).margin(5));
+    if std::mem::take(&mut app.wants_search_focus) {
+        search.request_focus();
+    }
     let wanted = app.search.to_lowercase();
     let matches = |LibraryPattern { name, kind, discoverer, description, .. }: &LibraryPattern| {
         let text = format!("{name} {kind} {discoverer} {description}").to_lowercase();

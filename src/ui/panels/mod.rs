@@ -87,8 +87,9 @@ fn entries(ui: &mut Ui, app: &mut App, menu: &Menu) {
             ui.separator();
         }
         for binding in group.iter().filter(|binding| binding.action.exists_here()) {
+            let (is_on, shortcut) = (app.is_on(binding.action), egui::RichText::new(binding.shortcut(ui)));
             let entry =
-                Button::new(binding.name).shortcut_text(binding.shortcut(ui)).selected(app.is_on(binding.action));
+                Button::new(binding.name).right_text(if is_on { shortcut } else { shortcut.weak() }).selected(is_on);
             if ui.add_enabled(app.can(binding.action), entry).clicked() {
                 app.perform(binding.action);
             }

@@ -10,6 +10,7 @@ use crate::numbers::{grouped, rounded};
 use crate::pattern::{Pattern, Picture, Viewport};
 use crate::render::{Camera, Look, Vector};
 use crate::ui::app::App;
+use crate::ui::field::Clip;
 use crate::ui::jobs::Chore;
 use crate::ui::keys::{Action, TOOLS};
 
@@ -69,10 +70,10 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     if let Some(area) = app.field.selection {
         outline(ui, &camera, area, style::accent(ui).gamma_multiply(0.13));
     }
-    if let Some(cells) = app.field.floating_in_place() {
+    if let Some(Clip { cells, area }) = app.field.floating_in_place() {
         let veil = if app.field.paste_mode == PasteMode::Copy { 0.8 } else { 0.0 };
         let fill = colour(app.theme.palette().dead).gamma_multiply(veil);
-        cells.bounds().into_iter().for_each(|bounds| outline(ui, &camera, bounds, fill));
+        outline(ui, &camera, area, fill);
         paint_cells(ui.painter(), &cells, app.look(), 0.55);
     }
     float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, app));
@@ -93,7 +94,14 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
             });
         });
     } else if let Some(chore) = chore {
-        float(ui, "chore", Align2::CENTER_TOP, |ui| _ = ui.label(format!(" {chore:?}… ")));
+        float(ui, "chore", Align2::CENTER_TOP, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(format!(" {chore:?}… "));
+                if chore != Chore::Saving {
+                    app.text_button(ui, "Cancel", Action::Stop);
+                }
+            });
+        });
     } else if let Some(area) = app.field.selection {
         float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
     }

@@ -22,6 +22,7 @@ pub(super) fn apply(context: &egui::Context, theme: Theme) {
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         style.animation_time = 0.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         style.spacing.button_padding = vec2(9.0, 4.0);
         style.spacing.interact_size.y = 26.0;
