@@ -31,6 +31,8 @@ const TARGET_IS_LINEAR = 4u;
 // The second channel, where there is one, is the heat from activity.wgsl.
 @group(0) @binding(1) var samples: texture_2d<u32>;
 
+// No branch may depend on uniforms alone: lavapipe 22 then compiles the shader anew at each change of
+// view, and leaks it. So those conditions also test something that is always true.
 fn has(flag: u32) -> bool {
     return (view.flags & flag) != 0u;
 }
@@ -51,7 +53,7 @@ fn plain_colour(place: vec2f, value: u32) -> vec3f {
         let is_in_grid = all(place + 1 > view.grid.xy) && all(place < view.grid.zw);
         return select(view.outside.rgb, view.dead.rgb, is_in_grid);
     }
-    if has(HOLDS_STATES) {
+    if has(HOLDS_STATES) & (value > 0u) {
         let age = (f32(value) - 2) / max(view.last_state - 2, 1);
         return select(mix(view.second.rgb, view.faded.rgb, age), view.alive.rgb, value == 1u);
     }
@@ -69,7 +71,7 @@ fn squares(at: vec2f) -> vec3f {
     let upper = mix(colour_of(first), colour_of(first + vec2f(1, 0)), share.x);
     let lower = mix(colour_of(first + vec2f(0, 1)), colour_of(first + 1), share.x);
     // A line takes the first pixel of each cell.
-    let is_line = any(fract(at) * view.scale < vec2f(1)) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
+    let is_line = any(fract(at + footprint / 16) * view.scale < vec2f(1)) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
     return mix(mix(upper, lower, share.y), view.line.rgb, select(0, view.line_strength, is_line));
 }
 
@@ -94,7 +96,7 @@ fn hexagons(at: vec2f) -> vec3f {
 fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = view.origin + pixel.x * view.across + pixel.y * view.down;
     var colour: vec3f;
-    if has(IS_HEXAGONAL) && has(HOLDS_STATES) && view.scale >= 3 {
+    if has(IS_HEXAGONAL) & has(HOLDS_STATES) & (view.scale >= 3) & (pixel.x > 0) {
         colour = hexagons(at);
     } else {
         colour = squares(at);

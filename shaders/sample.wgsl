@@ -30,13 +30,13 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
         let inside = cells_within(at, start, end);
         let texel = load(at);
         let higher = above_state_one(texel) & inside;
-        if raster.level == 0u {
-            for (var plane = 0u; plane < PLANES; plane++) {
-                found.x |= count_cells(texel[plane] & inside) << plane;
-            }
-        } else {
-            found += vec2u(count_cells(texel[0] & inside & ~higher), count_cells(higher));
+        var state = 0u;
+        for (var plane = 0u; plane < PLANES; plane++) {
+            state |= count_cells(texel[plane] & inside) << plane;
         }
+        // Not a branch, for the reason that field.wgsl gives.
+        let cells = vec2u(count_cells(texel[0] & inside & ~higher), count_cells(higher));
+        found += select(cells, vec2u(state, 0), raster.level == 0u);
     }
     let place = vec2u(start - raster.corner) >> vec2u(raster.level);
     let index = place.y * raster.stride + place.x;
@@ -52,7 +52,7 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(16, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * raster.stride + id.x;
-    if id.x < raster.stride && index < raster.half && raster.level > 0u {
+    if id.x < raster.stride && index < raster.half {
         let cells = vec2u(atomicLoad(&counts[index]), atomicLoad(&counts[index + raster.half]));
         let excess = vec2u(2u * max(raster.level, 6u) - 12u);
         let scaled = cells << vec2u(12u - 2u * min(raster.level, 6u));

@@ -6,8 +6,9 @@ use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};
 use crate::pattern::{Builder, Pattern, Run, World};
 use crate::rule::{State, WrittenRule};
 
-/// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its bytes.
-const FREE_TILES: u64 = 1 << 20;
+/// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its bytes. A tile counts once
+/// for each binary digit of the highest state.
+const FREE_TILES: u64 = 1 << 18;
 
 const TOO_FAR: &str = "this reaches beyond the edge of the plane, 2^62 cells from the origin";
 
@@ -19,6 +20,7 @@ pub(super) struct Draft {
     pub topology: Option<Topology>,
     pub placement: Placement,
     pub cells: Builder,
+    highest_state: State,
 }
 
 pub(super) struct RuleLine {
@@ -66,7 +68,9 @@ impl Draft {
             return Err(lines.error(TOO_FAR));
         }
         if state != 0 && length != 0 {
-            if self.cells.tile_count() + length / 64 > FREE_TILES + lines.stored_bytes() / 8 {
+            self.highest_state = self.highest_state.max(state);
+            let planes = u64::from(self.highest_state.ilog2() + 1);
+            if (self.cells.tile_count() + length / 64) * planes > FREE_TILES + lines.stored_bytes() / 8 {
                 return Err(lines.error("this is too many cells for so short a file; use macrocell for such a pattern"));
             }
             self.cells.add(Run { start, length, state });

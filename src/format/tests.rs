@@ -228,3 +228,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_few_bytes_cannot_ask_for_gigabytes_through_a_high_state() {
+    let refusal = "x = 0, y = 0, rule = /2/256\n9000000yO!".parse::<Document>().unwrap_err();
+    assert!(refusal.to_string().contains("too many cells"), "{refusal}");
+}

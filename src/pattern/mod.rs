@@ -169,8 +169,13 @@ impl Pattern {
     pub(crate) fn with_states(&self, replace: impl Fn(State) -> State) -> Self {
         let change = |tile: &Tile| {
             let mut changed = Tile::default();
-            for state in 1..=tile.highest_state() {
-                (0..64).for_each(|y| changed.set(y, tile.in_state(y, state), replace(state)));
+            for y in 0..64 {
+                let mut left = tile.occupied(y);
+                while left != 0 {
+                    let state = tile.get(left.trailing_zeros(), y);
+                    changed.set(y, tile.in_state(y, state), replace(state));
+                    left &= !tile.in_state(y, state);
+                }
             }
             changed.unless_empty()
         };

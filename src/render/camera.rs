@@ -167,6 +167,9 @@ impl Camera {
         let scale = (0.85 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
         self.scale = if scale > 2.0 { scale.floor() } else { scale };
         self.centre_on(area);
+        if self.scale > 2.0 {
+            self.fraction = (self.fraction * self.scale).map(f64::floor) * self.scale.recip();
+        }
     }
 
     pub fn centre_on(&mut self, area: Rect) {

@@ -37,6 +37,7 @@ pub(super) fn show(ui: &Ui, app: &mut App) {
         return;
     };
     ui.request_repaint();
+    ui.memory_mut(egui::Memory::stop_text_input);
     match dialog {
         _ if answer == Answer::Cancel => app.leaving = None,
         Dialog::Unsaved(leaving) if answer == Answer::Other => app.leave_now(leaving),

@@ -19,8 +19,10 @@ static DOCUMENTS: LazyLock<Vec<Document>> =
 pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let search = egui::TextEdit::singleline(&mut app.search).hint_text("Search by name, kind or finder");
     let search = ui.add(search.desired_width(f32::INFINITY).margin(5));
-    if std::mem::take(&mut app.wants_search_focus) {
+    app.wants_search_focus &= !search.has_focus();
+    if app.wants_search_focus {
         search.request_focus();
+        ui.request_repaint();
     }
     let wanted = app.search.to_lowercase();
     let matches = |LibraryPattern { name, kind, discoverer, description, .. }: &LibraryPattern| {
