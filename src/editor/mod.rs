@@ -103,6 +103,14 @@ impl Editor {
         self.is_running.then_some(self.pace)
     }
 
+    pub fn is_on_gpu(&self) -> bool {
+        self.runner.kind() == EngineKind::Gpu
+    }
+
+    pub fn draws_in_software(&self) -> bool {
+        self.options.gpu.as_ref().is_some_and(Gpu::is_software)
+    }
+
     pub fn has_work(&self) -> bool {
         !self.route.is_empty() || !self.waiting.is_empty()
     }
@@ -206,7 +214,7 @@ impl Editor {
     /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.
     fn replace_gpu(&mut self, gpu: Gpu) {
         let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true);
-        let is_on_gpu = self.runner.kind() == EngineKind::Gpu;
+        let is_on_gpu = self.is_on_gpu();
         self.options.gpu = Some(gpu);
         for setup in self.history.setups_mut().filter(|_| gives_up && is_on_gpu) {
             setup.engine = EngineKind::Cpu;

@@ -289,7 +289,8 @@ impl App {
                 self.perform(action);
                 return true;
             }
-            if is_asking || is_typing && !matches!(action, Action::Save | Action::Quit) {
+            let is_f1 = matches!(event, Event::Key { key: egui::Key::F1, .. });
+            if is_asking || is_typing && !is_f1 && !matches!(action, Action::Save | Action::Quit | Action::Use(_)) {
                 return true;
             }
             is_shortcut_text = true;

@@ -13,6 +13,9 @@ use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
 use crate::platform::{self, Bell, SLICE};
 
+/// A software adapter draws on the cores that step, so a long step that nobody touches shows fewer pictures.
+const SOFTWARE_SLICE: Duration = Duration::from_millis(400);
+
 /// Between checkpoints there is at least this much stepping, and this many times the cost of the last one.
 const LEAST_BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(500);
 const CHECKPOINT_RATIO: u32 = 40;
@@ -153,9 +156,15 @@ impl Work {
         if !self.editor.has_work() {
             return false;
         }
-        let (slice, is_wanted) = (SLICE.max(4 * self.picture_time), &self.shared.is_wanted);
+        let (slice, Shared { is_wanted, inbox, .. }) = (SLICE.max(4 * self.picture_time), &*self.shared);
+        let is_unhurried = self.editor.draws_in_software() && (!platform::IS_WEB || self.editor.is_on_gpu());
         // A stream of commands, as from a drag, must not keep the engine from ever starting.
-        self.editor.work(|| began.elapsed() < if is_wanted.load(Ordering::SeqCst) { SLICE / 8 } else { slice }).await;
+        let time_allowed = || match is_wanted.load(Ordering::SeqCst) {
+            true => SLICE / 8,
+            false if is_unhurried && lock(inbox).is_empty() => slice.max(SOFTWARE_SLICE),
+            false => slice,
+        };
+        self.editor.work(|| began.elapsed() < time_allowed()).await;
         self.until_checkpoint = self.until_checkpoint.saturating_sub(began.elapsed());
         if self.until_checkpoint.is_zero() && !is_wanted.load(Ordering::SeqCst) {
             let began = Instant::now();

@@ -2,7 +2,7 @@
 
 import { FLAGS, launch } from "./browser.js";
 
-const [engine = "gpu", side = "8192", generations = "2048"] = process.argv.slice(2);
+const [engine = "gpu", side = "4096", generations = "2048"] = process.argv.slice(2);
 const browser = await launch(engine === "gpu" ? FLAGS.webgpu : FLAGS.webgl);
 const { page, titled, answer } = await browser.open(`soup=${side}&engine=${engine}`);
 await titled("running");

@@ -34,7 +34,7 @@ export async function launch(args) {
   const browser = await chromium.launch({ executablePath: findChromium(), args });
   const permissions = ["clipboard-read", "clipboard-write"];
   const context = await browser.newContext({ viewport: { width: 1000, height: 600 }, hasTouch: true, permissions });
-  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 90_000));
+  context.setDefaultTimeout(90_000);
   /** @type {string[]} */
   const errors = [];
   context.on("console", (message) => message.type() === "error" && errors.push(message.text()));

@@ -7,6 +7,9 @@ use crate::gpu::Gpu;
 use crate::rule::Rule;
 use crate::rule::logic::{Logic, Phase};
 
+/// In texels. A strip sleeps or wakes as a whole.
+const TALLEST_STRIP: u32 = 2100;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
     /// One generation a dispatch.
@@ -63,7 +66,10 @@ impl Kernel {
         const NVIDIA: u32 = 0x10de;
         const INTEL: u32 = 0x8086;
         let new = Self::new;
-        let mut kernels = if gpu.is_software() {
+        let is_swiftshader = gpu.info.name.contains("SwiftShader") || gpu.info.backend == wgpu::Backend::BrowserWebGpu;
+        let mut kernels = if gpu.is_software() && is_swiftshader {
+            vec![Self { workgroup: 8, ..new(Subgroup, 1, 16) }, Self { workgroup: 16, ..new(Portable, 1, 8) }]
+        } else if gpu.is_software() {
             let kernels = [new(Subgroup, 1, 32), new(Packed, 1, 32), new(Packed, 2, 8), new(Portable, 4, 16)];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
@@ -93,8 +99,9 @@ impl Kernel {
     pub(super) fn strips(self, gpu: &Gpu, texels: Size, lanes: u32) -> Strips {
         let across = texels.width.div_ceil(self.columns);
         let at_once = (lanes / self.workgroup).max(1) * self.strips_per_workgroup(gpu);
-        let most = (4 * at_once).div_ceil(across).max(16).min(texels.height);
-        let heights = (1..=most).map(|down| texels.height.div_ceil(down));
+        let fewest = texels.height.div_ceil(TALLEST_STRIP);
+        let most = (4 * at_once).div_ceil(across).max(16 * fewest).min(texels.height);
+        let heights = (fewest..=most).map(|down| texels.height.div_ceil(down));
         let options = heights.map(|height| Strips { height, count: across * texels.height.div_ceil(height) });
         options.min_by_key(|strips| strips.count.div_ceil(at_once) * (strips.height + self.depth)).unwrap_or_default()
     }

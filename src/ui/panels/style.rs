@@ -19,6 +19,8 @@ pub(super) fn apply(context: &egui::Context, theme: Theme) {
         return;
     }
     context.set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
+    // The frame in hand has already taken the old style.
+    context.request_repaint();
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         style.animation_time = 0.0;
