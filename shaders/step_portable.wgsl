@@ -2,7 +2,7 @@
 
 struct Lane {
     top: vec2i,
-    rows_to_write: u32,
+    is_halo: bool,
 }
 
 fn is_split(column: u32) -> bool {
@@ -14,14 +14,18 @@ fn sources(lane: Lane, column: u32) -> Halves {
     return Halves(own, select(own, lane.top - vec2i(1, 0), is_split(column)));
 }
 
-fn exchange(lane: Lane, edge: Texel, is_eastward: bool) -> Texel {
-    return edge;
+fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
+    return Packet();
+}
+
+fn receive(lane: Lane, packet: Packet, edge: Texel, turn: u32, is_eastward: bool) -> Texel {
+    return carries(edge, is_eastward);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x < u32(sheet.strip_count) {
-        let lane = Lane(top_of_strip(id.x), u32(sheet.strip_height));
+        let lane = Lane(top_of_strip(id.x), false);
         walk(lane, is_awake(lane));
     }
 }

@@ -6,7 +6,7 @@ struct Lane {
     top: vec2i,
     // For the halo, the strip before the subgroup's first. Otherwise the same as `top`.
     west_top: vec2i,
-    rows_to_write: u32,
+    is_halo: bool,
     west_lane: u32,
     east_lane: u32,
 }
@@ -20,20 +20,40 @@ fn sources(lane: Lane, column: u32) -> Halves {
     return Halves(own, select(own, lane.west_top, is_split(column)));
 }
 
-// Only one bit of each word crosses. Where shuffles are dear, all four go in one.
-fn exchange(lane: Lane, edge: Texel, is_eastward: bool) -> Texel {
-    let neighbour = select(lane.west_lane, lane.east_lane, is_eastward);
-    var beyond: Texel;
-    for (var plane = 0u; plane < PLANES; plane++) {
-        if PACKS_EDGES {
-            let bits = select(edge[plane] >> vec4u(31), edge[plane] & vec4u(1), is_eastward);
-            let all_four = subgroupShuffle(bits.x | (bits.y << 1u) | (bits.z << 2u) | (bits.w << 3u), neighbour);
-            beyond[plane] = select(vec4u(all_four) << vec4u(31, 30, 29, 28), vec4u(all_four) >> vec4u(0, 1, 2, 3), is_eastward);
-        } else {
-            beyond[plane] = subgroupShuffle(edge[plane], neighbour);
+fn from_neighbour(lane: Lane, word: u32, is_eastward: bool) -> u32 {
+    return subgroupShuffle(word, select(lane.west_lane, lane.east_lane, is_eastward));
+}
+
+// Only one bit of each word crosses. Where shuffles are dear, all of a plane's go in one.
+fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
+    var packet: Packet;
+    if PACKS_EDGES {
+        for (var plane = 0u; plane < PLANES; plane++) {
+            for (var turn = 0u; turn < TURNS; turn++) {
+                let bits = select(edge[turn][plane] >> vec4u(31), edge[turn][plane] & vec4u(1), is_eastward);
+                for (var word = 0u; word < 4u; word++) {
+                    packet[plane] |= bits[word] << (4u * turn + word);
+                }
+            }
+            packet[plane] = from_neighbour(lane, packet[plane], is_eastward);
         }
     }
-    return beyond;
+    return packet;
+}
+
+fn receive(lane: Lane, packet: Packet, edge: Texel, turn: u32, is_eastward: bool) -> Texel {
+    var carried = carries(edge, is_eastward);
+    for (var plane = 0u; plane < PLANES; plane++) {
+        for (var word = 0u; word < 4u; word++) {
+            let place = 4u * turn + word;
+            if PACKS_EDGES {
+                carried[plane][word] = select(extractBits(packet[plane], place, 1u), (packet[plane] >> place) << 31u, is_eastward);
+            } else {
+                carried[plane][word] = from_neighbour(lane, carried[plane][word], is_eastward);
+            }
+        }
+    }
+    return carried;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -49,7 +69,6 @@ fn main(
     let is_halo = id == lanes - 1u;
     let top = top_of_strip(first + id);
     let west_top = select(top, top_of_strip(max(first, 1u) - 1u), is_halo);
-    let rows_to_write = select(u32(sheet.strip_height), 0u, is_halo);
-    let lane = Lane(top, west_top, rows_to_write, (id - 1u) & (lanes - 1u), (id + 1u) & (lanes - 1u));
+    let lane = Lane(top, west_top, is_halo, (id - 1u) & (lanes - 1u), (id + 1u) & (lanes - 1u));
     walk(lane, subgroupAny(is_awake(lane)));
 }

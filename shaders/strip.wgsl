@@ -1,8 +1,8 @@
 // DEPTH generations a dispatch, all in registers.
 //
-// An invocation walks down a strip, COLUMNS texels wide. Each pair of rows that it loads passes
-// through DEPTH stages. A stage remembers the two rows before, and hands on the pair between, one
-// generation older. So a texel is read and written once in DEPTH generations.
+// An invocation walks down a strip, COLUMNS texels wide. It loads a batch of TURNS pairs of rows, which
+// passes through DEPTH stages. A stage remembers the two rows before the batch, and hands on as many rows
+// as it took, one generation older. So a texel is read and written once in DEPTH generations.
 //
 // A stage looks to one side only, which moves the cells one column; the next looks the other way and
 // moves them back. The columns form a ring, closed by a halo: 32 cells from the east of the strip in
@@ -11,10 +11,17 @@
 // A form of the kernel supplies SPAN, the columns that an invocation holds, and these:
 //   sources(lane, column)      the texels that a column's low and high halves start from;
 //   is_split(column)           whether those can differ;
-//   exchange(lane, edge, is_eastward)  the column beyond the end of the span, given the one at its other end.
+//   send(lane, edge, is_eastward)      any trade of a whole batch's carries, given the column that they leave;
+//   receive(lane, packet, edge, turn, is_eastward)  one turn's carries from beyond the other end of the span.
 
 const LOW_HALF = 0x0000ffffu;
 const HIGH_HALF = 0xffff0000u;
+
+// One column of the rows in flight.
+alias Batch = array<Texel, TURNS>;
+
+// The carries of a batch, a bit for each word.
+alias Packet = array<u32, PLANES>;
 
 struct Halves {
     low: vec2i,
@@ -55,13 +62,22 @@ fn between_floors(lane: Lane, down: i32) -> u32 {
     return halves.x | halves.y;
 }
 
-// Summarises both rows of a column, given the column on the side that the stage looks to.
-fn survey(own: Texel, beside: Texel, is_eastward: bool) -> array<Summary, 2> {
+// The cells that a stage shifts out of a texel, where they belong in the words of the next one.
+fn carries(cells: Texel, is_eastward: bool) -> Texel {
+    var bits: Texel;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        bits[plane] = select(cells[plane] >> vec4u(31), cells[plane] << vec4u(31), is_eastward);
+    }
+    return bits;
+}
+
+// Summarises both rows of a texel, given the carries from the side that the stage looks to.
+fn survey(own: Texel, carried: Texel, is_eastward: bool) -> array<Summary, 2> {
     var west: array<Row, 2>;
     var east: array<Row, 2>;
     for (var plane = 0u; plane < PLANES; plane++) {
-        let before = select((own[plane] << vec4u(1)) | (beside[plane] >> vec4u(31)), own[plane], is_eastward);
-        let after = select(own[plane], (own[plane] >> vec4u(1)) | (beside[plane] << vec4u(31)), is_eastward);
+        let before = select((own[plane] << vec4u(1)) | carried[plane], own[plane], is_eastward);
+        let after = select(own[plane], (own[plane] >> vec4u(1)) | carried[plane], is_eastward);
         west[0][plane] = before.xy;
         west[1][plane] = before.zw;
         east[0][plane] = after.xy;
@@ -72,7 +88,7 @@ fn survey(own: Texel, beside: Texel, is_eastward: bool) -> array<Summary, 2> {
 
 fn is_awake(lane: Lane) -> bool {
     var is_all_asleep = 1u;
-    let end = min(lane.top.y + i32(lane.rows_to_write), sheet.texels.y);
+    let end = select(0, min(lane.top.y + sheet.strip_height, sheet.texels.y), !lane.is_halo);
     for (var row = lane.top.y & ~31; row < end && is_all_asleep != 0u; row += 32) {
         for (var column = 0u; column < COLUMNS; column++) {
             is_all_asleep &= is_asleep[(row >> 5u) * sheet.texels.x + min(lane.top.x + i32(column), sheet.texels.x - 1)];
@@ -94,35 +110,42 @@ fn walk(lane: Lane, has_work: bool) {
     const LAG = i32(DEPTH / 2u);
     let end = select(-LAG, sheet.strip_height + LAG, has_work);
     for (var first = -LAG; first < end; first += i32(TURNS)) {
+        var cells: array<Batch, SPAN>;
         for (var turn = 0u; turn < TURNS; turn++) {
-            let down = first + i32(turn);
-            var texels: array<Texel, SPAN>;
             for (var column = 0u; column < SPAN; column++) {
-                texels[column] = fetch(lane, column, down);
+                cells[column][turn] = fetch(lane, column, first + i32(turn));
             }
-            for (var stage = 0u; stage < DEPTH; stage++) {
-                const is_eastward = stage % 2u == 0u;
-                let y = 2 * down - i32(stage);
+        }
+        for (var stage = 0u; stage < DEPTH; stage++) {
+            const is_eastward = stage % 2u == 0u;
+            const edge = select(SPAN - 1u, 0u, is_eastward);
+            let packet = send(lane, cells[edge], is_eastward);
+            for (var turn = 0u; turn < TURNS; turn++) {
+                let y = 2 * (first + i32(turn)) - i32(stage);
                 let floors = vec2u(between_floors(lane, y - 1), between_floors(lane, y));
                 // Each column needs the old cells of the one beside it, so that one goes first.
-                var beside = exchange(lane, texels[select(SPAN - 1u, 0u, is_eastward)], is_eastward);
+                var carried = receive(lane, packet, cells[edge][turn], turn, is_eastward);
                 for (var nth = 0u; nth < SPAN; nth++) {
                     const column = select(nth, SPAN - 1u - nth, is_eastward);
                     let old = remembered[stage][column];
-                    let fresh = survey(texels[column], beside, is_eastward);
-                    remembered[stage][column] = fresh;
-                    beside = texels[column];
-                    texels[column] = next(!is_eastward, old[0], old[1], fresh[0], fresh[1]);
+                    let fresh = survey(cells[column][turn], carried, is_eastward);
+                    var texel = next(!is_eastward, old[0], old[1], fresh[0], fresh[1]);
                     if HAS_WALLS {
                         for (var plane = 0u; plane < PLANES; plane++) {
-                            texels[column][plane] &= inside[column][stage % 2u].xyxy & floors.xxyy;
+                            texel[plane] &= inside[column][stage % 2u].xyxy & floors.xxyy;
                         }
                     }
+                    carried = carries(cells[column][turn], is_eastward);
+                    cells[column][turn] = texel;
+                    remembered[stage][column] = fresh;
                 }
             }
-            if u32(down - LAG) < lane.rows_to_write {
+        }
+        for (var turn = 0u; turn < TURNS; turn++) {
+            let down = first + i32(turn) - LAG;
+            if (u32(down) < u32(sheet.strip_height)) & !lane.is_halo {
                 for (var column = 0u; column < COLUMNS; column++) {
-                    store(lane.top + vec2i(i32(column), down - LAG), texels[column]);
+                    store(lane.top + vec2i(i32(column), down), cells[column][turn]);
                 }
             }
         }

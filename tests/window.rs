@@ -33,7 +33,7 @@ struct Patch {
 }
 
 struct Desktop {
-    _program: Process,
+    program: Process,
     _server: Process,
     folder: TempDir,
     display: String,
@@ -58,7 +58,7 @@ impl Desktop {
         // With no session bus there is no system file dialog, and the window asks for a name itself.
         program.env_remove("DBUS_SESSION_BUS_ADDRESS").current_dir(folder.path());
         let program = Process(program.env("XDG_RUNTIME_DIR", folder.path()).spawn().unwrap());
-        let mut desktop = Self { _program: program, _server: server, folder, display, window: String::new() };
+        let mut desktop = Self { program, _server: server, folder, display, window: String::new() };
         desktop.window = wait_for(|| desktop.xdotool("search --name gpulife"), |found| !found.is_empty());
         desktop.wait_for_title(" - ");
         desktop.xdotool("windowfocus --sync WINDOW");
@@ -111,7 +111,7 @@ impl Desktop {
     }
 }
 
-fn wait_for<T: std::fmt::Debug>(look: impl Fn() -> T, is_ready: impl Fn(&T) -> bool) -> T {
+fn wait_for<T: std::fmt::Debug>(mut look: impl FnMut() -> T, is_ready: impl Fn(&T) -> bool) -> T {
     let deadline = Instant::now() + Duration::from_secs(60);
     loop {
         match look() {
@@ -211,5 +211,27 @@ fn the_window_carries_on_when_its_device_is_destroyed() {
         desktop.xdotool("key space");
         desktop.wait_for_title("generation 2, population 3");
         desktop.wait_for_cells(3, 1, CELL);
+    }
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn edits_are_saved_when_no_device_will_stay_open() {
+    if has_a_desktop() {
+        let mut desktop = Desktop::open(&["blinker", "--engine", "gpu"], "1");
+        let row = desktop.wait_for_cells(3, 1, CELL);
+        desktop.xdotool(&format!("{} click 1", over(row, 0, 0)));
+        desktop.wait_for_title("population 2");
+        let status = wait_for(
+            || {
+                desktop.xdotool("key F12");
+                desktop.program.0.try_wait().unwrap()
+            },
+            Option::is_some,
+        );
+        assert_eq!(status.unwrap().code(), Some(1));
+        let mut files = std::fs::read_dir(desktop.folder.path()).unwrap().map(|entry| entry.unwrap().path());
+        let rescued = files.find(|path| path.extension().is_some_and(|ending| ending == "rle")).unwrap();
+        assert!(std::fs::read_to_string(rescued).unwrap().ends_with("\n2o!\n"));
     }
 }

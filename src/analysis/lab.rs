@@ -68,10 +68,6 @@ impl<'a> Lab<'a> {
         if self.runner.generation() - before == generations { Ok(()) } else { Err(Halt::Asked) }
     }
 
-    pub fn into_runner(self) -> Runner {
-        self.runner
-    }
-
     pub fn extent(&mut self) -> Result<Extent, Halt> {
         Ok(block_on(self.runner.extent())?)
     }

@@ -12,6 +12,7 @@ use crate::geometry::{Size, Topology};
 use crate::gpu::{self, Gpu, GpuError};
 use crate::platform::block_on;
 use crate::rule::Rule;
+use crate::rule::logic::Gates;
 
 /// One from each family that has its own circuit.
 const OTHER_RULES: [&str; 5] = ["Day & Night", "B03/S23", "Just Friends", "Star Wars", "Immigration"];
@@ -145,7 +146,7 @@ fn check(gpu: &Gpu, cases: &[Case], style: Style) -> Result<Vec<Verdict>> {
 
 fn export_kernels(folder: &std::path::Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for kernel in [false, true].into_iter().flat_map(Kernel::for_hardware).chain([Kernel::SINGLE]) {
+    for kernel in Gates::ALL.into_iter().flat_map(Kernel::for_hardware).chain([Kernel::SINGLE]) {
         let path = folder.join(format!("{kernel}.wgsl").replace(' ', "-").replace('=', ""));
         let source = kernel.wgsl(Rule::LIFE, Border::Wraps, false);
         write_atomically(&path, |file| std::io::Write::write_all(file, source.as_bytes()))?;

@@ -68,7 +68,7 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         drop(scene);
         lab.run(generations).map(|()| None)
     };
-    let mut simulation = Simulation(lab.into_runner());
+    let mut simulation = Simulation(lab.runner);
     let generation = simulation.generation();
     let stopped_at = || format!("at generation {}", grouped(generation));
 

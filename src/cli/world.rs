@@ -6,6 +6,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::notice;
 use crate::engine::{Bytes, EngineKind, Options};
@@ -31,6 +32,20 @@ pub(super) enum Edges {
     Dead,
     /// The unbounded plane
     None,
+}
+
+/// Not derived, so that clap stays out of the library's API.
+fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
+    let described = |kind: EngineKind| {
+        PossibleValue::new(kind.name()).help(match kind {
+            EngineKind::Auto => "Whichever of the others is making the fastest progress",
+            EngineKind::Gpu => "Compute shaders, for large busy fields",
+            EngineKind::Cpu => "SIMD on all cores, skipping what is empty or settled",
+            EngineKind::HashLife => "Remembers what it has seen, for regular patterns and far futures",
+            EngineKind::Reference => "One cell at a time, to check the others",
+        })
+    };
+    PossibleValuesParser::new(EngineKind::ALL.map(described)).try_map(|name| EngineKind::named(&name).ok_or(name))
 }
 
 #[derive(clap::Args)]
@@ -60,7 +75,7 @@ pub(super) struct WorldArgs {
     #[arg(long, default_value = "1", value_parser = parse_count)]
     pub seed: u64,
     /// The engine; one that is named is used or refused, never swapped
-    #[arg(long, default_value = "auto")]
+    #[arg(long, default_value = "auto", value_parser = engine_parser())]
     pub engine: EngineKind,
     /// Part of a GPU adapter's name, from `gpulife adapters`
     #[arg(long, value_name = "NAME")]

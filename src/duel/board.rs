@@ -1,7 +1,7 @@
 //! A small board under the Immigration rule, a row to a word.
 
 use crate::geometry::{Point, Rect, Size};
-use crate::rule::logic::{Bits, Circuit, Immigration};
+use crate::rule::logic::{Bits, Circuit, Gates, Immigration};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Player {
@@ -38,8 +38,8 @@ pub(crate) struct Board {
 struct Word(u64);
 
 impl Bits for Word {
-    fn has_ternary_gates(self) -> bool {
-        false
+    fn gates(self) -> Gates {
+        Gates::Binary
     }
     fn filled(self, value: bool) -> Self {
         Self(u64::from(value).wrapping_neg())

@@ -213,7 +213,7 @@ impl Editor {
 
     /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.
     fn replace_gpu(&mut self, gpu: Gpu) {
-        let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true);
+        let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true) || gpu.check().is_err();
         let is_on_gpu = self.is_on_gpu();
         self.options.gpu = Some(gpu);
         for setup in self.history.setups_mut().filter(|_| gives_up && is_on_gpu) {

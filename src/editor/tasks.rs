@@ -82,7 +82,7 @@ impl Editor {
                 cleared.into_iter().chain([Edit::Blend(cells, blend)]).collect()
             }
             Task::Transform(area, symmetry) => {
-                let from = Rect::spanning(symmetry.apply(area.corner()), symmetry.apply(area.last()));
+                let from = area.transformed(symmetry);
                 let to = transformed_area(area, symmetry);
                 let cells = self.runner.snapshot(area).await?.transformed(symmetry);
                 let cells = cells.translated(-from.x, -from.y).translated(to.x, to.y);

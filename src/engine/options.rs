@@ -10,25 +10,40 @@ use crate::gpu::{Gpu, GpuError};
 use crate::rule::Rule;
 
 /// A way to step a world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum EngineKind {
-    /// Whichever of the others is making the fastest progress
+    /// Whichever of the others is making the fastest progress.
     #[default]
     Auto,
-    /// Compute shaders, for large busy fields
+    /// Compute shaders, for large busy fields.
     Gpu,
-    /// SIMD on all cores, skipping what is empty or settled
+    /// SIMD on all cores, skipping what is empty or settled.
     Cpu,
-    /// Remembers what it has seen, for regular patterns and far futures
-    #[value(name = "hashlife")]
+    /// Remembers what it has seen, for regular patterns and far futures.
     HashLife,
-    /// One cell at a time, to check the others
+    /// One cell at a time, to check the others.
     Reference,
 }
 
 impl EngineKind {
+    pub(crate) const ALL: [Self; 5] = [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+            Self::HashLife => "hashlife",
+            Self::Reference => "reference",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+
     /// Whether this engine can run `rule` on `topology`, and why not.
     pub fn supports(self, rule: Rule, topology: Topology) -> Result<(), EngineError> {
         use crate::geometry::Edges::{Dead, Wrap};
@@ -46,13 +61,7 @@ impl EngineKind {
 
 impl fmt::Display for EngineKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Auto => "auto",
-            Self::Gpu => "gpu",
-            Self::Cpu => "cpu",
-            Self::HashLife => "hashlife",
-            Self::Reference => "reference",
-        })
+        f.pad(self.name())
     }
 }
 

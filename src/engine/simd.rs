@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use crate::rule::logic::{Bits, Gate, gate_from_masks};
+use crate::rule::logic::{Bits, Gate, Gates, gate_from_masks};
 
 /// A register of 32-bit lanes. A value also proves that its instructions exist, so new ones are made from old.
 pub(crate) trait Lanes: Bits {
@@ -19,10 +19,35 @@ pub(crate) trait Lanes: Bits {
     /// Each lane shifted down by less than 32, with the low bits of the same lane of `above` shifted in.
     fn funnel(self, above: Self, by: u32) -> Self;
 
-    /// Each lane replaced by the next one.
-    fn next_lanes(self) -> Self;
+    /// The lanes from `BY` on, and then the first of `after`.
+    fn slide<const BY: usize>(self, after: Self) -> Self;
+
+    fn splat(self, word: u32) -> Self;
+
+    /// The set of lanes in which `bit` is one.
+    fn lanes_with(self, bit: u32) -> u16;
+
+    /// All ones in a set of lanes, and zeros in the rest.
+    fn ones_in_lanes(self, lanes: u16) -> Self;
 
     fn is_zero(self) -> bool;
+
+    #[inline(always)]
+    fn shifted_down(self, by: u32) -> Self {
+        self.funnel(self.filled(false), by)
+    }
+
+    /// `by` is from 1 to 31.
+    #[inline(always)]
+    fn shifted_up(self, by: u32) -> Self {
+        self.filled(false).funnel(self, 32 - by)
+    }
+
+    /// Each lane replaced by the next one.
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        self.slide::<1>(self)
+    }
 }
 
 /// Work that is compiled once for each instruction set. All that it calls must be inlined.
@@ -106,12 +131,12 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Portable<S, V> {
 
 impl<S: Simd, V: SimdInt<S, Element = u32>> Bits for Portable<S, V> {
     #[inline(always)]
-    fn has_ternary_gates(self) -> bool {
-        false
+    fn gates(self) -> Gates {
+        Gates::Binary
     }
     #[inline(always)]
     fn filled(self, value: bool) -> Self {
-        Self::new(V::splat(self.0.token(), u32::from(value).wrapping_neg()))
+        self.splat(u32::from(value).wrapping_neg())
     }
     #[inline(always)]
     fn and(self, other: Self) -> Self {
@@ -152,8 +177,21 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Lanes for Portable<S, V> {
         if by == 0 { self } else { Self::new(self.0 >> by | above.0 << (32 - by)) }
     }
     #[inline(always)]
-    fn next_lanes(self) -> Self {
-        Self::new(self.0.rotate_elements_left::<1>())
+    fn slide<const BY: usize>(self, after: Self) -> Self {
+        Self::new(self.0.slide::<BY>(after.0))
+    }
+    #[inline(always)]
+    fn splat(self, word: u32) -> Self {
+        Self::new(V::splat(self.0.token(), word))
+    }
+    #[inline(always)]
+    fn lanes_with(self, bit: u32) -> u16 {
+        (self.0 << (31 - bit)).simd_gt(u32::MAX >> 1).to_bitmask() as u16
+    }
+    #[inline(always)]
+    fn ones_in_lanes(self, lanes: u16) -> Self {
+        let set = V::Mask::from_bitmask(self.0.token(), lanes.into());
+        Self::new(set.select(self.filled(true).0, self.filled(false).0))
     }
     #[inline(always)]
     fn is_zero(self) -> bool {
@@ -170,7 +208,7 @@ mod avx512 {
     use fearless_simd::{Avx512, kernel, u32x16};
 
     use super::{Lanes, Portable};
-    use crate::rule::logic::{Bits, Gate};
+    use crate::rule::logic::{Bits, Gate, Gates};
 
     #[derive(Clone, Copy)]
     pub struct Zmm(Portable<Avx512, u32x16<Avx512>>);
@@ -210,8 +248,8 @@ mod avx512 {
 
     impl Bits for Zmm {
         #[inline(always)]
-        fn has_ternary_gates(self) -> bool {
-            true
+        fn gates(self) -> Gates {
+            Gates::Ternary
         }
         #[inline(always)]
         fn filled(self, value: bool) -> Self {
@@ -256,8 +294,20 @@ mod avx512 {
             self.holding(funnel(self.token(), self.raw(), above.raw(), by))
         }
         #[inline(always)]
-        fn next_lanes(self) -> Self {
-            Self(self.0.next_lanes())
+        fn slide<const BY: usize>(self, after: Self) -> Self {
+            Self(self.0.slide::<BY>(after.0))
+        }
+        #[inline(always)]
+        fn splat(self, word: u32) -> Self {
+            Self(self.0.splat(word))
+        }
+        #[inline(always)]
+        fn lanes_with(self, bit: u32) -> u16 {
+            self.0.lanes_with(bit)
+        }
+        #[inline(always)]
+        fn ones_in_lanes(self, lanes: u16) -> Self {
+            Self(self.0.ones_in_lanes(lanes))
         }
         #[inline(always)]
         fn is_zero(self) -> bool {

@@ -170,6 +170,11 @@ impl Rect {
     }
 
     #[must_use]
+    pub(crate) fn transformed(self, symmetry: Symmetry) -> Self {
+        Self::spanning(symmetry.apply(self.corner()), symmetry.apply(self.last()))
+    }
+
+    #[must_use]
     pub(crate) const fn translated(self, dx: i64, dy: i64) -> Self {
         let corner = self.corner().offset(dx, dy);
         Self::new(corner.x, corner.y, self.width, self.height)

@@ -38,6 +38,14 @@ impl GpuError {
     fn failed(cause: impl std::fmt::Display) -> Self {
         Self::Failed(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
     }
+
+    /// wgpu gives up a device that runs out of memory anywhere but in making a resource, and says so only in words.
+    fn lost(why: &str) -> Self {
+        match why.to_lowercase().contains("out of memory") {
+            true => Self::OutOfMemory,
+            false => Self::failed(format!("device lost {why}")),
+        }
+    }
 }
 
 impl From<wgpu::Error> for GpuError {
@@ -88,7 +96,7 @@ impl Gpu {
         let fault = Arc::<OnceLock<GpuError>>::default();
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.into())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(GpuError::failed(format!("device lost {why}"))));
+        device.set_device_lost_callback(move |_, why| _ = on_loss.set(GpuError::lost(&why)));
         let (info, can_compute) = (Arc::new(adapter.get_info()), adapter::can_compute(adapter));
         Ok(Self { device, queue, info, can_compute, fault, submitting: Arc::default() })
     }
@@ -214,6 +222,9 @@ impl Gpu {
             [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let created = create();
         let [first, second, third] = [inner.pop(), middle.pop(), outer.pop()];
-        first.await.or(second.await).or(third.await).map_or(Ok(created), |error| Err(error.into()))
+        let error = first.await.or(second.await).or(third.await);
+        // Scopes catch nothing on a lost device.
+        self.check()?;
+        error.map_or(Ok(created), |error| Err(error.into()))
     }
 }

@@ -1,42 +1,22 @@
-//! All that differs between a native program and a web page. Each side has the same names.
+//! Memory and waiting, which differ between a native program and a web page. Each side has the same names.
 
-#[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
-mod desktop;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-use std::path::PathBuf;
-
-#[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
-pub(crate) use desktop::*;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use native::*;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::*;
 
-/// What came of asking the user for a file.
-pub(crate) enum Choice {
-    File(PathBuf),
-    Cancelled,
-    /// The system has no file dialog.
-    NoDialog,
-}
-
-/// Input that a page gets from the browser, and not through winit.
-#[derive(serde::Deserialize)]
-pub(crate) enum Arrival {
-    Dropped(PathBuf),
-    Pasted(String),
-    Link(String),
-}
-
-/// Work that does not pause. A page sends it to a worker, as JSON.
-pub(crate) trait Offloaded: Serialize + DeserializeOwned {
-    type Output: Serialize + DeserializeOwned;
-
-    fn run(self, is_wanted: &dyn Fn() -> bool) -> anyhow::Result<Self::Output>;
+/// Asks for a value to be brought into the level-2 cache, where the processor has a way to.
+#[inline(always)]
+pub(crate) fn prefetch<T>(_value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "the standard library has no safe form")]
+    // SAFETY: every x86-64 processor has this instruction, and it has no effect that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(_value).cast());
+    }
 }

@@ -34,8 +34,7 @@ pub(super) struct Clip {
 
 impl Clip {
     pub fn transformed(&self, symmetry: Symmetry) -> Self {
-        let area = Rect::spanning(symmetry.apply(self.area.corner()), symmetry.apply(self.area.last()));
-        Self { cells: self.cells.transformed(symmetry), area }
+        Self { cells: self.cells.transformed(symmetry), area: self.area.transformed(symmetry) }
     }
 
     fn centred_on(&self, middle: Point) -> Self {

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
+use web_time::SystemTime;
 
 use super::app::{App, Dialog, Request};
 use super::field::Clip;
+use super::host::{self, Bell, Choice, Portable, SLICE};
 use super::jobs::{Chore, Outcome};
 use super::{link, study};
 use crate::editor::{Command, Revision, Task, Ticket};
@@ -13,7 +15,6 @@ use crate::film::Film;
 use crate::format::{Document, Format};
 use crate::geometry::Rect;
 use crate::pattern::{Soup, World};
-use crate::platform::{self, Choice, Portable};
 use crate::scene::Scene;
 
 const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
@@ -76,7 +77,7 @@ impl App {
 
     pub fn open_file(&mut self, path: PathBuf) {
         self.jobs.start(Chore::Reading, async move |_| {
-            let read = async { anyhow::Ok(Document::read(platform::open(&path).await?)?) };
+            let read = async { anyhow::Ok(Document::read(host::open(&path).await?)?) };
             let mut document = read.await.with_context(|| format!("cannot open {}", path.display()))?;
             document.name = document.name.or(path.file_name().map(|name| name.to_string_lossy().into()));
             Ok(Outcome::Open(document.into()))
@@ -106,6 +107,25 @@ impl App {
         }
     }
 
+    /// Saves any unsaved edits to a new file, when there is no window to ask in, and says how that went.
+    pub async fn rescue(&mut self) -> Option<String> {
+        self.wait_until(|app| app.is_caught_up).await;
+        if !self.status.has_unsaved_edits {
+            return None;
+        }
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        self.use_file(Errand::Save, format!("rescued-{}.rle", now.as_millis()).into());
+        self.wait_until(|app| app.fetches.is_empty() && !app.jobs.chores().any(|chore| chore == Chore::Saving)).await;
+        self.message.take().map(|message| message.text)
+    }
+
+    async fn wait_until(&mut self, is_ready: impl Fn(&Self) -> bool) {
+        while !is_ready(self) {
+            Bell::default().wait(Some(SLICE)).await;
+            self.catch_up();
+        }
+    }
+
     fn ending(&self, errand: Errand) -> &'static str {
         if errand == Errand::Export { self.film.medium.ending() } else { "rle" }
     }
@@ -119,9 +139,9 @@ impl App {
 
     pub fn choose_file(&mut self, errand: Errand) {
         let choice = match errand {
-            Errand::Open => platform::choose_file(None, PATTERN_ENDINGS),
-            Errand::Save => platform::choose_file(Some(self.suggested_name(errand)), PATTERN_ENDINGS),
-            Errand::Export => platform::choose_file(Some(self.suggested_name(errand)), &[self.ending(errand)]),
+            Errand::Open => host::choose_file(None, PATTERN_ENDINGS),
+            Errand::Save => host::choose_file(Some(self.suggested_name(errand)), PATTERN_ENDINGS),
+            Errand::Export => host::choose_file(Some(self.suggested_name(errand)), &[self.ending(errand)]),
         };
         self.jobs.start(Chore::Choosing, async move |_| {
             Ok(match choice.await {
@@ -152,15 +172,19 @@ impl App {
         }
     }
 
-    pub fn fetch(&mut self, area: Rect, purpose: Purpose) {
+    fn ticket_for(&mut self, purpose: Purpose) -> Ticket {
         let ticket = Ticket(self.worker.commands_sent);
         self.fetches.insert(ticket, purpose);
+        ticket
+    }
+
+    pub fn fetch(&mut self, area: Rect, purpose: Purpose) {
+        let ticket = self.ticket_for(purpose);
         self.order(Task::Fetch(area, ticket));
     }
 
     pub fn copy(&mut self, area: Rect, cuts: bool) {
-        let ticket = Ticket(self.worker.commands_sent);
-        self.fetches.insert(ticket, Purpose::Copy(area));
+        let ticket = self.ticket_for(Purpose::Copy(area));
         self.order(Task::Copy { area, ticket, cuts });
     }
 
@@ -174,7 +198,7 @@ impl App {
             }),
             Some(Purpose::Link) => {
                 let document = Document { name: self.notes.name.clone(), ..Document::new(world) };
-                let address = platform::page_address().unwrap_or_default();
+                let address = host::page_address().unwrap_or_default();
                 self.jobs.start(Chore::Copying, async move |_| {
                     Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
                 });
@@ -190,7 +214,7 @@ impl App {
                     let format =
                         Format::for_path(&path).ok_or_else(|| anyhow!("end its name in .rle, .mc, .cells or .lif"));
                     let save = |format| {
-                        platform::save(&path, |file| Ok(document.write_for(&path, format, file)?))?;
+                        host::save(&path, |file| Ok(document.write_for(&path, format, file)?))?;
                         Ok(document.lost_in(format))
                     };
                     let lost = format.and_then(save).with_context(|| format!("cannot save {}", path.display()))?;
@@ -200,7 +224,7 @@ impl App {
             Some(Purpose::Export(path, film)) => self.jobs.start(Chore::Exporting, async move |leash| {
                 let export = async {
                     let picture = study::shoot(world, film, leash).await?;
-                    platform::save(&path, |file| Ok(file.write_all(&picture.bytes)?)).map(|()| picture.description)
+                    host::save(&path, |file| Ok(file.write_all(&picture.bytes)?)).map(|()| picture.description)
                 };
                 let description = export.await.with_context(|| format!("cannot export {}", path.display()))?;
                 Ok(Outcome::Exported(format!("Exported {}: {description}.", path.display())))

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use futures_channel::oneshot;
 
 use super::Wake;
+use super::host::Portable;
 use crate::editor::Revision;
 use crate::format::Document;
-use crate::platform::Portable;
 
 pub(super) enum Outcome {
     Open(Box<Document>),
@@ -50,7 +50,7 @@ impl<T: Send + 'static> Job<T> {
     ) -> Self {
         let (leash, (sender, outcome)) = (Leash::default(), oneshot::channel());
         let own = leash.clone();
-        crate::platform::spawn(move || async move {
+        super::host::spawn(move || async move {
             _ = sender.send(work(own).await);
             wake();
         });

@@ -55,7 +55,7 @@ pub(super) fn read(fragment: &str) -> Result<Option<Scene>> {
 #[cfg(target_arch = "wasm32")]
 pub(super) fn opening(fragment: &str) -> super::Opening {
     let engine = form_urlencoded::parse(fragment.as_bytes()).find(|(key, _)| key == "engine");
-    let engine = engine.and_then(|(_, name)| clap::ValueEnum::from_str(&name, true).ok());
+    let engine = engine.and_then(|(_, name)| crate::EngineKind::named(&name));
     let linked = read(fragment);
     let scene = move |size| {
         let mut soup = soup_on_a_torus(size)?;

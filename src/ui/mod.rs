@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod field;
 mod files;
+mod host;
 mod jobs;
 mod keys;
 mod link;
@@ -29,9 +30,9 @@ use crate::editor::Editor;
 use crate::engine::Options;
 use crate::geometry::Size;
 use crate::gpu::Gpu;
-use crate::platform::{self, Wake};
 use crate::scene::Scene;
 use app::App;
+use host::Wake;
 use keys::Action;
 use screen::Screen;
 use shown::Shown;
@@ -48,25 +49,25 @@ pub(crate) struct Opening {
 
 /// Shows the window until it is closed.
 pub(crate) fn open(opening: Opening) -> Result<()> {
-    let (event_loop, failure) = (platform::event_loop()?, Rc::default());
+    let (event_loop, failure) = (host::event_loop()?, Rc::default());
     let proxy = event_loop.create_proxy();
     let wake = Arc::new(move || _ = proxy.send_event(News));
     let shell =
         Shell { opening: Some(opening), wake, coming: Rc::default(), shown: None, failure: Rc::clone(&failure) };
-    platform::run_app(event_loop, shell)?;
+    host::run_app(event_loop, shell)?;
     failure.take().map_or(Ok(()), Err)
 }
 
 /// The program of the web page, and of its workers.
 #[cfg(target_arch = "wasm32")]
 pub fn main() {
-    platform::start::<study::Study>(|fragment| open(link::opening(fragment)));
+    host::start::<study::Study>(|fragment| open(link::opening(fragment)));
 }
 
 fn soup_size_for(gpu: &Gpu) -> Size {
     Size::square(match gpu.info.device_type {
         _ if !gpu.is_worth_using() => {
-            if platform::IS_WEB {
+            if crate::platform::IS_WEB {
                 1024
             } else {
                 2048
@@ -79,7 +80,7 @@ fn soup_size_for(gpu: &Gpu) -> Size {
 
 async fn show(screen: Screen, Opening { options, scene, duel }: Opening, wake: Wake) -> Result<Shown> {
     let mut scene = scene(soup_size_for(&screen.gpu))?;
-    if platform::IS_WEB && !screen.gpu.can_compute {
+    if crate::platform::IS_WEB && !screen.gpu.can_compute {
         scene
             .document
             .notices
@@ -106,7 +107,7 @@ struct Shell {
 impl Shell {
     fn prepare(&mut self, event_loop: &ActiveEventLoop, shown: impl Future<Output = Result<Shown>> + 'static) {
         let (coming, wake) = (Rc::clone(&self.coming), self.wake.clone());
-        platform::settle(async move {
+        host::settle(async move {
             coming.set(Some(shown.await));
             wake();
         });
@@ -122,7 +123,7 @@ impl Shell {
     }
 
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
-        platform::show_fatal(&error);
+        host::show_fatal(&error);
         self.failure.set(Some(error));
         event_loop.exit();
     }
@@ -135,10 +136,10 @@ impl Shell {
 impl ApplicationHandler<News> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(opening) = self.opening.take() else { return };
-        let window = event_loop.create_window(platform::window_attributes().with_title("gpulife"));
+        let window = event_loop.create_window(host::window_attributes().with_title("gpulife"));
         let (display, wake) = (event_loop.owned_display_handle(), self.wake.clone());
         self.prepare(event_loop, async move {
-            let (instance, adapter) = (platform::instance(display).await, opening.options.adapter.clone());
+            let (instance, adapter) = (host::instance(display).await, opening.options.adapter.clone());
             show(Screen::new(Arc::new(window?), instance, adapter).await?, opening, wake).await
         });
     }

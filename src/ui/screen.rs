@@ -45,7 +45,7 @@ impl Screen {
 
     pub async fn new(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> Result<Self> {
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
-        let adapter = gpu::choose(crate::platform::adapters(&instance, &surface).await, adapter_name.as_deref())?;
+        let adapter = gpu::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
         let gpu = Gpu::on(&adapter).await?;
 
         let mut configuration =
@@ -89,7 +89,9 @@ impl Screen {
             surface.configure(&self.gpu.device, &self.configuration);
         }
         match surface.get_current_texture() {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+            CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
+            CurrentSurfaceTexture::Suboptimal(texture) => {
+                self.is_configured = false;
                 return Ok(Some(texture));
             }
             CurrentSurfaceTexture::Occluded => return Ok(None),

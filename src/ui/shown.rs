@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use web_time::Instant;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Fullscreen;
 
 use super::app::{App, Request};
+use super::host::{self, Arrival};
 use super::screen::Screen;
 use super::{Wake, panels};
 use crate::editor::Command;
 use crate::gpu;
-use crate::platform::{self, Arrival};
 
 /// The fields drop in this order, so the worker stops before the device goes.
 pub(super) struct Shown {
@@ -49,15 +49,21 @@ impl Shown {
 
     /// egui starts afresh too, because its textures were on the lost device.
     pub async fn with_new_device(mut self) -> Result<Self> {
-        self.screen.replace_device().await?;
+        let replaced = self.screen.replace_device().await;
         self.app.send(Command::UseGpu(self.screen.gpu.clone()));
+        if let Err(error) = replaced {
+            return Err(match self.app.rescue().await {
+                Some(report) => anyhow!("{error:#}. There were unsaved edits. {report}"),
+                None => error,
+            });
+        }
         Ok(Self { backlog: self.backlog, ..Self::new(self.app, self.screen, self.wake) })
     }
 
     pub fn catch_up(&mut self) {
         let Self { app, screen, wake, .. } = self;
         let wake = Arc::clone(wake);
-        for arrival in platform::take_arrivals(move || wake()) {
+        for arrival in host::take_arrivals(move || wake()) {
             match arrival {
                 Arrival::Dropped(path) => app.open_file(path),
                 Arrival::Pasted(text) => self.backlog.push(egui::Event::Paste(text)),
@@ -74,9 +80,9 @@ impl Shown {
         let window = &self.screen.window;
         for request in std::mem::take(&mut self.app.requests) {
             match request {
-                Request::SetClipboard(text) => platform::write_clipboard(&mut self.input, text),
+                Request::SetClipboard(text) => host::write_clipboard(&mut self.input, text),
                 Request::Paste | Request::OpenClipboard => {
-                    self.app.read_text(platform::read_clipboard(&mut self.input), request)
+                    self.app.read_text(host::read_clipboard(&mut self.input), request)
                 }
                 Request::ToggleFullScreen => {
                     window.set_fullscreen(window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
@@ -106,7 +112,7 @@ impl Shown {
         input.handle_platform_output(&screen.window, output.platform_output);
         if *title != app.title() {
             *title = app.title();
-            platform::show_title(&screen.window, title, app.status.has_unsaved_edits);
+            host::show_title(&screen.window, title, app.status.has_unsaved_edits);
         }
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         let next_frame = delay.and_then(|delay| Instant::now().checked_add(delay));

@@ -7,13 +7,14 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
+use super::host::{self, Offloaded};
 use super::jobs::Leash;
 use crate::analysis::{Fate, Lab, Limits, census_within, common_name, identify_within};
 use crate::editor::Forecast;
 use crate::engine::{Options, Runner};
 use crate::film::Film;
 use crate::pattern::World;
-use crate::platform::{self, Offloaded, block_on};
+use crate::platform::block_on;
 
 /// Small enough that a forecast that finds nothing is over in a moment, and leaves a paused window idle.
 const FORECAST_LIMITS: Limits = Limits { generations: 40_000, population: 100_000, first_look: 0 };
@@ -61,7 +62,7 @@ pub(super) struct Picture {
 }
 
 async fn ask(world: World, question: Question, leash: Leash) -> Result<Answer> {
-    platform::offload(Study { world, question }, move || leash.is_wanted()).await
+    host::offload(Study { world, question }, move || leash.is_wanted()).await
 }
 
 pub(super) async fn forecast(world: World, leash: Leash) -> Forecast {

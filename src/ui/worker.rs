@@ -8,10 +8,10 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::Wake;
+use super::host::{self, Bell, SLICE};
 use super::jobs::Job;
 use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
-use crate::platform::{self, Bell, SLICE};
 
 /// A software adapter draws on the cores that step, so a long step that nobody touches shows fewer pictures.
 const SOFTWARE_SLICE: Duration = Duration::from_millis(400);
@@ -47,7 +47,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(super) struct Worker {
     pub commands_sent: u64,
     shared: Arc<Shared>,
-    task: Option<platform::Task>,
+    task: Option<host::Task>,
 }
 
 impl Worker {
@@ -65,7 +65,7 @@ impl Worker {
             picture_time: Duration::ZERO,
             until_checkpoint: 2 * LEAST_BETWEEN_CHECKPOINTS,
         };
-        Self { commands_sent: 0, shared, task: Some(platform::spawn(|| work.run())) }
+        Self { commands_sent: 0, shared, task: Some(host::spawn(|| work.run())) }
     }
 
     pub fn send(&mut self, command: Command) {
@@ -86,7 +86,7 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.shared.has_quit.store(true, Ordering::SeqCst);
         self.send(Command::Stop);
-        self.task.take().into_iter().for_each(platform::Task::join);
+        self.task.take().into_iter().for_each(host::Task::join);
     }
 }
 
@@ -157,7 +157,7 @@ impl Work {
             return false;
         }
         let (slice, Shared { is_wanted, inbox, .. }) = (SLICE.max(4 * self.picture_time), &*self.shared);
-        let is_unhurried = self.editor.draws_in_software() && (!platform::IS_WEB || self.editor.is_on_gpu());
+        let is_unhurried = self.editor.draws_in_software() && (!crate::platform::IS_WEB || self.editor.is_on_gpu());
         // A stream of commands, as from a drag, must not keep the engine from ever starting.
         let time_allowed = || match is_wanted.load(Ordering::SeqCst) {
             true => SLICE / 8,

@@ -4,22 +4,23 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use bytemuck::Zeroable;
 use hashbrown::DefaultHashBuilder;
 
+use super::row::{self, Row};
 use crate::engine::simd::{Lanes, SimdJob, SimdLevel};
 use crate::geometry::{Point, Rect, Size};
 use crate::pattern::tile::{Tile, ones};
 use crate::pattern::{Extent, Population};
 
-/// With a word of its neighbours on each side, a row fills a 512-bit register.
-pub(super) const ROW_WORDS: usize = 14;
+/// With 32 cells of its neighbours on each side, a row fills a 512-bit register.
+pub(super) const COLUMNS: usize = 448;
 
 /// With its margins, a block stays in a 32 KiB level-1 cache.
 pub(super) const ROWS: usize = 256;
-pub(super) const SIZE: Size = Size::new(32 * ROW_WORDS as u32, ROWS as u32);
+pub(super) const SIZE: Size = Size::new(COLUMNS as u32, ROWS as u32);
 
-/// Two words of padding let the last row be read as 16 lanes.
-pub(super) const PLANE_WORDS: usize = ROW_WORDS * ROWS + 2;
+pub(super) type Plane = [Row; ROWS];
 
 pub(super) const BAND_ROWS: usize = 8;
 
@@ -49,10 +50,10 @@ impl Bands {
 
 #[derive(Default)]
 pub(super) struct Block {
-    /// Plane after plane, row after row. Cells outside the grid are dead.
-    pub cells: Vec<u32>,
+    /// Cells outside the grid are dead.
+    pub cells: Vec<Plane>,
     /// Where the next pass writes. It is empty, or differs from `cells` only where that pass is due.
-    pub spare: Vec<u32>,
+    pub spare: Vec<Plane>,
     /// Includes every band that has cells.
     pub occupied: Bands,
     /// From the block's own corner.
@@ -62,34 +63,21 @@ pub(super) struct Block {
 
 impl Block {
     /// Makes `cells` current, and keeps the old ones as the spare.
-    pub fn flip(&mut self, cells: Vec<u32>, occupied: Bands) {
+    pub fn flip(&mut self, cells: Vec<Plane>, occupied: Bands) {
         *self = Self { spare: std::mem::take(&mut self.cells), cells, occupied, ..Self::default() };
     }
 
-    /// The 64 cells of a row from column `x`, a multiple of 64.
-    fn word(&self, plane: usize, x: usize, y: usize) -> u64 {
-        let at = plane * PLANE_WORDS + y * ROW_WORDS + x / 32;
-        u64::from(self.cells[at]) | u64::from(self.cells[at + 1]) << 32
-    }
-
     /// The tile whose corner is `at` within the block.
-    pub fn tile(&self, at: Point) -> Option<Tile> {
-        let (x, y) = (at.x as usize, at.y as usize);
-        let planes =
-            if self.occupied.0 & Bands::covering(y..y + 64).0 == 0 { 0 } else { self.cells.len() / PLANE_WORDS };
-        Tile::from_fn(planes, |plane, row| self.word(plane, x, y + row))
+    pub fn tile(&self, at: Point, simd: SimdLevel) -> Option<Tile> {
+        let is_occupied = self.occupied.0 & Bands::covering(at.y as usize..at.y as usize + 64).0 != 0;
+        is_occupied.then(|| simd.run(ReadTile { block: self, at }))?
     }
 
-    pub fn set_tile(&mut self, at: Point, tile: Option<&Tile>, planes: usize) {
-        let (x, y) = (at.x as usize, at.y as usize);
-        self.cells.resize(planes * PLANE_WORDS, 0);
+    pub fn set_tile(&mut self, at: Point, tile: Option<&Tile>, planes: usize, simd: SimdLevel) {
+        self.cells.reserve_exact(planes - self.cells.len());
+        self.cells.resize(planes, Plane::zeroed());
         (self.extent, self.digest) = Default::default();
-        for (plane, row) in (0..planes).flat_map(|plane| (0..64).map(move |row| (plane, row))) {
-            let word = tile.map_or(0, |tile| tile.row(plane, row));
-            let at = plane * PLANE_WORDS + (y + row) * ROW_WORDS + x / 32;
-            self.cells[at..at + 2].copy_from_slice(&[word as u32, (word >> 32) as u32]);
-            self.occupied.0 |= u32::from(word != 0) << ((y + row) / BAND_ROWS);
-        }
+        simd.run(WriteTile { block: self, at, tile });
     }
 
     /// The corners of the tiles that touch `part` of a block.
@@ -100,7 +88,7 @@ impl Block {
     /// `place` is the block's own, which never changes.
     pub fn digest(&self, place: Point) -> u64 {
         static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
-        *self.digest.get_or_init(|| HASHER.hash_one((place, &self.cells)))
+        *self.digest.get_or_init(|| HASHER.hash_one((place, self.cells.as_flattened().as_flattened())))
     }
 
     pub fn extent(&self, simd: SimdLevel) -> Extent {
@@ -108,11 +96,47 @@ impl Block {
     }
 }
 
-/// The columns from the first to the last one in a row of words.
-pub(super) fn columns_of(words: &[u32]) -> Option<Range<i64>> {
-    let (first, last) = (words.iter().position(|&word| word != 0)?, words.iter().rposition(|&word| word != 0)?);
-    let column = |word: usize, bit: u32| word as i64 * 32 + i64::from(bit);
-    Some(column(first, words[first].trailing_zeros())..column(last, words[last].ilog2() + 1))
+struct ReadTile<'a> {
+    block: &'a Block,
+    at: Point,
+}
+
+impl SimdJob for ReadTile<'_> {
+    type Output = Option<Tile>;
+
+    #[inline(always)]
+    fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) -> Option<Tile> {
+        let Self { block, at } = self;
+        let mut planes = vec![[0; 64]; block.cells.len()];
+        for (targets, plane) in planes.iter_mut().zip(&block.cells) {
+            for (target, words) in targets.iter_mut().zip(&plane[at.y as usize..]) {
+                *target = row::read_cells(sixteen.load(words), at.x as u32);
+            }
+        }
+        Tile::from_planes(planes)
+    }
+}
+
+struct WriteTile<'a> {
+    block: &'a mut Block,
+    at: Point,
+    tile: Option<&'a Tile>,
+}
+
+impl SimdJob for WriteTile<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
+        let Self { block, at, tile } = self;
+        for (plane, rows) in block.cells.iter_mut().enumerate() {
+            for (y, words) in rows[at.y as usize..][..64].iter_mut().enumerate() {
+                let cells = tile.map_or(0, |tile| tile.row(plane, y));
+                row::with_cells(sixteen.load(words), at.x as u32, cells).store(words);
+                block.occupied.0 |= u32::from(cells != 0) << ((at.y as usize + y) / BAND_ROWS);
+            }
+        }
+    }
 }
 
 struct Survey<'a>(&'a Block);
@@ -122,30 +146,30 @@ impl SimdJob for Survey<'_> {
 
     /// Plain loops, which the compiler vectorises for the instruction set.
     #[inline(always)]
-    fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, _: Sixteen) -> Extent {
-        let (first, others) = self.0.cells.split_at(PLANE_WORDS);
-        let (mut total, mut in_state_one, mut columns) = ([0u32; 16], [0u32; 16], [0u32; 16]);
+    fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) -> Extent {
+        let Some((first, others)) = self.0.cells.split_first() else { return Extent::default() };
+        let [mut total, mut in_state_one, mut columns] = [Row::zeroed(); 3];
         let (mut top, mut bottom) = (ROWS, 0);
         for y in self.0.occupied.spans(0).flatten() {
-            let (low, mut high) = (&first[y * ROW_WORDS..][..16], [0u32; 16]);
-            for plane in others.chunks_exact(PLANE_WORDS) {
-                high.iter_mut().zip(&plane[y * ROW_WORDS..][..16]).for_each(|(high, word)| *high |= word);
+            let (low, mut high) = (&first[y], Row::zeroed());
+            for plane in others {
+                high.iter_mut().zip(&plane[y]).for_each(|(high, word)| *high |= word);
             }
             let mut any = 0;
-            for lane in 0..16 {
-                let cells = if lane < ROW_WORDS { low[lane] | high[lane] } else { 0 };
-                total[lane] += cells.count_ones();
-                in_state_one[lane] += (cells & !high[lane]).count_ones();
-                columns[lane] |= cells;
+            for word in 0..row::WORDS {
+                let cells = low[word] | high[word];
+                total[word] += cells.count_ones();
+                in_state_one[word] += (cells & !high[word]).count_ones();
+                columns[word] |= cells;
                 any |= cells;
             }
             if any != 0 {
                 (top, bottom) = (top.min(y), y + 1);
             }
         }
-        let sum = |counts: [u32; 16]| counts.iter().sum::<u32>().into();
+        let sum = |counts: Row| counts.iter().sum::<u32>().into();
         let around = |x: Range<i64>| Rect::new(x.start, top as i64, (x.end - x.start) as u64, (bottom - top) as u64);
         let population = Population { total: sum(total), in_state_one: sum(in_state_one) };
-        Extent { population, bounds: columns_of(&columns).map(around) }
+        Extent { population, bounds: row::columns_of(sixteen.load(&columns)).map(around) }
     }
 }

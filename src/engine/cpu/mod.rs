@@ -5,6 +5,7 @@
 
 mod block;
 mod pass;
+mod row;
 mod window;
 
 use async_trait::async_trait;
@@ -18,7 +19,7 @@ use crate::gpu::Frame;
 use crate::pattern::tile::Tile;
 use crate::pattern::{Extent, Pattern, Tally, Viewport};
 use crate::rule::logic::Logic;
-use block::{Bands, Block};
+use block::{Bands, Block, Plane};
 use pass::Job;
 use window::MAX_DEPTH;
 
@@ -62,7 +63,7 @@ impl Cpu {
     }
 
     fn check_room_for(&self, blocks: u128) -> Result<(), EngineError> {
-        let each = 2 * self.logic.planes * block::PLANE_WORDS * size_of::<u32>() + size_of::<Block>();
+        let each = 2 * self.logic.planes * size_of::<Plane>() + size_of::<Block>();
         self.setting.check_memory(EngineKind::Cpu, blocks.saturating_mul(each as u128))
     }
 
@@ -98,11 +99,11 @@ impl Cpu {
     fn tiles_in(&self, area: Rect) -> impl Iterator<Item = (Point, Tile)> {
         self.blocks_in(area).into_iter().flat_map(move |(place, part)| {
             let (block, corner) = (&self.blocks[&place], self.area_of(place).corner());
-            Block::tiles_in(part).filter_map(move |at| Some((corner.offset(at.x, at.y), block.tile(at)?)))
+            Block::tiles_in(part).filter_map(move |at| Some((corner.offset(at.x, at.y), block.tile(at, self.simd)?)))
         })
     }
 
-    fn cells_at(&self, place: Point) -> &[u32] {
+    fn cells_at(&self, place: Point) -> &[Plane] {
         self.blocks.get(&place).map_or(&[], |block| &block.cells)
     }
 
@@ -202,8 +203,8 @@ impl Cpu {
         let rewrite = |(place, part, block): &mut (Point, Rect, Block)| {
             let corner = self.area_of(*place).corner();
             for at in Block::tiles_in(*part) {
-                let tile = replace(corner.offset(at.x, at.y), block.tile(at));
-                block.set_tile(at, tile.as_ref(), self.logic.planes);
+                let tile = replace(corner.offset(at.x, at.y), block.tile(at, self.simd));
+                block.set_tile(at, tile.as_ref(), self.logic.planes, self.simd);
             }
         };
         if taken.len() < 16 {

@@ -8,46 +8,81 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::block::ROWS;
+use super::row::{self, Row, WORDS};
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::geometry::Rect;
-use crate::pattern::tile::column_mask;
 use crate::rule::State;
 use crate::rule::logic::{Circuit, CircuitUser, Logic, Triple, generations};
 
 /// The most generations in a pass, and the width of the margin.
 pub(super) const MAX_DEPTH: usize = 32;
-pub(super) const WIDTH: usize = 16;
+
+/// A row is followed by the two words that come next in its order of cells, and two of padding.
+const STRIDE: usize = WORDS + 4;
 
 /// The last pair of rows reads a little past the end.
-const PLANE_ROWS: usize = ROWS + 2 * MAX_DEPTH + 5;
-const PLANE_WORDS: usize = PLANE_ROWS * WIDTH;
+const PLANE_ROWS: usize = ROWS + 2 * MAX_DEPTH + 8;
+const PLANE_WORDS: usize = PLANE_ROWS * STRIDE;
+
+/// Each generation asks for this many, so that a deep pass covers a block.
+const PREFETCHED_ROWS: usize = 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Row([u32; WIDTH]);
+struct CacheLine(Row);
 
 #[derive(Default)]
 pub(super) struct Window {
-    rows: Vec<Row>,
+    /// The first is padding, for a [`Reader`] to look back into.
+    lines: Vec<CacheLine>,
 }
 
 impl Window {
     /// Makes room for `planes`, and for the live cells of a Generations rule after them.
     pub fn reserve(&mut self, planes: usize) {
-        self.rows.resize(self.rows.len().max((planes + 1) * PLANE_ROWS), Row::zeroed());
+        self.lines.resize(self.lines.len().max(1 + (planes + 1) * PLANE_WORDS / WORDS), CacheLine::zeroed());
     }
 
     #[inline(always)]
-    pub fn plane(&mut self, plane: usize) -> &mut [u32] {
-        bytemuck::cast_slice_mut(&mut self.rows[plane * PLANE_ROWS..][..PLANE_ROWS])
+    fn words(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.lines[1..])
+    }
+
+    #[inline(always)]
+    pub fn plane(&mut self, plane: usize) -> &mut [[u32; STRIDE]] {
+        self.words()[plane * PLANE_WORDS..][..PLANE_WORDS].as_chunks_mut().0
+    }
+
+    /// Reads `width` cells of each row, from the column `first`.
+    #[inline(always)]
+    pub fn reader<L: Lanes>(&self, sixteen: L, first: usize, width: i64) -> Reader<'_, L> {
+        let (unwrapped, wanted) =
+            (sixteen.ones_in_lanes(u16::MAX >> (first % WORDS)), sixteen.load(&row::mask(0..width)));
+        Reader {
+            words: &bytemuck::cast_slice(&self.lines)[first % WORDS..],
+            shift: (first / WORDS) as u32,
+            unwrapped: wanted.and(unwrapped),
+            wrapped: wanted.and_not(unwrapped),
+        }
     }
 }
 
-/// The words of a row that has ones in the columns `from..to`.
-#[inline(always)]
-pub(super) fn row_mask(from: i64, to: i64) -> [u32; WIDTH] {
-    let (from, to) = (from.clamp(0, 512), to.clamp(0, 512));
-    std::array::from_fn(|word| column_mask(from - 32 * word as i64, to - 32 * word as i64) as u32)
+/// Moves rows to the west. Their words turn as a ring, and those that come round go down one more bit.
+pub(super) struct Reader<'a, L> {
+    words: &'a [u32],
+    shift: u32,
+    unwrapped: L,
+    wrapped: L,
+}
+
+impl<L: Lanes> Reader<'_, L> {
+    #[inline(always)]
+    pub fn row(&self, plane: usize, y: usize) -> L {
+        let Self { words, shift, unwrapped, wrapped } = *self;
+        let (before, from) = words[plane * PLANE_WORDS + y * STRIDE..][..2 * WORDS].split_at(WORDS);
+        let come_round = wrapped.load(before).shifted_down(shift + 1).and(wrapped);
+        unwrapped.load(from).shifted_down(shift).and(unwrapped).or(come_round)
+    }
 }
 
 pub(super) struct Steps<'a> {
@@ -57,6 +92,8 @@ pub(super) struct Steps<'a> {
     pub height: usize,
     /// The part of the window inside a dead border, if it shows one.
     pub walls: Option<Rect>,
+    /// Rows to fetch into the cache meanwhile.
+    pub upcoming: [&'a [Row]; 2],
 }
 
 impl SimdJob for Steps<'_> {
@@ -64,9 +101,9 @@ impl SimdJob for Steps<'_> {
 
     #[inline(always)]
     fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) {
-        let Self { window, logic, generations, height, walls } = self;
-        let words: &mut [u32] = bytemuck::cast_slice_mut(&mut window.rows);
-        let (states, rest) = words.split_at_mut(logic.planes * PLANE_WORDS);
+        let Self { window, logic, generations, height, walls, upcoming } = self;
+        let mut upcoming = upcoming.map(<[Row]>::iter);
+        let (states, rest) = window.words().split_at_mut(logic.planes * PLANE_WORDS);
         let alive = &mut rest[..PLANE_WORDS];
         // Rows outside this range are empty.
         let mut rows = trimmed(sixteen, states, 0..height);
@@ -75,6 +112,9 @@ impl SimdJob for Steps<'_> {
                 return;
             }
             rows = rows.start.saturating_sub(2)..rows.end.min(height - 2 * done);
+            for upcoming in &mut upcoming {
+                upcoming.by_ref().take(PREFETCHED_ROWS).for_each(crate::platform::prefetch);
+            }
             if logic.last_dying_state.is_some() {
                 find_alive(native, states, alive, rows.start..rows.end + 3);
             }
@@ -99,7 +139,7 @@ fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], mut rows: Range<usize>) -> Rang
     fn is_empty<L: Lanes>(sixteen: L, planes: &[u32], y: usize) -> bool {
         let mut cells = sixteen.filled(false);
         for plane in planes.chunks_exact(PLANE_WORDS) {
-            cells = cells.or(sixteen.load(&plane[y * WIDTH..]));
+            cells = cells.or(sixteen.load(&plane[y * STRIDE..]));
         }
         cells.is_zero()
     }
@@ -114,11 +154,11 @@ fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], mut rows: Range<usize>) -> Rang
 
 #[inline(always)]
 fn clear_outside<L: Lanes>(sixteen: L, planes: &mut [u32], rows: Range<usize>, inside: Rect) {
-    let columns = sixteen.load(&row_mask(inside.x, inside.right()));
+    let columns = sixteen.load(&row::mask(inside.x..inside.right()));
     for plane in planes.chunks_exact_mut(PLANE_WORDS) {
         for y in rows.clone() {
             let mask = if (inside.y..inside.bottom()).contains(&(y as i64)) { columns } else { sixteen.filled(false) };
-            sixteen.load(&plane[y * WIDTH..]).and(mask).store(&mut plane[y * WIDTH..]);
+            sixteen.load(&plane[y * STRIDE..]).and(mask).store(&mut plane[y * STRIDE..]);
         }
     }
 }
@@ -135,34 +175,45 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     #[inline(always)]
     fn run<const N: usize>(self, mut circuit: impl Circuit<L, N>) {
         let Self { lanes, planes, rows } = self;
-        for column in (0..WIDTH).step_by(L::COUNT) {
-            let first = rows.start * WIDTH + column;
-            let mut above = circuit.summarise(neighbours(lanes, &planes[first..], 0));
-            let mut upper = circuit.summarise(neighbours(lanes, &planes[first..], 1));
-            for pair in 0..rows.len().div_ceil(2) {
-                // One bounds check covers the whole turn.
-                let near = &mut planes[first + 2 * WIDTH * pair..][..(N - 1) * PLANE_WORDS + 4 * WIDTH + 1];
-                let lower = circuit.summarise(neighbours(lanes, near, 2));
-                let below = circuit.summarise(neighbours(lanes, near, 3));
+        for column in (0..WORDS).step_by(L::COUNT) {
+            // A loop that tests the length of what is left needs no other bounds check.
+            let reach = (N - 1) * PLANE_WORDS + 4 * STRIDE;
+            let mut near = &mut planes[rows.start * STRIDE + column..][..reach + rows.len().saturating_sub(1) * STRIDE];
+            let mut above = circuit.summarise(neighbours(lanes, near, 0, column));
+            let mut upper = circuit.summarise(neighbours(lanes, near, 1, column));
+            while near.len() >= reach {
+                let lower = circuit.summarise(neighbours(lanes, near, 2, column));
+                let below = circuit.summarise(neighbours(lanes, near, 3, column));
                 let [top, bottom] = circuit.next([above, upper, lower, below]);
                 for plane in 0..N {
                     top[plane].store(&mut near[plane * PLANE_WORDS..]);
-                    bottom[plane].store(&mut near[plane * PLANE_WORDS + WIDTH..]);
+                    bottom[plane].store(&mut near[plane * PLANE_WORDS + STRIDE..]);
                 }
-                (above, upper) = (lower, below);
+                (above, upper, near) = (lower, below, &mut near[2 * STRIDE..]);
             }
         }
     }
 }
 
 /// Row `y` as the west neighbours, the cells and the east neighbours of its drifted successor.
+///
+/// `planes` starts at the word `column` of a row. The first column, which must go first, writes what follows the last.
 #[inline(always)]
-fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &[u32], y: usize) -> [Triple<L>; N] {
+fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, column: usize) -> [Triple<L>; N] {
     let mut row = [[lanes; 3]; N];
     for (plane, triple) in row.iter_mut().enumerate() {
-        let words = &planes[plane * PLANE_WORDS + y * WIDTH..];
-        let (west, next) = (lanes.load(words), lanes.load(&words[1..]));
-        *triple = [west, west.funnel(next, 1), west.funnel(next, 2)];
+        let words = &mut planes[plane * PLANE_WORDS + y * STRIDE..][..STRIDE];
+        let west = lanes.load(words);
+        *triple = if L::COUNT == WORDS {
+            [west, west.slide::<1>(west.shifted_down(1)), west.slide::<2>(west.shifted_down(1))]
+        } else {
+            [west, lanes.load(&words[1..]), lanes.load(&words[2..])]
+        };
+        if L::COUNT < WORDS && column == 0 {
+            // As one number, which leaves the vector units alone.
+            let both: u64 = bytemuck::cast([words[0], words[1]]);
+            words[WORDS..][..2].copy_from_slice(&bytemuck::cast::<_, [u32; 2]>(both >> 1 & !(1 << 31)));
+        }
     }
     row
 }
@@ -183,12 +234,18 @@ macro_rules! with_planes {
 fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
     #[inline(always)]
     fn of<L: Lanes, const N: usize>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
-        for at in (rows.start * WIDTH..rows.end * WIDTH).step_by(L::COUNT) {
-            let mut digits = [lanes; N];
-            for (plane, digit) in digits.iter_mut().enumerate() {
-                *digit = lanes.load(&states[plane * PLANE_WORDS + at..]);
+        let reach = (N - 1) * PLANE_WORDS + STRIDE;
+        let mut near = &states[rows.start * STRIDE..];
+        for target in &mut alive.as_chunks_mut::<STRIDE>().0[rows] {
+            let row = &near[..reach];
+            for column in (0..WORDS).step_by(L::COUNT) {
+                let mut digits = [lanes; N];
+                for (plane, digit) in digits.iter_mut().enumerate() {
+                    *digit = lanes.load(&row[plane * PLANE_WORDS + column..]);
+                }
+                generations::alive(&digits).store(&mut target[column..]);
             }
-            generations::alive(&digits).store(&mut alive[at..]);
+            near = &near[STRIDE..];
         }
     }
     with_planes!(states, of(lanes, states, alive, rows));
@@ -199,14 +256,20 @@ fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range
 fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
     #[inline(always)]
     fn of<L: Lanes, const N: usize>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
-        for at in (rows.start * WIDTH..rows.end * WIDTH).step_by(L::COUNT) {
-            let mut digits = [lanes; N];
-            for (digit, [_, middle, _]) in digits.iter_mut().zip(neighbours::<L, N>(lanes, &states[at..], 1)) {
-                *digit = middle;
-            }
-            generations::age(&mut digits, lanes.load(&lives[at..]), last);
-            for (plane, digit) in digits.iter().enumerate() {
-                digit.store(&mut states[plane * PLANE_WORDS + at..]);
+        for column in (0..WORDS).step_by(L::COUNT) {
+            let reach = (N - 1) * PLANE_WORDS + 2 * STRIDE;
+            let mut near = &mut states[rows.start * STRIDE + column..];
+            for lives in &lives[column..].as_chunks::<STRIDE>().0[rows.clone()] {
+                assert!(near.len() >= reach);
+                let mut digits = [lanes; N];
+                for (digit, [_, middle, _]) in digits.iter_mut().zip(neighbours::<L, N>(lanes, near, 1, column)) {
+                    *digit = middle;
+                }
+                generations::age(&mut digits, lanes.load(lives), last);
+                for (plane, digit) in digits.iter().enumerate() {
+                    digit.store(&mut near[plane * PLANE_WORDS..]);
+                }
+                near = &mut near[STRIDE..];
             }
         }
     }

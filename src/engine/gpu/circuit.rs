@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use crate::geometry::Symmetry;
 use crate::rule::Rule;
-use crate::rule::logic::{Bits, Circuit, CircuitUser, Gate, Logic, generations};
+use crate::rule::logic::{Bits, Circuit, CircuitUser, Gate, Gates, Logic, generations};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operator {
@@ -26,7 +26,7 @@ enum Term {
 /// Distinct terms, each after those that it uses.
 struct Recorder {
     terms: RefCell<Vec<Term>>,
-    has_ternary_gates: bool,
+    gates: Gates,
 }
 
 #[derive(Clone, Copy)]
@@ -49,11 +49,11 @@ impl Recorder {
         (0..count).map(|index| self.add(Term::Input(name(index)))).collect()
     }
 
-    /// Statements of type `word` that return an array, each item of which joins one of `first` and one of `second`.
-    fn print(&self, word: &str, item: &str, first: &[Symbol], second: &[Symbol]) -> String {
+    /// Statements that return `outputs`, as an array of `item`s.
+    fn print(&self, item: &str, outputs: &[Vec<Symbol>]) -> String {
         let terms = self.terms.borrow();
         let mut is_used = vec![false; terms.len()];
-        first.iter().chain(second).for_each(|symbol| is_used[symbol.index] = true);
+        outputs.iter().flatten().for_each(|symbol| is_used[symbol.index] = true);
         for index in (0..terms.len()).rev() {
             match terms[index] {
                 Term::Not(a) if is_used[index] => is_used[a] = true,
@@ -64,15 +64,16 @@ impl Recorder {
         let mut text = String::new();
         for (index, term) in terms.iter().enumerate().filter(|&(index, _)| is_used[index]) {
             let value = match *term {
-                Term::Constant(value) => format!("{word}({})", if value { "ALL" } else { "0" }),
+                Term::Constant(value) => if value { "ALL" } else { "0u" }.into(),
                 Term::Input(ref name) => name.clone(),
                 Term::Not(a) => format!("~t{a}"),
                 Term::Binary(operator, a, b) => format!("t{a} {} t{b}", ["&", "|", "^"][operator as usize]),
             };
             _ = writeln!(text, "    let t{index} = {value};");
         }
-        let items: Vec<_> =
-            first.iter().zip(second).map(|(a, b)| format!("{item}(t{}, t{})", a.index, b.index)).collect();
+        let names =
+            |symbols: &Vec<Symbol>| symbols.iter().map(|symbol| format!("t{}", symbol.index)).collect::<Vec<_>>();
+        let items: Vec<_> = outputs.iter().map(|symbols| format!("{item}({})", names(symbols).join(", "))).collect();
         text + &format!("    return array({});\n", items.join(", "))
     }
 }
@@ -112,8 +113,8 @@ impl Symbol<'_> {
 }
 
 impl Bits for Symbol<'_> {
-    fn has_ternary_gates(self) -> bool {
-        self.recorder.has_ternary_gates
+    fn gates(self) -> Gates {
+        self.recorder.gates
     }
     fn filled(self, value: bool) -> Self {
         self.recorder.add(Term::Constant(value))
@@ -218,28 +219,32 @@ impl<'r> CircuitUser<Symbol<'r>> for Next<'_, 'r> {
 }
 
 /// The functions `summarise` and `next` that the step shaders call, with their types.
-pub(super) fn wgsl(rule: Rule, has_ternary_gates: bool) -> String {
+pub(super) fn wgsl(rule: Rule, gates: Gates) -> String {
     let logic = Logic::new(rule);
-    let recorder = Recorder { terms: RefCell::default(), has_ternary_gates };
+    let recorder = Recorder { terms: RefCell::default(), gates };
     let cell = |side: &str, word: &str| recorder.inputs(logic.planes, |plane| format!("{side}[{plane}].{word}"));
     let (a, b, c, d) = (cell("west", "x"), cell("west", "y"), cell("east", "x"), cell("east", "y"));
     // Taken from the other side, the second cell shares the first one's work on the two in the middle.
     let second = if rule.table_at(0).respects(Symmetry::FlipX) { [&d[..], &c, &b] } else { [&b[..], &c, &d] };
-    let [first, second] = [[&a[..], &b, &c], second].map(|cells| logic.phase(0).hand_to(Summarise(&logic, cells)));
-    let summarise = recorder.print("u32", "vec2u", &first, &second);
+    let summaries = [[&a[..], &b, &c], second].map(|cells| logic.phase(0).hand_to(Summarise(&logic, cells)));
+    let words = summaries[0].len();
+    let summarise = recorder.print("array", &summaries);
 
+    // The even cells are finished before the odd ones are begun, which takes fewer registers.
     let next = |generation: u64| {
-        let rows = ["above", "upper", "lower", "below"]
-            .map(|row| recorder.inputs(first.len(), |word| format!("{row}[{word}]")));
-        let [upper, lower] = logic.phase(generation).hand_to(Next(&logic, rows));
-        recorder.print("vec2u", "vec4u", &upper, &lower)
+        let [[upper_even, lower_even], [upper_odd, lower_odd]] = [0, 1].map(|parity| {
+            let rows = ["above", "upper", "lower", "below"]
+                .map(|row| recorder.inputs(words, |word| format!("{row}[{parity}][{word}]")));
+            logic.phase(generation).hand_to(Next(&logic, rows))
+        });
+        let texel = |plane: usize| vec![upper_even[plane], upper_odd[plane], lower_even[plane], lower_odd[plane]];
+        recorder.print("vec4u", &(0..logic.planes).map(texel).collect::<Vec<_>>())
     };
     let odd = if rule.alternates() { format!("    if is_odd {{\n{}    }}\n", next(1)) } else { String::new() };
     format!(
-        "alias Row = array<vec2u, PLANES>;\nalias Summary = array<vec2u, {}>;\n\
+        "alias Row = array<vec2u, PLANES>;\nalias Summary = array<array<u32, {words}>, 2>;\n\
          fn summarise(west: Row, east: Row) -> Summary {{\n{summarise}}}\n\
          fn next(is_odd: bool, above: Summary, upper: Summary, lower: Summary, below: Summary) -> Texel {{\n{odd}{}}}\n",
-        first.len(),
         next(0)
     )
 }

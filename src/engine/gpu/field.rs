@@ -88,6 +88,18 @@ pub(super) struct Sheet {
     margin: Option<Margin>,
 }
 
+/// `Sheet`, as `sheet.wgsl` declares it.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Description {
+    corner: [u32; 2],
+    size: [u32; 2],
+    field_size: [u32; 2],
+    texels: [u32; 2],
+    strips: Strips,
+    padding: [u32; 2],
+}
+
 struct Margin {
     patches: wgpu::BindGroup,
     workgroups: Size,
@@ -107,21 +119,15 @@ impl Sheet {
             | TextureUsages::COPY_DST;
         let textures = [(); 2].map(|()| gpu.texture(size, TEXEL_FORMAT, usage));
         let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));
-        let words = [
-            area.x as u64,
-            area.y as u64,
-            area.width,
-            area.height,
-            field.width,
-            field.height,
-            width,
-            height,
-            0,
-            0,
-            0,
-            0,
-        ];
-        let uniform = gpu.buffer_of(&words.map(|word| word as u32), BufferUsages::UNIFORM);
+        let pair = |Rect { width, height, .. }| [width as u32, height as u32];
+        let description = Description {
+            corner: [area.x as u32, area.y as u32],
+            size: pair(area),
+            field_size: pair(field),
+            texels: [texels.width, texels.height],
+            ..Default::default()
+        };
+        let uniform = gpu.buffer_of(bytemuck::cast_slice(&[description]), BufferUsages::UNIFORM);
         let sleep = SleepMap::new(pipelines, &views, texels);
         let groups = [0, 1].map(|from| {
             let [source, destination] = [from, 1 - from].map(|index| BindingResource::TextureView(&views[index]));
@@ -147,13 +153,14 @@ impl Sheet {
     /// Takes effect for the whole of the next submission.
     pub fn divide(&mut self, gpu: &Gpu, strips: Strips) {
         if std::mem::replace(&mut self.strips, strips) != strips {
-            gpu.queue.write_buffer(&self.uniform, 32, bytemuck::cast_slice(&[strips.height, strips.count]));
+            let offset = std::mem::offset_of!(Description, strips) as u64;
+            gpu.queue.write_buffer(&self.uniform, offset, bytemuck::bytes_of(&strips));
         }
     }
 
     /// Writes later cells to the second texture.
     pub fn step(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, kernel: Kernel) {
-        let workgroups = kernel.workgroups(gpu, self.texels, self.strips);
+        let workgroups = kernel.workgroups(gpu.info.subgroup_min_size, self.texels, self.strips);
         pass.set_bind_group(0, &self.groups[0], &[]);
         pass.dispatch_workgroups(workgroups.width, workgroups.height, 1);
     }
@@ -261,7 +268,9 @@ impl Field {
     ) -> wgpu::CommandEncoder {
         let (gpu, kernel) = (&pipelines.gpu, stepper.kernel);
         if kernel != Kernel::SINGLE {
-            self.sheets.iter_mut().for_each(|sheet| sheet.divide(gpu, kernel.strips(gpu, sheet.texels, lanes)));
+            self.sheets
+                .iter_mut()
+                .for_each(|sheet| sheet.divide(gpu, kernel.strips(gpu.info.subgroup_min_size, sheet.texels, lanes)));
         }
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.sleep.last_kernel != Some(kernel)) {
             sheet.sleep.wake(gpu);

@@ -68,13 +68,20 @@ impl Field {
         Ok(survey)
     }
 
-    /// The samples stay on the GPU. `None` if the viewport misses the field.
+    /// The samples stay on the GPU, if it has a texture for so many. `None` if the viewport misses the field.
     pub async fn sample(&self, pipelines: &Pipelines, viewport: Viewport) -> Result<Option<Frame>, GpuError> {
         let gpu = &pipelines.gpu;
         let Some(area) = viewport.area.intersection(self.area) else { return Ok(None) };
         let raster = Viewport { area, ..viewport }.raster(self.area.corner().into());
         let stride = raster.size.width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / 4);
-        let half = stride * raster.size.height;
+        let (half, limits) = (stride * raster.size.height, gpu.device.limits());
+        if raster.size.width.max(raster.size.height) > limits.max_texture_dimension_2d
+            || 8 * u64::from(half) > limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+        {
+            return Ok(Some(Frame::Host(
+                self.snapshot(pipelines, area.grown(1 << viewport.level)).await?.picture(Viewport { area, ..viewport }),
+            )));
+        }
         let counts = gpu.buffer(8 * u64::from(half), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
         let corner = raster.corner.offset(-self.area.x, -self.area.y);
         let mut encoder = pipelines.record(|pass| {

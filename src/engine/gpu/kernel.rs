@@ -5,10 +5,13 @@ use std::fmt;
 use crate::geometry::Size;
 use crate::gpu::Gpu;
 use crate::rule::Rule;
-use crate::rule::logic::{Logic, Phase};
+use crate::rule::logic::{Gates, Logic, Phase};
 
 /// In texels. A strip sleeps or wakes as a whole.
 const TALLEST_STRIP: u32 = 2100;
+
+/// The invocations that a card is taken to run at once, until it has been timed.
+pub(super) const LIKELY_LANES: u32 = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
@@ -16,7 +19,7 @@ pub(crate) enum Form {
     Single,
     Portable,
     Subgroup,
-    /// The subgroup form, with a quarter of the shuffles.
+    /// The subgroup form, with one shuffle for a whole batch.
     Packed,
 }
 
@@ -27,15 +30,16 @@ pub(crate) struct Kernel {
     pub columns: u32,
     /// Generations a dispatch: even, and at most 32, in a strip kernel.
     pub depth: u32,
-    /// Pairs of rows in each round of the loop. The remembered rows are copied between registers once a round.
+    /// Pairs of rows in a batch, at most 8. A larger one takes more registers, and moves the remembered rows less often.
     pub turns: u32,
     pub workgroup: u32,
-    /// Whether the circuit is the one for hardware with three-input gates.
-    pub has_ternary_gates: bool,
+    /// The instructions that the circuit is made for.
+    pub gates: Gates,
 }
 
 /// How a sheet is divided among invocations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(super) struct Strips {
     pub height: u32,
     pub count: u32,
@@ -45,35 +49,49 @@ impl Kernel {
     pub const SINGLE: Self = Self::new(Form::Single, 1, 1);
 
     pub const fn new(form: Form, columns: u32, depth: u32) -> Self {
-        Self { form, columns, depth, turns: 2, workgroup: 64, has_ternary_gates: false }
+        Self { form, columns, depth, turns: 2, workgroup: 64, gates: Gates::Binary }
     }
 
     /// Life's kernels for real cards, the likeliest first. Those with three-input gates also have cheap shuffles.
-    pub fn for_hardware(has_ternary_gates: bool) -> Vec<Self> {
+    pub fn for_hardware(gates: Gates) -> Vec<Self> {
         use Form::{Packed, Portable, Subgroup};
-        let (likely, unlikely) = if has_ternary_gates { (Subgroup, Packed) } else { (Packed, Subgroup) };
+        let (likely, unlikely) = if gates == Gates::Ternary { (Subgroup, Packed) } else { (Packed, Subgroup) };
         let sharing =
             [(likely, 2, 4), (likely, 1, 8), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
         let alone = [(Portable, 2, 4), (Portable, 1, 4), (Portable, 3, 4), (Portable, 2, 8)];
-        let kernel = |(form, columns, depth)| Self { has_ternary_gates, ..Self::new(form, columns, depth) };
-        let other_circuit = Self { has_ternary_gates: !has_ternary_gates, ..kernel(sharing[0]) };
-        sharing.into_iter().chain(alone).map(kernel).chain([other_circuit]).collect()
+        let kernel = |(form, columns, depth)| {
+            let has_spare_registers = form != Portable && columns == 1 && depth <= 8;
+            Self { gates, turns: if has_spare_registers { 4 } else { 2 }, ..Self::new(form, columns, depth) }
+        };
+        let others =
+            Gates::ALL.into_iter().filter(|&other| other != gates).map(|gates| Self { gates, ..kernel(sharing[0]) });
+        sharing.into_iter().chain(alone).map(kernel).chain(others).collect()
     }
 
     /// The strip kernels to time on `gpu`, the likeliest first.
     pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
         use Form::{Packed, Portable, Subgroup};
         const NVIDIA: u32 = 0x10de;
+        const AMD: u32 = 0x1002;
         const INTEL: u32 = 0x8086;
         let new = Self::new;
         let is_swiftshader = gpu.info.name.contains("SwiftShader") || gpu.info.backend == wgpu::Backend::BrowserWebGpu;
         let mut kernels = if gpu.is_software() && is_swiftshader {
             vec![Self { workgroup: 8, ..new(Subgroup, 1, 16) }, Self { workgroup: 16, ..new(Portable, 1, 8) }]
         } else if gpu.is_software() {
-            let kernels = [new(Subgroup, 1, 32), new(Packed, 1, 32), new(Packed, 2, 8), new(Portable, 4, 16)];
+            let kernels = [
+                Self { turns: 4, ..new(Subgroup, 1, 32) },
+                new(Packed, 1, 32),
+                new(Packed, 2, 8),
+                new(Portable, 4, 16),
+            ];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
-            Self::for_hardware([NVIDIA, INTEL].contains(&gpu.info.vendor))
+            Self::for_hardware(match gpu.info.vendor {
+                NVIDIA | INTEL => Gates::Ternary,
+                AMD => Gates::Fused,
+                _ => Gates::Binary,
+            })
         };
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
 
@@ -83,33 +101,35 @@ impl Kernel {
         let weight = planes * if is_large { 4 } else { 1 };
         let mut distinct = Vec::new();
         for kernel in kernels {
-            let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), ..kernel };
+            let turns = if is_large || rule.planes() > 1 { 2 } else { kernel.turns };
+            let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), turns, ..kernel };
             distinct.extend((!distinct.contains(&lighter)).then_some(lighter));
         }
         distinct
     }
 
-    /// The strips that a workgroup writes, on the smallest subgroups that `gpu` might use.
-    fn strips_per_workgroup(self, gpu: &Gpu) -> u32 {
-        let halos = self.workgroup / gpu.info.subgroup_min_size.clamp(4, self.workgroup);
+    /// The strips that a workgroup writes, where `subgroup` is the smallest that the adapter might use.
+    fn strips_per_workgroup(self, subgroup: u32) -> u32 {
+        let halos = self.workgroup / subgroup.clamp(4, self.workgroup);
         self.workgroup - if self.form == Form::Portable { 0 } else { halos }
     }
 
     /// Tall strips waste less on their overlap, and short ones keep more of `lanes` invocations busy.
-    pub(super) fn strips(self, gpu: &Gpu, texels: Size, lanes: u32) -> Strips {
+    pub(super) fn strips(self, subgroup: u32, texels: Size, lanes: u32) -> Strips {
         let across = texels.width.div_ceil(self.columns);
-        let at_once = (lanes / self.workgroup).max(1) * self.strips_per_workgroup(gpu);
+        let at_once = (lanes / self.workgroup).max(1) * self.strips_per_workgroup(subgroup);
         let fewest = texels.height.div_ceil(TALLEST_STRIP);
         let most = (4 * at_once).div_ceil(across).max(16 * fewest).min(texels.height);
         let heights = (fewest..=most).map(|down| texels.height.div_ceil(down));
         let options = heights.map(|height| Strips { height, count: across * texels.height.div_ceil(height) });
-        options.min_by_key(|strips| strips.count.div_ceil(at_once) * (strips.height + self.depth)).unwrap_or_default()
+        let batches = |strips: &Strips| (strips.height + self.depth).div_ceil(self.turns);
+        options.min_by_key(|strips| strips.count.div_ceil(at_once) * batches(strips)).unwrap_or_default()
     }
 
-    pub(super) fn workgroups(self, gpu: &Gpu, texels: Size, strips: Strips) -> Size {
+    pub(super) fn workgroups(self, subgroup: u32, texels: Size, strips: Strips) -> Size {
         match self.form {
             Form::Single => super::pipelines::workgroups_over(texels),
-            _ => Size::new(strips.count.div_ceil(self.strips_per_workgroup(gpu)), 1),
+            _ => Size::new(strips.count.div_ceil(self.strips_per_workgroup(subgroup)), 1),
         }
     }
 }
@@ -122,7 +142,28 @@ impl fmt::Display for Kernel {
             Form::Subgroup => "subgroup",
             Form::Packed => "subgroup packed",
         };
-        let gates = if self.has_ternary_gates { " ternary" } else { "" };
+        let gates = match self.gates {
+            Gates::Binary => "",
+            Gates::Fused => " fused",
+            Gates::Ternary => " ternary",
+        };
         f.pad(&format!("{form} W={} K={}{gates}", 2 * self.columns, self.depth))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn from_8192_cells_square_every_kernel_has_two_workgroups_for_each_of_128_compute_units() {
+        for side in [8192, 10_000, 16384, 32768] {
+            let texels = Size::new(side / 64 + 2, side / 2 + 64);
+            for (kernel, subgroup) in Kernel::for_hardware(Gates::Fused).into_iter().flat_map(|it| [(it, 32), (it, 64)])
+            {
+                let workgroups = kernel.workgroups(subgroup, texels, kernel.strips(subgroup, texels, LIKELY_LANES));
+                assert!(workgroups.area() >= 256, "{kernel} has {workgroups:?} at {side}");
+            }
+        }
     }
 }

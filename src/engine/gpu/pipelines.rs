@@ -113,9 +113,9 @@ impl Pipelines {
             let source = wgpu::ShaderSource::Wgsl(kernel.wgsl(self.rule, self.border, starts_odd).into());
             let (descriptor, checks) =
                 (wgpu::ShaderModuleDescriptor { label: None, source }, wgpu::ShaderRuntimeChecks::unchecked());
-            // SAFETY: the checks guard against endless loops and access out of bounds. A step shader's
-            // loops count to a height that the host sets. `load` and `is_awake` clamp their coordinates,
-            // `store` tests them, and every other array index is a constant.
+            // SAFETY: the checks guard against endless loops, access out of bounds and division by zero. A step
+            // shader's loops count to a height that the host sets. `load` and `is_awake` clamp their coordinates,
+            // `store` tests them, and every other array index is a constant. Every divisor is a count of at least 1.
             #[expect(unsafe_code, reason = "the checks cost a third of the speed")]
             let module = unsafe { self.gpu.device.create_shader_module_trusted(descriptor, checks) };
             self.link(&module, "main", &[Some(&self.sheet_layout)])

@@ -64,7 +64,7 @@ impl Kernel {
             ("PACKS_EDGES", self.form == Form::Packed),
             ("STARTS_ODD", starts_odd),
         ];
-        assemble(&numbers, &flags, &[&circuit::wgsl(rule, self.has_ternary_gates), common, form])
+        assemble(&numbers, &flags, &[&circuit::wgsl(rule, self.gates), common, form])
     }
 }
 

@@ -5,7 +5,9 @@ use crate::engine::tests::{after, follows, world};
 use crate::engine::{Options, Simulation};
 use crate::geometry::{Size, Topology};
 use crate::pattern::World;
+use crate::platform::block_on;
 use crate::rule::Rule;
+use crate::rule::logic::Gates;
 use crate::testing;
 
 fn with(gpu: &Gpu, kernel: Kernel, limits: Option<SheetLimits>) -> Options {
@@ -18,10 +20,13 @@ fn forms(gpu: &Gpu) -> Vec<Kernel> {
     let mut kernels = vec![
         Kernel::SINGLE,
         Kernel::new(Form::Portable, 1, 4),
-        Kernel { has_ternary_gates: true, turns: 1, ..Kernel::new(Form::Portable, 2, 2) },
+        Kernel { gates: Gates::Ternary, turns: 1, ..Kernel::new(Form::Portable, 2, 2) },
     ];
     if gpu.device.features().contains(wgpu::Features::SUBGROUP) {
-        kernels.extend([Kernel::new(Form::Subgroup, 1, 4), Kernel::new(Form::Packed, 2, 4)]);
+        kernels.extend([
+            Kernel { turns: 4, ..Kernel::new(Form::Subgroup, 1, 4) },
+            Kernel { gates: Gates::Fused, ..Kernel::new(Form::Packed, 2, 4) },
+        ]);
     }
     kernels
 }
@@ -166,6 +171,19 @@ fn on_the_plane_a_full_budget_stops_the_run_with_its_cells_whole() {
         assert!(matches!(simulation.advance(5000), Err(EngineError::OutOfMemory { .. })));
         assert!(simulation.generation() > 100);
         assert_eq!(simulation.world().unwrap(), after(&growing, &Options::default(), simulation.generation()));
+    }
+}
+
+#[test]
+fn a_picture_wider_than_any_texture_is_made_on_the_host() {
+    if let Some(gpu) = testing::gpus().first() {
+        let size = Size::new(gpu.device.limits().max_texture_dimension_2d + 1, 3);
+        let world = world("bo$2bo$3o!").with_topology(Topology::torus(size).unwrap());
+        let mut simulation = Simulation::new(&world, &with(gpu, Kernel::SINGLE, None)).unwrap();
+        let frame = block_on(simulation.0.sample(Viewport { area: world.topology.area(), level: 0 })).unwrap();
+        let Frame::Host(picture) = frame else { panic!("the samples are on the device") };
+        assert_eq!(picture.raster.size, size);
+        assert!(picture.samples == testing::samples_of(&world.pattern, picture.raster));
     }
 }
 

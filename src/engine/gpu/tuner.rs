@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use web_time::Instant;
 
 use super::field::{Border, Field, SheetLimits};
-use super::kernel::Kernel;
+use super::kernel::{Kernel, LIKELY_LANES};
 use super::pipelines::{Pipelines, Stepper};
 use super::{KernelChoice, Plan};
 use crate::engine::{Edit, reference};
@@ -54,7 +54,7 @@ impl Tuner {
         Self {
             is_fixed: matches!(plan.kernel, KernelChoice::Fixed(_)),
             best,
-            lanes: if pipelines.gpu.is_software() { cores * best.workgroup } else { 1 << 15 },
+            lanes: if pipelines.gpu.is_software() { cores * best.workgroup } else { LIKELY_LANES },
             best_timing: None,
             untimed,
             trusted: HashMap::new(),
@@ -175,7 +175,7 @@ impl Tuner {
 async fn time(pipelines: &Pipelines, field: &mut Field, stepper: &Stepper, lanes: u32) -> Result<f64, GpuError> {
     let (gpu, sheet) = (&pipelines.gpu, &mut field.sheets[0]);
     sheet.sleep.wake(gpu);
-    sheet.divide(gpu, stepper.kernel.strips(gpu, sheet.texels, lanes));
+    sheet.divide(gpu, stepper.kernel.strips(gpu.info.subgroup_min_size, sheet.texels, lanes));
     let (mut dispatches, mut timings) = (1, Vec::new());
     while timings.len() < 2 {
         let began = Instant::now();

@@ -3,10 +3,30 @@
 /// The truth table of a three-input gate: bit `4a + 2b + c` is its output.
 pub(crate) type Gate = u8;
 
+/// What a processor does in one instruction, which decides the best circuit for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Gates {
+    /// Gates of two inputs.
+    Binary,
+    /// Also `a ^ b ^ c`, `a | b | c` and `a & b | c`, as AMD's cards have.
+    Fused,
+    /// Any gate of three inputs.
+    Ternary,
+}
+
+impl Gates {
+    pub const ALL: [Self; 3] = [Self::Binary, Self::Fused, Self::Ternary];
+}
+
 /// Any number of bits that gates act on side by side.
 pub(crate) trait Bits: Copy {
-    /// Whether [`Bits::gate`] is a single instruction, which changes the best circuit.
-    fn has_ternary_gates(self) -> bool;
+    fn gates(self) -> Gates;
+
+    /// Whether [`Bits::gate`] is a single instruction.
+    #[inline(always)]
+    fn has_ternary_gates(self) -> bool {
+        matches!(self.gates(), Gates::Ternary)
+    }
 
     /// A word of the same kind with every bit set to `value`.
     fn filled(self, value: bool) -> Self;

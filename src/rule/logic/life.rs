@@ -4,9 +4,9 @@
 //! meaning. The tests try every input.
 
 use super::bits::count_row;
-use super::{Bits, Circuit, Triple};
+use super::{Bits, Circuit, Gates, Triple};
 
-/// Life, in 7.5 three-input gates or 17 two-input gates a word.
+/// Life, in 7.5 three-input gates, 12 fused ones or 17 two-input ones a word.
 #[derive(Clone, Copy)]
 pub(crate) struct Life;
 
@@ -26,11 +26,33 @@ impl<B: Bits> Circuit<B, 1> for Life {
 #[inline(always)]
 fn life<B: Bits>([above, upper, lower, below]: [Triple<B>; 4]) -> [B; 2] {
     // The compiler computes what depends only on the inner rows once for both calls.
-    if above[0].has_ternary_gates() {
-        [with_ternary_gates(above, upper, lower, upper[2]), with_ternary_gates(below, upper, lower, lower[2])]
-    } else {
-        [with_binary_gates(above, upper, lower, upper[2]), with_binary_gates(below, upper, lower, lower[2])]
+    [one_row(above, upper, lower, upper[2]), one_row(below, upper, lower, lower[2])]
+}
+
+#[inline(always)]
+fn one_row<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple<B>, alive: B) -> B {
+    match alive.gates() {
+        Gates::Binary => with_binary_gates(outer, upper, lower, alive),
+        Gates::Fused => with_fused_gates(outer, upper, lower, alive),
+        Gates::Ternary => with_ternary_gates(outer, upper, lower, alive),
     }
+}
+
+/// Each line is one instruction. No half of a line is used twice, which would keep the compiler from fusing it.
+#[inline(always)]
+fn with_fused_gates<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple<B>, alive: B) -> B {
+    let both_twos = lower[1].and(upper[1]);
+    let carry = lower[0].and(upper[0]);
+    let twos = lower[1].xor(upper[1]).xor(carry);
+    let six = both_twos.and(twos);
+
+    let odd = lower[0].xor(outer[0]).xor(upper[0]);
+    let p = six.or(outer[0]).or(odd);
+    let q = carry.and(outer[1]).or(both_twos);
+    let r = p.xor(outer[1]).xor(twos);
+    let wrong_count = p.and(q).or(r);
+    let any = odd.or(alive).or(wrong_count);
+    any.xor(wrong_count)
 }
 
 #[inline(always)]
@@ -51,11 +73,11 @@ fn with_binary_gates<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple<
     let carry = lower[0].and(upper[0]);
     let p = upper[1].xor(carry);
     let q = p.or(carry.xor(lower[1]));
-    let r = lower[1].xor(p).not();
+    let r = lower[1].xor(p);
 
     let odd = outer[0].xor(inner_odd);
     let s = outer[0].or(inner_odd);
-    q.xor(s.and(outer[1])).and(alive.or(odd)).and(r.xor(outer[1].xor(s)))
+    q.xor(s.and(outer[1])).and(alive.or(odd)).and_not(r.xor(outer[1].xor(s)))
 }
 
 /// Life in two colours, one to a plane.

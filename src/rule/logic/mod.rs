@@ -9,7 +9,7 @@ pub(crate) mod generations;
 mod life;
 mod totalistic;
 
-pub(crate) use bits::{Bits, Gate, gate_from_masks};
+pub(crate) use bits::{Bits, Gate, Gates, gate_from_masks};
 pub(crate) use diagram::Diagram;
 pub(crate) use life::{Immigration, Life};
 pub(crate) use totalistic::Totalistic;
@@ -95,36 +95,37 @@ mod tests {
     use super::*;
     use crate::rule::Block;
 
-    /// One cell to a word, with or without three-input gates.
+    /// One cell to a word, with any kind of gates.
     #[derive(Clone, Copy)]
-    struct Bit<const TERNARY: bool>(bool);
+    struct Bit(bool, Gates);
 
-    impl<const TERNARY: bool> Bits for Bit<TERNARY> {
-        fn has_ternary_gates(self) -> bool {
-            TERNARY
+    impl Bits for Bit {
+        fn gates(self) -> Gates {
+            self.1
         }
         fn filled(self, value: bool) -> Self {
-            Self(value)
+            Self(value, self.1)
         }
         fn and(self, other: Self) -> Self {
-            Self(self.0 & other.0)
+            self.filled(self.0 & other.0)
         }
         fn or(self, other: Self) -> Self {
-            Self(self.0 | other.0)
+            self.filled(self.0 | other.0)
         }
         fn xor(self, other: Self) -> Self {
-            Self(self.0 ^ other.0)
+            self.filled(self.0 ^ other.0)
         }
     }
 
     /// Steps the two inner cells of three columns by four rows.
-    struct Step([[u8; 3]; 4]);
+    struct Step([[u8; 3]; 4], Gates);
 
-    impl<const TERNARY: bool> CircuitUser<Bit<TERNARY>> for Step {
+    impl CircuitUser<Bit> for Step {
         type Output = [u8; 2];
 
-        fn run<const N: usize>(self, mut circuit: impl Circuit<Bit<TERNARY>, N>) -> [u8; 2] {
-            let planes = |row: [u8; 3]| std::array::from_fn(|plane| row.map(|state| Bit(state >> plane & 1 == 1)));
+        fn run<const N: usize>(self, mut circuit: impl Circuit<Bit, N>) -> [u8; 2] {
+            let planes =
+                |row: [u8; 3]| std::array::from_fn(|plane| row.map(|state| Bit(state >> plane & 1 == 1, self.1)));
             let summaries = self.0.map(|row| circuit.summarise(planes(row)));
             circuit.next(summaries).map(|cell| (0..N).map(|plane| u8::from(cell[plane].0) << plane).sum())
         }
@@ -135,8 +136,9 @@ mod tests {
             let digit = |place: usize| (number / states.pow(place as u32) % states) as u8;
             let rows = std::array::from_fn(|y| std::array::from_fn(|x| digit(3 * y + x)));
             let expected = [expected(&rows[..3]), expected(&rows[1..])];
-            assert_eq!(phase.hand_to::<Bit<true>, _>(Step(rows)), expected, "{phase:?} {rows:?}");
-            assert_eq!(phase.hand_to::<Bit<false>, _>(Step(rows)), expected, "{phase:?} {rows:?}");
+            for gates in Gates::ALL {
+                assert_eq!(phase.hand_to(Step(rows, gates)), expected, "{phase:?} {gates:?} {rows:?}");
+            }
         }
     }
 
@@ -166,9 +168,10 @@ mod tests {
     fn dying_cells_count_up_and_then_vanish() {
         for last in 2..=255u8 {
             for (state, lives) in (0..=last).flat_map(|state| [(state, false), (state, true)]) {
-                let mut planes: Vec<_> = (0..=last.ilog2()).map(|plane| Bit::<true>(state >> plane & 1 == 1)).collect();
+                let mut planes: Vec<_> =
+                    (0..=last.ilog2()).map(|plane| Bit(state >> plane & 1 == 1, Gates::Binary)).collect();
                 assert_eq!(generations::alive(&planes).0, state == 1);
-                generations::age(&mut planes, Bit(lives), last);
+                generations::age(&mut planes, Bit(lives, Gates::Binary), last);
                 let expected = match state {
                     0 | 1 if lives => 1,
                     0 => 0,

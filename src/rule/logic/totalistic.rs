@@ -6,9 +6,9 @@ use crate::rule::table::Counts;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Totalistic {
-    /// The next state of a dead and of a live cell, by the total modulo 8.
+    /// The next state of a dead cell by the total modulo 8, and whether that of a live one differs.
     birth: Gate,
-    survival: Gate,
+    survival_differs: Gate,
     /// Whether a dead and a live cell with eight neighbours differ from ones with none, which the gates mistake them for.
     crowded_birth_differs: bool,
     crowded_survival_differs: bool,
@@ -19,7 +19,7 @@ impl Totalistic {
         Self {
             birth: birth as Gate,
             // A live cell counts itself.
-            survival: (survival as Gate).rotate_left(1),
+            survival_differs: birth as Gate ^ (survival as Gate).rotate_left(1),
             crowded_birth_differs: (birth ^ birth >> 8) & 1 == 1,
             crowded_survival_differs: (survival ^ survival >> 8) & 1 == 1,
         }
@@ -60,8 +60,8 @@ impl<B: Bits> Circuit<B, 1> for Totalistic {
     fn next(&mut self, [[above], [upper], [lower], [below]]: [[Triple<B>; 1]; 4]) -> [[B; 1]; 2] {
         let totals = [total(above, upper, lower), total(below, upper, lower)];
         let digits = [totals[0].low_digits, totals[1].low_digits];
-        let (born, survives) = (B::gate_pair(self.birth, digits), B::gate_pair(self.survival, digits));
-        let (mut first, mut second) = (upper[2].select(survives[0], born[0]), lower[2].select(survives[1], born[1]));
+        let (born, differs) = (B::gate_pair(self.birth, digits), B::gate_pair(self.survival_differs, digits));
+        let (mut first, mut second) = (upper[2].and(differs[0]).xor(born[0]), lower[2].and(differs[1]).xor(born[1]));
         if self.crowded_birth_differs || self.crowded_survival_differs {
             first = first.xor(self.correction(totals[0], upper[2]));
             second = second.xor(self.correction(totals[1], lower[2]));

@@ -14,9 +14,6 @@ use crate::ui::app::App;
 /// Each kind of grid, as Golly writes it. Others can be typed after the rule.
 const GRIDS: [&str; 6] = ["P0,0", "Tw,h", "Pw,h", "Kw*,h", "Cw,h", "Sw"];
 
-const ENGINES: [EngineKind; 5] =
-    [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife, EngineKind::Reference];
-
 /// What the panel shows, which may not have been applied yet.
 pub(in crate::ui) struct WorldForm {
     rule: String,
@@ -99,7 +96,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let setup = form.setup();
     let refusal = |engine: EngineKind| setup.as_ref().ok().and_then(|it| engine.supports(it.rule, it.topology).err());
     ComboBox::from_id_salt("engine").selected_text(form.engine.to_string()).show_ui(ui, |ui| {
-        for engine in ENGINES {
+        for engine in EngineKind::ALL {
             let entry = egui::Button::selectable(form.engine == engine, engine.to_string());
             let reason = refusal(engine).map(|error| error.to_string()).unwrap_or_default();
             if ui.add_enabled(reason.is_empty(), entry).on_disabled_hover_text(reason).clicked() {

@@ -12,7 +12,8 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowAttributes};
 
-use super::{Arrival, Choice, Offloaded, block_on};
+use super::{Arrival, Choice, Offloaded};
+use crate::platform::block_on;
 
 pub(crate) use std::marker::Send as Portable;
 
@@ -125,9 +126,11 @@ pub(crate) fn run_app<T>(event_loop: EventLoop<T>, mut app: impl ApplicationHand
 pub(crate) fn show_fatal(_: &anyhow::Error) {}
 
 pub(crate) fn window_attributes() -> WindowAttributes {
-    Window::default_attributes()
-        .with_inner_size(LogicalSize::new(1280, 720))
-        .with_min_inner_size(LogicalSize::new(560, 320))
+    let attributes = Window::default_attributes();
+    // Wayland's application id, which is also X11's class.
+    #[cfg(target_os = "linux")]
+    let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "gpulife", "gpulife");
+    attributes.with_inner_size(LogicalSize::new(1280, 720)).with_min_inner_size(LogicalSize::new(560, 320))
 }
 
 pub(crate) fn show_title(window: &Window, title: &str, _has_unsaved_edits: bool) {

@@ -1,0 +1,191 @@
+//! Tasks, files and the canvas, in a web page. `web/host.js` talks to the browser.
+
+use std::cell::Cell;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::pin::pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use futures_channel::oneshot;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::js_sys::Uint8Array;
+pub(crate) use wasm_bindgen_futures::spawn_local as settle;
+use winit::application::ApplicationHandler;
+use winit::event_loop::{EventLoop, OwnedDisplayHandle};
+use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
+use winit::window::{Window, WindowAttributes};
+
+use super::{Arrival, Choice, Offloaded};
+
+/// Stepping shares the page's one thread with drawing.
+pub(crate) const SLICE: Duration = Duration::from_millis(12);
+
+#[wasm_bindgen(js_namespace = host)]
+extern "C" {
+    fn fragment() -> String;
+    fn address() -> String;
+    fn fail(text: &str);
+    fn entitle(title: &str, has_unsaved_edits: bool);
+    fn copy(text: &str);
+    fn download(name: &str, bytes: &[u8]);
+    fn arrivals(wake: JsValue) -> String;
+    fn after(milliseconds: f64, call: JsValue);
+    /// Takes the function that does offloaded work, and tells whether this is a worker.
+    fn serve(run: JsValue) -> bool;
+    async fn clipboard() -> JsValue;
+    async fn pick() -> JsValue;
+    #[wasm_bindgen(catch)]
+    async fn read(name: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = offload)]
+    async fn send_to_worker(request: String, is_wanted: JsValue) -> Result<JsValue, JsValue>;
+}
+
+/// Nothing has to be `Send` where there is one thread.
+pub(crate) trait Portable {}
+impl<T> Portable for T {}
+
+/// Tells a task that there is news.
+pub(crate) type Wake = std::sync::Arc<dyn Fn()>;
+
+/// In a worker, it does the work that the page offloads. In the page, it calls `open` with the address's fragment.
+pub(crate) fn start<T: Offloaded>(open: impl FnOnce(&str) -> Result<()>) {
+    std::panic::set_hook(Box::new(|panic| fail(&panic.to_string())));
+    let run = |request: String| {
+        let reply = || anyhow::Ok(serde_json::to_string(&serde_json::from_str::<T>(&request)?.run(&|| true)?)?);
+        reply().map_err(|error| JsValue::from(format!("{error:#}")))
+    };
+    if !serve(Closure::<dyn Fn(String) -> Result<String, JsValue>>::new(run).into_js_value()) {
+        open(&fragment()).err().iter().for_each(show_fatal);
+    }
+}
+
+pub(crate) struct Task;
+
+impl Task {
+    pub fn join(self) {}
+}
+
+pub(crate) fn spawn<F: Future<Output = ()> + 'static>(work: impl FnOnce() -> F + 'static) -> Task {
+    settle(work());
+    Task
+}
+
+#[derive(Default)]
+pub(crate) struct Bell {
+    has_rung: Cell<bool>,
+    waiter: Cell<Option<oneshot::Sender<()>>>,
+}
+
+async fn sleep(time: Duration) {
+    let (sender, woken) = oneshot::channel();
+    after(time.as_secs_f64() * 1000.0, Closure::once_into_js(move || _ = sender.send(())));
+    _ = woken.await;
+}
+
+impl Bell {
+    pub fn ring(&self) {
+        self.has_rung.set(true);
+        self.waiter.take();
+    }
+
+    /// It always lets the browser have a turn.
+    pub async fn wait(&self, patience: Option<Duration>) {
+        let patience = if self.has_rung.get() { Some(Duration::ZERO) } else { patience };
+        let (sender, mut rung) = oneshot::channel();
+        self.waiter.set(Some(sender));
+        let mut timer = pin!(patience.map(sleep));
+        let either = |context: &mut Context| {
+            let is_over = timer.as_mut().as_pin_mut().is_some_and(|timer| timer.poll(context).is_ready());
+            if is_over || pin!(&mut rung).poll(context).is_ready() { Poll::Ready(()) } else { Poll::Pending }
+        };
+        std::future::poll_fn(either).await;
+        self.has_rung.set(false);
+    }
+}
+
+fn text_of(value: JsValue) -> String {
+    value.as_string().unwrap_or_else(|| format!("{value:?}"))
+}
+
+/// Reads a file that was picked or dropped.
+pub(crate) async fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let bytes = read(&path.to_string_lossy()).await.map_err(|error| io::Error::other(text_of(error)))?;
+    Ok(io::Cursor::new(Uint8Array::new(&bytes).to_vec()))
+}
+
+/// A download has no dialog, so the window asks for its name.
+pub(crate) fn choose_file(name: Option<String>, _endings: &[&str]) -> impl Future<Output = Choice> + use<> {
+    async move {
+        match name {
+            Some(_) => Choice::NoDialog,
+            None => pick().await.as_string().map_or(Choice::Cancelled, |name| Choice::File(name.into())),
+        }
+    }
+}
+
+pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).map(|()| download(&path.to_string_lossy(), &bytes))
+}
+
+pub(crate) async fn offload<T: Offloaded>(work: T, is_wanted: impl Fn() -> bool + 'static) -> Result<T::Output> {
+    let is_wanted = Closure::<dyn Fn() -> bool>::new(is_wanted).into_js_value();
+    let reply =
+        send_to_worker(serde_json::to_string(&work)?, is_wanted).await.map_err(|error| anyhow!(text_of(error)))?;
+    Ok(serde_json::from_str(&text_of(reply))?)
+}
+
+pub(crate) fn event_loop<T>() -> Result<EventLoop<T>> {
+    Ok(EventLoop::with_user_event().build()?)
+}
+
+pub(crate) fn run_app<T>(event_loop: EventLoop<T>, app: impl ApplicationHandler<T> + 'static) -> Result<()> {
+    event_loop.spawn_app(app);
+    Ok(())
+}
+
+pub(crate) fn show_fatal(error: &anyhow::Error) {
+    match error.downcast_ref() {
+        Some(crate::GpuError::NoAdapter) => fail("it needs WebGPU or WebGL2, and this browser has neither turned on"),
+        _ => fail(&format!("{error:#}")),
+    }
+}
+
+pub(crate) fn window_attributes() -> WindowAttributes {
+    Window::default_attributes().with_append(true)
+}
+
+pub(crate) fn show_title(_: &Window, title: &str, has_unsaved_edits: bool) {
+    entitle(title, has_unsaved_edits);
+}
+
+pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
+    let descriptor = wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display));
+    wgpu::util::new_instance_with_webgpu_detection(descriptor).await
+}
+
+pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    let wish =
+        wgpu::RequestAdapterOptions { power_preference, compatible_surface: Some(surface), ..Default::default() };
+    instance.request_adapter(&wish).await.into_iter().collect()
+}
+
+pub(crate) fn write_clipboard(_: &mut egui_winit::State, text: String) {
+    copy(&text);
+}
+
+pub(crate) fn read_clipboard(_: &mut egui_winit::State) -> impl Future<Output = Option<String>> + use<> {
+    async { clipboard().await.as_string() }
+}
+
+/// `wake` is called when there are more.
+pub(crate) fn take_arrivals(wake: impl Fn() + 'static) -> Vec<Arrival> {
+    serde_json::from_str(&arrivals(Closure::<dyn Fn()>::new(wake).into_js_value())).unwrap_or_default()
+}
+
+pub(crate) fn page_address() -> Option<String> {
+    Some(address())
+}
