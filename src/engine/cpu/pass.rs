@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use super::Cpu;
 use super::block::{BAND_ROWS, Bands, COLUMNS, Plane, ROWS};
-use super::row::{self, WORDS};
+use super::row::{self, Turn, WORDS};
 use super::window::{MAX_DEPTH, Steps, Window};
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::geometry::{Edges, Image, Point, Rect};
@@ -33,7 +33,6 @@ impl Job {
         let Some(inside) = own.intersection(grid).map(|inside| inside.translated(-own.x, -own.y)) else { return };
         let around = [-1, 0, 1].map(|dy| [-1, 0, 1].map(|dx| cpu.cells_at(self.place.offset(dx, dy))));
         WINDOW.with_borrow_mut(|window| {
-            window.reserve(cpu.logic.planes);
             for rows in self.due.spans(depth) {
                 let rows = rows.start..rows.end.min(inside.height as usize);
                 let height = rows.len() + 2 * depth;
@@ -83,8 +82,9 @@ impl SimdJob for Gather<'_> {
         const MARGIN_BITS: u32 = (MAX_DEPTH / WORDS) as u32;
         const OWN_BITS: u32 = (COLUMNS / WORDS) as u32;
         let Self { window, around, planes, top, height } = self;
+        window.prepare::<Native>(planes);
         for plane in 0..planes {
-            let mut targets = window.plane(plane).iter_mut();
+            let mut targets = window.rows(plane);
             for (blocks, start) in around.iter().zip([-(ROWS as isize), 0, ROWS as isize]) {
                 let within = |y: isize| (y - start).clamp(0, ROWS as isize) as usize;
                 let rows = within(top)..within(top + height as isize);
@@ -108,10 +108,43 @@ fn copy_image(window: &mut Window, corner: Point, cpu: &Cpu, Image { source, at 
         let cells = cpu.cells_at(place);
         let own = cpu.area_of(place);
         let to = at.offset(own.x + part.x - source.x - corner.x, own.y + part.y - source.y - corner.y);
+        if part.area() > 1 {
+            cpu.simd.run(CopyPart { window, cells, part, to });
+            continue;
+        }
+        // A twisted edge comes a cell at a time.
+        let (from, x) = (part.x as usize, to.x as usize);
         for (plane, rows) in cells.iter().enumerate() {
-            let (rows, columns) =
-                (&rows[part.y as usize..part.bottom() as usize], part.x as usize..part.right() as usize);
-            row::copy(rows, columns, &mut window.plane(plane)[to.y as usize..], to.x as usize);
+            let cell = rows[part.y as usize][from % WORDS] >> (from / WORDS) & 1;
+            window.row(plane, to.y as usize)[x % WORDS] |= cell << (x / WORDS);
+        }
+    }
+}
+
+/// Adds `part` of a block to the window, with its corner at `to`.
+struct CopyPart<'a> {
+    window: &'a mut Window,
+    cells: &'a [Plane],
+    part: Rect,
+    to: Point,
+}
+
+impl SimdJob for CopyPart<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
+        let Self { window, cells, part, to } = self;
+        let (turn, spare) = (Turn::new(sixteen, part.x, to.x..to.x + part.width as i64), cells.len());
+        for (plane, rows) in cells.iter().enumerate() {
+            // A turn reads past both ends of a row, which a block has no room for.
+            for (row, target) in rows[part.y as usize..part.bottom() as usize].iter().zip(window.rows(spare)) {
+                sixteen.load(row).store(target);
+            }
+            for y in 0..part.height as usize {
+                let (row, target) = (window.turned_row(&turn, spare, y), window.row(plane, to.y as usize + y));
+                row.or(sixteen.load(target)).store(target);
+            }
         }
     }
 }
@@ -135,7 +168,7 @@ impl SimdJob for Scatter<'_> {
     fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
         let Self { job, window, old, planes, rows, width, depth, corner } = self;
         let zero = sixteen.filled(false);
-        let stepped = window.reader(sixteen, MAX_DEPTH - depth, width);
+        let turn = Turn::new(sixteen, (MAX_DEPTH - depth) as i64, 0..width);
         let mut change = Change { columns: zero, rows: 0..0 };
         for top in rows.clone().step_by(BAND_ROWS) {
             let height = BAND_ROWS.min(rows.end - top);
@@ -144,7 +177,7 @@ impl SimdJob for Scatter<'_> {
                 let mut band = [zero; BAND_ROWS];
                 for (y, (row, before)) in band.iter_mut().zip(&plane_of(old, plane)[top..][..BAND_ROWS]).enumerate() {
                     if y < height {
-                        *row = stepped.row(plane, top - rows.start + y);
+                        *row = window.turned_row(&turn, plane, top - rows.start + y);
                     }
                     any = any.or(*row);
                     difference = difference.or(row.xor(sixteen.load(before)));

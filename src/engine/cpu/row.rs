@@ -53,12 +53,34 @@ pub(super) fn with_cells<L: Lanes>(mut row: L, x: u32, cells: u64) -> L {
     row
 }
 
-/// Adds the `columns` of each of `sources` to one of `targets`, from its column `to`.
-pub(super) fn copy<const N: usize>(sources: &[Row], columns: Range<usize>, targets: &mut [[u32; N]], to: usize) {
-    for (from, to) in columns.clone().zip(to..).take(WORDS) {
-        let bits = u32::MAX >> (32 - (columns.end - from).div_ceil(WORDS));
-        for (source, target) in sources.iter().zip(&mut *targets) {
-            target[to % WORDS] |= (source[from % WORDS] >> (from / WORDS) & bits) << (to / WORDS);
+/// Turns rows as rings of 512 cells. The words go round, and those that pass the end go down one more bit.
+pub(super) struct Turn<L> {
+    words: usize,
+    bits: u32,
+    unwrapped: L,
+    wrapped: L,
+}
+
+impl<L: Lanes> Turn<L> {
+    /// Moves the cells from column `from` into the columns `to`, and clears the rest.
+    #[inline(always)]
+    pub fn new(sixteen: L, from: i64, to: Range<i64>) -> Self {
+        let westward = (from - to.start).rem_euclid(512) as usize;
+        let (unwrapped, wanted) = (sixteen.ones_in_lanes(u16::MAX >> (westward % WORDS)), sixteen.load(&mask(to)));
+        Self {
+            words: westward % WORDS,
+            bits: (westward / WORDS) as u32,
+            unwrapped: wanted.and(unwrapped),
+            wrapped: wanted.and_not(unwrapped),
         }
+    }
+
+    /// The row starts 16 words into `words`, which go on for 16 after it.
+    #[inline(always)]
+    pub fn apply(&self, words: &[u32]) -> L {
+        let (before, from) = words[self.words..][..2 * WORDS].split_at(WORDS);
+        let (before, from) = (self.wrapped.load(before), self.wrapped.load(from));
+        let come_round = before.funnel(before, (self.bits + 1) % 32).and(self.wrapped);
+        from.funnel(from, self.bits).and(self.unwrapped).or(come_round)
     }
 }

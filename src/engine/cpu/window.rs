@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::block::ROWS;
-use super::row::{self, Row, WORDS};
+use super::row::{self, Row, Turn, WORDS};
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::geometry::Rect;
 use crate::rule::State;
@@ -18,11 +18,17 @@ use crate::rule::logic::{Circuit, CircuitUser, Logic, Triple, generations};
 pub(super) const MAX_DEPTH: usize = 32;
 
 /// A row is followed by the two words that come next in its order of cells, and two of padding.
-const STRIDE: usize = WORDS + 4;
+const LONG_STRIDE: usize = WORDS + 4;
+
+/// A register that holds a whole row makes those two words itself, and gains from rows that are aligned.
+#[inline(always)]
+const fn stride<Native: Lanes>() -> usize {
+    if Native::COUNT == WORDS { WORDS } else { LONG_STRIDE }
+}
 
 /// The last pair of rows reads a little past the end.
 const PLANE_ROWS: usize = ROWS + 2 * MAX_DEPTH + 8;
-const PLANE_WORDS: usize = PLANE_ROWS * STRIDE;
+const PLANE_WORDS: usize = PLANE_ROWS * LONG_STRIDE;
 
 /// Each generation asks for this many, so that a deep pass covers a block.
 const PREFETCHED_ROWS: usize = 10;
@@ -33,13 +39,16 @@ struct CacheLine(Row);
 
 #[derive(Default)]
 pub(super) struct Window {
-    /// The first is padding, for a [`Reader`] to look back into.
+    /// The first is padding, for a [`Turn`] to look back into.
     lines: Vec<CacheLine>,
+    stride: usize,
 }
 
 impl Window {
-    /// Makes room for `planes`, and for the live cells of a Generations rule after them.
-    pub fn reserve(&mut self, planes: usize) {
+    /// Makes room for `planes`, and for a spare one after them.
+    #[inline(always)]
+    pub fn prepare<Native: Lanes>(&mut self, planes: usize) {
+        self.stride = stride::<Native>();
         self.lines.resize(self.lines.len().max(1 + (planes + 1) * PLANE_WORDS / WORDS), CacheLine::zeroed());
     }
 
@@ -49,39 +58,20 @@ impl Window {
     }
 
     #[inline(always)]
-    pub fn plane(&mut self, plane: usize) -> &mut [[u32; STRIDE]] {
-        self.words()[plane * PLANE_WORDS..][..PLANE_WORDS].as_chunks_mut().0
+    pub fn rows(&mut self, plane: usize) -> impl Iterator<Item = &mut [u32]> {
+        let stride = self.stride;
+        self.words()[plane * PLANE_WORDS..][..PLANE_WORDS].chunks_exact_mut(stride)
     }
 
-    /// Reads `width` cells of each row, from the column `first`.
     #[inline(always)]
-    pub fn reader<L: Lanes>(&self, sixteen: L, first: usize, width: i64) -> Reader<'_, L> {
-        let (unwrapped, wanted) =
-            (sixteen.ones_in_lanes(u16::MAX >> (first % WORDS)), sixteen.load(&row::mask(0..width)));
-        Reader {
-            words: &bytemuck::cast_slice(&self.lines)[first % WORDS..],
-            shift: (first / WORDS) as u32,
-            unwrapped: wanted.and(unwrapped),
-            wrapped: wanted.and_not(unwrapped),
-        }
+    pub fn turned_row<L: Lanes>(&self, turn: &Turn<L>, plane: usize, y: usize) -> L {
+        turn.apply(&bytemuck::cast_slice(&self.lines)[plane * PLANE_WORDS + y * self.stride..])
     }
-}
 
-/// Moves rows to the west. Their words turn as a ring, and those that come round go down one more bit.
-pub(super) struct Reader<'a, L> {
-    words: &'a [u32],
-    shift: u32,
-    unwrapped: L,
-    wrapped: L,
-}
-
-impl<L: Lanes> Reader<'_, L> {
     #[inline(always)]
-    pub fn row(&self, plane: usize, y: usize) -> L {
-        let Self { words, shift, unwrapped, wrapped } = *self;
-        let (before, from) = words[plane * PLANE_WORDS + y * STRIDE..][..2 * WORDS].split_at(WORDS);
-        let come_round = wrapped.load(before).shifted_down(shift + 1).and(wrapped);
-        unwrapped.load(from).shifted_down(shift).and(unwrapped).or(come_round)
+    pub fn row(&mut self, plane: usize, y: usize) -> &mut [u32] {
+        let start = plane * PLANE_WORDS + y * self.stride;
+        &mut self.words()[start..][..WORDS]
     }
 }
 
@@ -102,11 +92,11 @@ impl SimdJob for Steps<'_> {
     #[inline(always)]
     fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) {
         let Self { window, logic, generations, height, walls, upcoming } = self;
-        let mut upcoming = upcoming.map(<[Row]>::iter);
+        let (stride, mut upcoming) = (stride::<Native>(), upcoming.map(<[Row]>::iter));
         let (states, rest) = window.words().split_at_mut(logic.planes * PLANE_WORDS);
         let alive = &mut rest[..PLANE_WORDS];
         // Rows outside this range are empty.
-        let mut rows = trimmed(sixteen, states, 0..height);
+        let mut rows = trimmed(sixteen, states, stride, 0..height);
         for (done, generation) in (1..).zip(generations) {
             if rows.is_empty() {
                 return;
@@ -124,41 +114,41 @@ impl SimdJob for Steps<'_> {
                 age(native, states, alive, rows.clone(), last);
             }
             if let Some(walls) = walls {
-                clear_outside(sixteen, states, rows.clone(), walls.translated(-(done as i64), -(done as i64)));
+                clear_outside(sixteen, states, stride, rows.clone(), walls.translated(-(done as i64), -(done as i64)));
             }
             if done % 4 == 0 {
-                rows = trimmed(sixteen, states, rows);
+                rows = trimmed(sixteen, states, stride, rows);
             }
         }
     }
 }
 
 #[inline(always)]
-fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], mut rows: Range<usize>) -> Range<usize> {
+fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], stride: usize, mut rows: Range<usize>) -> Range<usize> {
     #[inline(always)]
-    fn is_empty<L: Lanes>(sixteen: L, planes: &[u32], y: usize) -> bool {
+    fn is_empty<L: Lanes>(sixteen: L, planes: &[u32], start: usize) -> bool {
         let mut cells = sixteen.filled(false);
         for plane in planes.chunks_exact(PLANE_WORDS) {
-            cells = cells.or(sixteen.load(&plane[y * STRIDE..]));
+            cells = cells.or(sixteen.load(&plane[start..]));
         }
         cells.is_zero()
     }
-    while !rows.is_empty() && is_empty(sixteen, planes, rows.start) {
+    while !rows.is_empty() && is_empty(sixteen, planes, rows.start * stride) {
         rows.start += 1;
     }
-    while !rows.is_empty() && is_empty(sixteen, planes, rows.end - 1) {
+    while !rows.is_empty() && is_empty(sixteen, planes, (rows.end - 1) * stride) {
         rows.end -= 1;
     }
     rows
 }
 
 #[inline(always)]
-fn clear_outside<L: Lanes>(sixteen: L, planes: &mut [u32], rows: Range<usize>, inside: Rect) {
+fn clear_outside<L: Lanes>(sixteen: L, planes: &mut [u32], stride: usize, rows: Range<usize>, inside: Rect) {
     let columns = sixteen.load(&row::mask(inside.x..inside.right()));
     for plane in planes.chunks_exact_mut(PLANE_WORDS) {
         for y in rows.clone() {
             let mask = if (inside.y..inside.bottom()).contains(&(y as i64)) { columns } else { sixteen.filled(false) };
-            sixteen.load(&plane[y * STRIDE..]).and(mask).store(&mut plane[y * STRIDE..]);
+            sixteen.load(&plane[y * stride..]).and(mask).store(&mut plane[y * stride..]);
         }
     }
 }
@@ -174,11 +164,11 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
 
     #[inline(always)]
     fn run<const N: usize>(self, mut circuit: impl Circuit<L, N>) {
-        let Self { lanes, planes, rows } = self;
+        let (Self { lanes, planes, rows }, stride) = (self, stride::<L>());
         for column in (0..WORDS).step_by(L::COUNT) {
             // A loop that tests the length of what is left needs no other bounds check.
-            let reach = (N - 1) * PLANE_WORDS + 4 * STRIDE;
-            let mut near = &mut planes[rows.start * STRIDE + column..][..reach + rows.len().saturating_sub(1) * STRIDE];
+            let reach = (N - 1) * PLANE_WORDS + 4 * stride;
+            let mut near = &mut planes[rows.start * stride + column..][..reach + rows.len().saturating_sub(1) * stride];
             let mut above = circuit.summarise(neighbours(lanes, near, 0, column));
             let mut upper = circuit.summarise(neighbours(lanes, near, 1, column));
             while near.len() >= reach {
@@ -187,9 +177,9 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
                 let [top, bottom] = circuit.next([above, upper, lower, below]);
                 for plane in 0..N {
                     top[plane].store(&mut near[plane * PLANE_WORDS..]);
-                    bottom[plane].store(&mut near[plane * PLANE_WORDS + STRIDE..]);
+                    bottom[plane].store(&mut near[plane * PLANE_WORDS + stride..]);
                 }
-                (above, upper, near) = (lower, below, &mut near[2 * STRIDE..]);
+                (above, upper, near) = (lower, below, &mut near[2 * stride..]);
             }
         }
     }
@@ -202,7 +192,7 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
 fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, column: usize) -> [Triple<L>; N] {
     let mut row = [[lanes; 3]; N];
     for (plane, triple) in row.iter_mut().enumerate() {
-        let words = &mut planes[plane * PLANE_WORDS + y * STRIDE..][..STRIDE];
+        let words = &mut planes[plane * PLANE_WORDS + y * stride::<L>()..][..stride::<L>()];
         let west = lanes.load(words);
         *triple = if L::COUNT == WORDS {
             [west, west.slide::<1>(west.shifted_down(1)), west.slide::<2>(west.shifted_down(1))]
@@ -234,9 +224,10 @@ macro_rules! with_planes {
 fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
     #[inline(always)]
     fn of<L: Lanes, const N: usize>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
-        let reach = (N - 1) * PLANE_WORDS + STRIDE;
-        let mut near = &states[rows.start * STRIDE..];
-        for target in &mut alive.as_chunks_mut::<STRIDE>().0[rows] {
+        let stride = stride::<L>();
+        let reach = (N - 1) * PLANE_WORDS + stride;
+        let mut near = &states[rows.start * stride..];
+        for target in alive[rows.start * stride..rows.end * stride].chunks_exact_mut(stride) {
             let row = &near[..reach];
             for column in (0..WORDS).step_by(L::COUNT) {
                 let mut digits = [lanes; N];
@@ -245,7 +236,7 @@ fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range
                 }
                 generations::alive(&digits).store(&mut target[column..]);
             }
-            near = &near[STRIDE..];
+            near = &near[stride..];
         }
     }
     with_planes!(states, of(lanes, states, alive, rows));
@@ -256,10 +247,11 @@ fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range
 fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
     #[inline(always)]
     fn of<L: Lanes, const N: usize>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
+        let stride = stride::<L>();
         for column in (0..WORDS).step_by(L::COUNT) {
-            let reach = (N - 1) * PLANE_WORDS + 2 * STRIDE;
-            let mut near = &mut states[rows.start * STRIDE + column..];
-            for lives in &lives[column..].as_chunks::<STRIDE>().0[rows.clone()] {
+            let reach = (N - 1) * PLANE_WORDS + 2 * stride;
+            let mut near = &mut states[rows.start * stride + column..];
+            for lives in lives[column..][rows.start * stride..rows.end * stride].chunks_exact(stride) {
                 assert!(near.len() >= reach);
                 let mut digits = [lanes; N];
                 for (digit, [_, middle, _]) in digits.iter_mut().zip(neighbours::<L, N>(lanes, near, 1, column)) {
@@ -269,7 +261,7 @@ fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>
                 for (plane, digit) in digits.iter().enumerate() {
                     digit.store(&mut near[plane * PLANE_WORDS..]);
                 }
-                near = &mut near[STRIDE..];
+                near = &mut near[stride..];
             }
         }
     }
