@@ -27,7 +27,7 @@ use window::MAX_DEPTH;
 const USUAL_DEPTH: u64 = 30;
 
 /// Less work than this, in bands times generations, is not worth waking other threads for.
-const PARALLEL_WORK: usize = 16_000;
+const PARALLEL_WORK: usize = 8_000;
 
 pub(super) struct Cpu {
     setting: Setting,
