@@ -20,8 +20,8 @@ fn sources(lane: Lane, column: u32) -> Halves {
     return Halves(own, select(own, lane.west_top, is_split(column)));
 }
 
-fn from_neighbour(lane: Lane, word: u32, is_eastward: bool) -> u32 {
-    return subgroupShuffle(word, select(lane.west_lane, lane.east_lane, is_eastward));
+fn neighbour(lane: Lane, is_eastward: bool) -> u32 {
+    return select(lane.west_lane, lane.east_lane, is_eastward);
 }
 
 // Only one bit of each word crosses. Where shuffles are dear, all of a plane's go in one.
@@ -35,7 +35,7 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
                     packet[plane] |= bits[word] << (4u * turn + word);
                 }
             }
-            packet[plane] = from_neighbour(lane, packet[plane], is_eastward);
+            packet[plane] = subgroupShuffle(packet[plane], neighbour(lane, is_eastward));
         }
     }
     return packet;
@@ -44,13 +44,13 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
 fn receive(lane: Lane, packet: Packet, edge: Texel, turn: u32, is_eastward: bool) -> Texel {
     var carried = carries(edge, is_eastward);
     for (var plane = 0u; plane < PLANES; plane++) {
-        for (var word = 0u; word < 4u; word++) {
-            let place = 4u * turn + word;
-            if PACKS_EDGES {
+        if PACKS_EDGES {
+            for (var word = 0u; word < 4u; word++) {
+                let place = 4u * turn + word;
                 carried[plane][word] = select(extractBits(packet[plane], place, 1u), (packet[plane] >> place) << 31u, is_eastward);
-            } else {
-                carried[plane][word] = from_neighbour(lane, carried[plane][word], is_eastward);
             }
+        } else {
+            carried[plane] = subgroupShuffle(carried[plane], neighbour(lane, is_eastward));
         }
     }
     return carried;
