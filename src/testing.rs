@@ -62,15 +62,15 @@ pub fn samples_of(pattern: &Pattern, raster: Raster) -> Vec<u32> {
 /// A fresh device on each backend that has an adapter. Without any, the test is skipped aloud, or
 /// fails if `GPULIFE_REQUIRE_TOOLS` is set.
 pub fn gpus() -> Vec<Gpu> {
-    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+    // Found once: OpenGL adapters from two searches would share a context, but not its lock.
+    static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
         _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
-        gpu::instance()
+        let mut adapters = block_on(gpu::adapters(&gpu::instance()));
+        adapters.dedup_by_key(|adapter| adapter.get_info().backend);
+        adapters
     });
-    // An adapter is good for one device only.
-    let mut adapters = block_on(gpu::adapters(&INSTANCE));
-    adapters.dedup_by_key(|adapter| adapter.get_info().backend);
     let gpus: Vec<Gpu> =
-        adapters.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
+        ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
     if gpus.is_empty() {
         skip("there is no GPU adapter");
     } else if cfg!(target_os = "linux") && !gpus.iter().any(|gpu| gpu.info.backend == wgpu::Backend::Gl) {

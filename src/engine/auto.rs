@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use web_time::Instant;
 
 use super::cpu::Cpu;
+use super::laps::{self, Laps};
 use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::Frame;
@@ -180,6 +181,36 @@ impl Auto {
         Err(error)
     }
 
+    /// Steps as far as `stop`, on the way to `target`.
+    async fn race(&mut self, stop: u64, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        while self.generation() < stop {
+            if self.turn.time >= self.turn_length {
+                self.judge(target - self.generation()).await?;
+            }
+            let (began, first, mut was_stopped) = (Instant::now(), self.generation(), false);
+            let time_left = self.turn_length - self.turn.time;
+            // The leader ends its turn only when it has progress to show.
+            let may_stop_idle = self.trial.is_some() || self.turn.generations > 0;
+            let mut timed_watch = |generation: u64| {
+                was_stopped = watch(generation).is_break();
+                let overrun = began.elapsed().as_secs_f64() - time_left;
+                let is_over = overrun >= 0.0 && (may_stop_idle || generation > first || overrun > 4.0 * time_left);
+                if was_stopped || is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            };
+            let outcome = self.engine.advance_to(stop, &mut timed_watch).await;
+            let time = began.elapsed().as_secs_f64();
+            self.turn =
+                Turn { generations: self.turn.generations + (self.generation() - first), time: self.turn.time + time };
+            self.elapsed += time;
+            match outcome {
+                Err(error) => self.recover(error).await?,
+                Ok(()) if was_stopped => break,
+                Ok(()) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Ends a turn, and decides who has the next.
     async fn judge(&mut self, remaining: u64) -> Result<(), EngineError> {
         let turn = std::mem::take(&mut self.turn);
@@ -291,32 +322,18 @@ impl Engine for Auto {
     }
 
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        while self.generation() < target {
-            if self.turn.time >= self.turn_length {
-                self.judge(target - self.generation()).await?;
+        let mut laps = Laps::default();
+        while self.setting.topology.size().is_some() && target.saturating_sub(self.generation()) >= laps::FAR {
+            let stop = self.generation() + laps::BETWEEN_LOOKS;
+            self.race(stop, target, watch).await?;
+            if self.generation() < stop {
+                return Ok(());
             }
-            let (began, first, mut was_stopped) = (Instant::now(), self.generation(), false);
-            let time_left = self.turn_length - self.turn.time;
-            // The leader ends its turn only when it has progress to show.
-            let may_stop_idle = self.trial.is_some() || self.turn.generations > 0;
-            let mut timed_watch = |generation: u64| {
-                was_stopped = watch(generation).is_break();
-                let overrun = began.elapsed().as_secs_f64() - time_left;
-                let is_over = overrun >= 0.0 && (may_stop_idle || generation > first || overrun > 4.0 * time_left);
-                if was_stopped || is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            let outcome = self.engine.advance_to(target, &mut timed_watch).await;
-            let time = began.elapsed().as_secs_f64();
-            self.turn =
-                Turn { generations: self.turn.generations + (self.generation() - first), time: self.turn.time + time };
-            self.elapsed += time;
-            match outcome {
-                Err(error) => self.recover(error).await?,
-                Ok(()) if was_stopped => break,
-                Ok(()) => {}
+            if laps.look(&mut *self.engine, target).await? {
+                break;
             }
         }
-        Ok(())
+        self.race(target, target, watch).await
     }
 
     async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {

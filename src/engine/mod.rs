@@ -5,6 +5,7 @@ mod check;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
+mod laps;
 mod options;
 pub(crate) mod reference;
 pub(crate) mod simd;
@@ -44,7 +45,7 @@ pub enum EngineError {
     /// The cells do not fit in the memory allowed.
     #[error(
         "the {engine} engine needs {} for this, and the limit is {}; use a smaller field, another engine or more --memory",
-        Bytes(*.needed), Bytes(*.limit)
+        Bytes(*.needed).beside(Bytes(*.limit)), Bytes(*.limit)
     )]
     OutOfMemory {
         /// The engine.

@@ -122,6 +122,13 @@ pub(crate) struct Bytes(pub u128);
 
 const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
+impl Bytes {
+    /// This amount, in words that still show it to exceed `limit` when both round to the same.
+    pub fn beside(self, limit: Self) -> String {
+        if self.to_string() == limit.to_string() { format!("just over {limit}") } else { self.to_string() }
+    }
+}
+
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let power = (self.0.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);

@@ -221,3 +221,12 @@ fn immigration_is_life_in_two_colours_that_can_be_swapped() {
         assert_eq!(after(&as_life(&start), &options, 70), as_life(&end));
     }
 }
+
+#[test]
+fn a_far_run_on_a_finite_grid_skips_whole_laps() {
+    // A glider crosses a cell diagonally in four generations, so it laps this torus in 4 x 23 x 19.
+    let glider = world("bo$2bo$3o!").with_topology("T23,19".parse().unwrap());
+    let far = u64::MAX - 5;
+    let expected = after(&glider, &on(EngineKind::Reference), far % (4 * 23 * 19));
+    assert_eq!(after(&glider, &Options::default(), far), World { generation: far, ..expected });
+}

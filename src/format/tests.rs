@@ -170,6 +170,19 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     assert!(check_writable(&folder.path().join("missing/new.rle")).is_err());
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_save_has_no_name_for_a_kill_to_leave_behind() {
+    use rustix::fs::OFlags;
+
+    let folder = tempfile::tempdir().unwrap();
+    let files = || std::fs::read_dir(folder.path()).map(Iterator::count);
+    let during = write_atomically(&folder.path().join("new.rle"), |_| files()).unwrap();
+    // Some file systems have no nameless files.
+    let can_hide = rustix::fs::open(folder.path(), OFlags::TMPFILE | OFlags::WRONLY, rustix::fs::Mode::RUSR).is_ok();
+    assert_eq!((during, files().unwrap()), (usize::from(!can_hide), 1));
+}
+
 proptest! {
     #![proptest_config(testing::seeded(64))]
 

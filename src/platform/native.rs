@@ -7,12 +7,16 @@ pub(crate) const IS_WEB: bool = false;
 /// The `cpu` engine can be interrupted after at most this many cell updates.
 pub(crate) const LONGEST_PASS: u64 = u64::MAX;
 
-/// The memory that this process could use, in bytes: the machine's, or its container's.
+/// The memory that this process could use, in bytes: the machine's, its container's, or what `ulimit -v` allows.
 pub(crate) fn total_memory() -> u64 {
     static TOTAL: LazyLock<u64> = LazyLock::new(|| {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
-        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+        let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        #[cfg(target_os = "linux")]
+        let total =
+            rustix::process::getrlimit(rustix::process::Resource::As).current.map_or(total, |cap| cap.min(total));
+        total
     });
     if *TOTAL == 0 { 2 << 30 } else { *TOTAL }
 }

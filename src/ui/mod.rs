@@ -139,8 +139,8 @@ impl ApplicationHandler<News> for Shell {
         let window = event_loop.create_window(host::window_attributes().with_title("gpulife"));
         let (display, wake) = (event_loop.owned_display_handle(), self.wake.clone());
         self.prepare(event_loop, async move {
-            let (instance, adapter) = (host::instance(display).await, opening.options.adapter.clone());
-            show(Screen::new(Arc::new(window?), instance, adapter).await?, opening, wake).await
+            let adapter = opening.options.adapter.clone();
+            show(Screen::new(Arc::new(window?), display, adapter).await?, opening, wake).await
         });
     }
 

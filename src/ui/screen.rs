@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use web_time::Instant;
 use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::app::App;
@@ -19,6 +20,7 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     pub field: FieldRenderer,
+    display: OwnedDisplayHandle,
     instance: wgpu::Instance,
     /// `None` after it has been lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
@@ -38,12 +40,14 @@ impl Screen {
         if let Some(error) = lost.filter(|_| losses > MOST_QUICK_LOSSES) {
             return Err(error.into());
         }
-        *self = Self::new(Arc::clone(&self.window), self.instance.clone(), self.adapter_name.clone()).await?;
+        *self = Self::new(Arc::clone(&self.window), self.display.clone(), self.adapter_name.clone()).await?;
         self.quick_losses = losses;
         Ok(())
     }
 
-    pub async fn new(window: Arc<Window>, instance: wgpu::Instance, adapter_name: Option<String>) -> Result<Self> {
+    pub async fn new(window: Arc<Window>, display: OwnedDisplayHandle, adapter_name: Option<String>) -> Result<Self> {
+        // Each device has its own: two OpenGL devices of one instance would share a context, but not its lock.
+        let instance = super::host::instance(display.clone()).await;
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
         let adapter = gpu::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
         let gpu = Gpu::on(&adapter).await?;
@@ -60,6 +64,7 @@ impl Screen {
             window,
             gpu,
             field,
+            display,
             instance,
             surface: Some(surface),
             configuration,

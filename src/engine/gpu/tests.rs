@@ -177,7 +177,7 @@ fn on_the_plane_a_full_budget_stops_the_run_with_its_cells_whole() {
 #[test]
 fn a_picture_wider_than_any_texture_is_made_on_the_host() {
     if let Some(gpu) = testing::gpus().first() {
-        let size = Size::new(gpu.device.limits().max_texture_dimension_2d + 1, 3);
+        let size = Size::new(gpu.device.limits().max_texture_dimension_2d + 1, 8);
         let world = world("bo$2bo$3o!").with_topology(Topology::torus(size).unwrap());
         let mut simulation = Simulation::new(&world, &with(gpu, Kernel::SINGLE, None)).unwrap();
         let frame = block_on(simulation.0.sample(Viewport { area: world.topology.area(), level: 0 })).unwrap();
