@@ -53,6 +53,8 @@ pub(crate) struct Editor {
     forecast_from: Moment,
     stops_at_fate: bool,
     has_lost_a_gpu: bool,
+    /// Where a move in time was going when its GPU was lost.
+    cut_short: Option<Moment>,
 }
 
 fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History {
@@ -87,6 +89,7 @@ impl Editor {
             forecast_from: now,
             stops_at_fate: false,
             has_lost_a_gpu: false,
+            cut_short: None,
         })
     }
 
@@ -122,7 +125,7 @@ impl Editor {
 
     /// Where the user takes the editor to be: at the end of any move in time.
     fn destination(&self) -> Moment {
-        if self.is_travelling() { self.target } else { self.now() }
+        if self.is_travelling() { self.target } else { self.cut_short.unwrap_or(self.now()) }
     }
 
     pub fn take_replies(&mut self) -> Vec<Reply> {
@@ -186,6 +189,7 @@ impl Editor {
     }
 
     fn set_out_for(&mut self, target: Moment) {
+        self.cut_short = None;
         self.route = self.history.route((!self.is_adrift).then(|| self.now()), target);
         (self.target, self.departure, self.is_running) = (target, self.runner.generation(), false);
     }
@@ -214,7 +218,7 @@ impl Editor {
     /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.
     fn replace_gpu(&mut self, gpu: Gpu) {
         let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true) || gpu.check().is_err();
-        let is_on_gpu = self.is_on_gpu();
+        let is_on_gpu = self.is_on_gpu() || self.cut_short.is_some();
         self.options.gpu = Some(gpu);
         for setup in self.history.setups_mut().filter(|_| gives_up && is_on_gpu) {
             setup.engine = EngineKind::Cpu;
@@ -288,7 +292,9 @@ impl Editor {
     fn fail(&mut self, error: &EngineError) {
         let has_lost_gpu = self.options.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err());
         self.route.clear();
-        if !(has_lost_gpu && matches!(error, EngineError::Gpu(_))) {
+        if has_lost_gpu && matches!(error, EngineError::Gpu(_)) {
+            self.cut_short = (!self.is_running).then_some(self.target);
+        } else {
             self.is_running = false;
             self.replies.push(Reply::Failed(format!("Stopped: {error}")));
         }
@@ -375,7 +381,7 @@ impl Editor {
             first_generation: self.history.first_generation(),
             can_undo: self.history.can_undo(self.destination()),
             can_redo: self.history.can_redo(),
-            has_unsaved_edits: will_edit || self.revision != self.saved,
+            has_unsaved_edits: will_edit || self.destination().revision != self.saved,
             verdict,
         })
     }

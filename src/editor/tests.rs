@@ -195,6 +195,19 @@ fn a_run_carries_on_from_its_checkpoint_when_the_device_is_destroyed() {
     }
 }
 
+#[test]
+fn a_move_in_time_still_arrives_when_its_device_is_lost_for_good() {
+    let Some(gpu) = testing::gpus().pop() else { return };
+    let start = library("r-pentomino");
+    let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+    let mut editor = Editor::on(start.clone(), None, options);
+    gpu.device.destroy();
+    _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    block_on(editor.obey(Command::Travel(Travel::To(30))));
+    block_on(editor.work(|| true));
+    assert_eq!(editor.after([Command::UseGpu(gpu)]), stepped(&start, 30));
+}
+
 fn action() -> impl Strategy<Value = Vec<Command>> {
     let point = || (-20..20i64, -20..20i64).prop_map(|(x, y)| Point::new(x, y));
     let area = move || (point(), point()).prop_map(|(a, b)| Rect::spanning(a, b));

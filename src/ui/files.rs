@@ -109,21 +109,17 @@ impl App {
 
     /// Saves any unsaved edits to a new file, when there is no window to ask in, and says how that went.
     pub async fn rescue(&mut self) -> Option<String> {
-        self.wait_until(|app| app.is_caught_up).await;
+        self.catch_up();
         if !self.status.has_unsaved_edits {
             return None;
         }
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         self.use_file(Errand::Save, format!("rescued-{}.rle", now.as_millis()).into());
-        self.wait_until(|app| app.fetches.is_empty() && !app.jobs.chores().any(|chore| chore == Chore::Saving)).await;
-        self.message.take().map(|message| message.text)
-    }
-
-    async fn wait_until(&mut self, is_ready: impl Fn(&Self) -> bool) {
-        while !is_ready(self) {
+        while !self.fetches.is_empty() || self.jobs.chores().any(|chore| chore == Chore::Saving) {
             Bell::default().wait(Some(SLICE)).await;
             self.catch_up();
         }
+        self.message.take().map(|message| message.text)
     }
 
     fn ending(&self, errand: Errand) -> &'static str {

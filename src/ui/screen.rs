@@ -93,6 +93,10 @@ impl Screen {
             let _held = self.gpu.hold_submissions();
             surface.configure(&self.gpu.device, &self.configuration);
         }
+        // A device that is lost configures nothing, and then wgpu would panic.
+        if self.gpu.check().is_err() {
+            return Ok(None);
+        }
         match surface.get_current_texture() {
             CurrentSurfaceTexture::Success(texture) => return Ok(Some(texture)),
             CurrentSurfaceTexture::Suboptimal(texture) => {

@@ -106,6 +106,7 @@ impl Shown {
         let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::F12, pressed: true, .. });
         if cfg!(debug_assertions) && events.events.iter().any(is_f12) {
             screen.gpu.device.destroy();
+            _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         }
         app.take_shortcuts(&context, &mut events);
         let output = context.run_ui(events, |ui| panels::show(ui, app));
