@@ -264,3 +264,23 @@ fn a_gif_loops_over_one_period_and_can_follow_a_spaceship() {
     let [followed, left] = ["glider --frames 5 --follow", "glider --frames 5"].map(frames_of);
     assert!(followed[0] == followed[4] && followed[0] != followed[2] && left[0] != left[4]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
+    let folder = Folder::new();
+    fs::write(folder.0.path().join("kept.rle"), "3o!").unwrap();
+    let refusal = |engine: &str| {
+        let mut command = Command::new("sh");
+        let script = format!("ulimit -v 4000000; exec \"$0\" run --soup --size 160000 -g 1 -o kept.rle {engine}");
+        command.args(["-c", &script, GPULIFE]).current_dir(folder.0.path()).env("LP_NUM_THREADS", "2");
+        let outcome = Folder::outcome(command, "");
+        assert_eq!((outcome.code, folder.read("kept.rle").as_str()), (Some(1), "3o!"), "{}", outcome.stderr);
+        outcome.stderr
+    };
+    assert!(refusal("--engine cpu").contains("the limit is 1.9 GiB"));
+    // Only a software adapter's memory comes under the cap.
+    if has(Tool::Adapter) && folder.run("adapters").stdout.contains("llvmpipe") {
+        assert!(refusal("--engine gpu --adapter llvmpipe --memory 20G").contains("the GPU is out of memory"));
+    }
+}

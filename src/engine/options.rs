@@ -90,7 +90,7 @@ impl Options {
         Self { adapter: Some(name.into()), ..self }
     }
 
-    /// Limits the memory for cells, in bytes. The default is half of the machine's.
+    /// Limits the memory for cells, in bytes. The default is half of what the process may have.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
