@@ -220,8 +220,11 @@ fn edits_are_saved_when_no_device_will_stay_open() {
     if has_a_desktop() {
         let mut desktop = Desktop::open(&["blinker", "--engine", "gpu"], "1");
         let row = desktop.wait_for_cells(3, 1, CELL);
-        desktop.xdotool(&format!("{} click 1", over(row, 0, 0)));
-        desktop.wait_for_title("population 2");
+        // The blinker becomes an L, and then a block.
+        desktop.xdotool(&format!("{} click 1 {} click 1", over(row, 0, 0), over(row, 1, 1)));
+        desktop.wait_for_cells(2, 2, CELL);
+        desktop.xdotool("key space");
+        desktop.wait_for_title("generation 1, population 4");
         let status = wait_for(
             || {
                 desktop.xdotool("key F12");
@@ -231,7 +234,8 @@ fn edits_are_saved_when_no_device_will_stay_open() {
         );
         assert_eq!(status.unwrap().code(), Some(1));
         let mut files = std::fs::read_dir(desktop.folder.path()).unwrap().map(|entry| entry.unwrap().path());
-        let rescued = files.find(|path| path.extension().is_some_and(|ending| ending == "rle")).unwrap();
-        assert!(std::fs::read_to_string(rescued).unwrap().ends_with("\n2o!\n"));
+        let rescued = files.find(|path| path.extension().is_some_and(|ending| ending == "mc")).unwrap();
+        let rescued: gpulife::Document = std::fs::read_to_string(rescued).unwrap().parse().unwrap();
+        assert_eq!(rescued.world.pattern.population(), 4);
     }
 }

@@ -74,11 +74,9 @@ impl Destination {
     pub fn write_or_rescue(&self, document: &Document) -> Result<()> {
         let Err(error) = self.write(document) else { return Ok(()) };
         let is_unsuitable = !matches!(error.downcast_ref(), Some(format::WriteError::Io(_)));
-        let spare = self
-            .path
-            .as_ref()
-            .map(|path| path.with_added_extension("mc"))
-            .filter(|spare| is_unsuitable && !spare.exists());
+        let ending = |copy: u32| if copy == 1 { "mc".into() } else { format!("{copy}.mc") };
+        let unused = |path: &PathBuf| (1..).map(|copy| path.with_added_extension(ending(copy))).find(|it| !it.exists());
+        let spare = self.path.as_ref().filter(|_| is_unsuitable).and_then(unused);
         if let Some(spare) = spare.filter(|spare| document.save(spare, Format::Macrocell).is_ok()) {
             notice(&format!("the result is saved in {} instead", spare.display()));
         }

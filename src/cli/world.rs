@@ -196,6 +196,9 @@ pub(super) fn read(source: &Path, overrides: Overrides) -> Result<Document> {
         _ if apgcode::is_apgcode(&name) => Document::read_with(name.as_bytes(), overrides),
         (Ok(_), _) => bail!("{name} is a folder; name a pattern file in it"),
         (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+        _ if name.parse::<Density>().is_ok() => {
+            bail!("there is no file called {name}; for a density, write --soup={name}")
+        }
         _ => match LibraryPattern::nearest(&name) {
             Some(nearest) => bail!("there is no file or built-in pattern called \"{name}\"; did you mean {nearest}?"),
             None => bail!(

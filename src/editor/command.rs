@@ -29,6 +29,8 @@ pub(crate) enum Command {
     Saved(Revision),
     /// The device was lost, and this one replaces it.
     UseGpu(Gpu),
+    /// Ends any run or move in time at the nearest moment that has all the edits.
+    WindDown,
     Travel(Travel),
     Use(Task),
 }

@@ -206,6 +206,11 @@ impl History {
         std::iter::successors(Some(moment), parent)
     }
 
+    /// The generation at which a revision was made.
+    pub fn generation_of(&self, revision: Revision) -> u64 {
+        self.change(revision).made_to.generation
+    }
+
     /// The cells of another generation as seen from `now`: with every edit that had been made by then.
     pub fn at_generation(&self, now: Moment, generation: u64) -> Moment {
         let generation = generation.max(self.first_generation());

@@ -169,6 +169,12 @@ impl Editor {
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
             Command::Saved(revision) => self.saved = revision,
             Command::UseGpu(gpu) => self.replace_gpu(gpu),
+            Command::WindDown => {
+                let Moment { revision, generation } = self.destination();
+                let reached = self.runner.generation().max(self.history.generation_of(revision));
+                self.waiting.retain(|command| matches!(command, Command::Use(_)));
+                self.set_out_for(Moment { revision, generation: generation.min(reached) });
+            }
             Command::Travel(travel) => self.travel(travel),
             Command::Use(task) => {
                 let target = self.now();

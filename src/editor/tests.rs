@@ -208,6 +208,16 @@ fn a_move_in_time_still_arrives_when_its_device_is_lost_for_good() {
     assert_eq!(editor.after([Command::UseGpu(gpu)]), stepped(&start, 30));
 }
 
+#[test]
+fn winding_down_keeps_every_edit_and_gives_up_the_rest_of_a_journey() {
+    let mut editor = Editor::on(library("r-pentomino"), None, Options::default());
+    editor.after_travel(Travel::To(10));
+    let edited = editor.after_task(Task::Press(Point::new(40, 40), 1));
+    editor.after_travel(Travel::To(3));
+    assert_eq!(editor.after([Command::Travel(Travel::Undo), Command::WindDown]), edited);
+    assert_eq!(editor.after([Command::Travel(Travel::To(5000)), Command::WindDown]), edited);
+}
+
 fn action() -> impl Strategy<Value = Vec<Command>> {
     let point = || (-20..20i64, -20..20i64).prop_map(|(x, y)| Point::new(x, y));
     let area = move || (point(), point()).prop_map(|(a, b)| Rect::spanning(a, b));

@@ -317,6 +317,10 @@ impl Engine for Auto {
         self.engine.generation()
     }
 
+    fn set_generation(&mut self, generation: u64) {
+        self.engine.set_generation(generation);
+    }
+
     fn reset(&mut self, generation: u64) {
         self.engine.reset(generation);
     }

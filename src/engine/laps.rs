@@ -7,8 +7,8 @@ use crate::pattern::Pattern;
 /// Generations between looks: a multiple of every engine's usual depth, and even, as alternating rules need.
 pub(super) const BETWEEN_LOOKS: u64 = 1920;
 
-/// A shorter run is simply stepped.
-pub(super) const FAR: u64 = 1 << 20;
+/// With less than this to go, a lap could not be found, proved and skipped.
+pub(super) const FAR: u64 = 4 * BETWEEN_LOOKS;
 
 struct Mark {
     generation: u64,
@@ -32,7 +32,8 @@ impl Laps {
             Some(mark) if mark.digest == digest => {
                 let (cells, lap) = (engine.snapshot(Rect::EVERYTHING).await?, generation - mark.generation);
                 if mark.cells.as_ref() == Some(&cells) {
-                    return engine.load(&cells, target - (target - generation) % lap).await.map(|()| true);
+                    engine.set_generation(target - (target - generation) % lap);
+                    return Ok(true);
                 }
                 self.mark = Some(Mark { generation, digest, cells: Some(cells) });
             }

@@ -147,6 +147,9 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 
     fn generation(&self) -> u64;
 
+    /// Keeps the cells. The change must be even, for the sake of alternating rules.
+    fn set_generation(&mut self, generation: u64);
+
     /// Kills every cell and sets the generation.
     fn reset(&mut self, generation: u64);
 

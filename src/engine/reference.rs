@@ -69,6 +69,10 @@ impl Engine for Reference {
         self.world.generation
     }
 
+    fn set_generation(&mut self, generation: u64) {
+        self.world.generation = generation;
+    }
+
     fn reset(&mut self, generation: u64) {
         self.world = World { generation, ..self.world.with_pattern(Pattern::default()) };
     }

@@ -229,4 +229,12 @@ fn a_far_run_on_a_finite_grid_skips_whole_laps() {
     let far = u64::MAX - 5;
     let expected = after(&glider, &on(EngineKind::Reference), far % (4 * 23 * 19));
     assert_eq!(after(&glider, &Options::default(), far), World { generation: far, ..expected });
+    // Memory that only just holds the cells is enough.
+    let blocks =
+        (0..9).flat_map(|n| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Point::new(2000 * n + x - 9900, y + 99)));
+    let still = World::new(blocks.collect()).with_topology("T20000,20000".parse().unwrap());
+    let tightest = (1..)
+        .map(|units| Options::default().memory(units << 15))
+        .find(|options| Simulation::new(&still, options).is_ok_and(|mut simulation| simulation.advance(3840).is_ok()));
+    assert_eq!(after(&still, &tightest.unwrap(), far), World { generation: far, ..still });
 }

@@ -6,14 +6,19 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
-/// The file that a path names, through any links.
+/// Links can form a loop.
+const MOST_LINKS: usize = 40;
+
+/// The file that a path names, through any links, even if it does not exist yet.
 fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+    let linked = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.into()), linked).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-/// Devices and pipes cannot be replaced, only written to.
+/// Devices, pipes and open descriptors cannot be replaced, only written to.
 fn is_stream(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|known| path.starts_with(known));
+    is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 fn folder_of(target: &Path) -> &Path {
@@ -48,6 +53,12 @@ impl StandIn {
             }
         };
         if let Some(found) = existing {
+            // Only the superuser may give a file away, so a refusal is no reason to stop.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                _ = fchown(&stand_in.file, Some(found.uid()), Some(found.gid()));
+            }
             stand_in.file.set_permissions(found.permissions())?;
         }
         Ok(stand_in)
@@ -108,7 +119,7 @@ pub(crate) fn write_atomically<T, E: From<io::Error>>(
     write: impl FnOnce(&mut File) -> Result<T, E>,
 ) -> Result<T, E> {
     if is_stream(path) {
-        return write(&mut File::options().write(true).open(path)?);
+        return write(&mut File::options().append(true).open(path)?);
     }
     let target = resolved(path);
     let mut stand_in = StandIn::new(&target)?;

@@ -171,6 +171,17 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_save_goes_through_a_link_to_a_file_that_is_not_there_yet() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("link.rle");
+    std::os::unix::fs::symlink("new.rle", &link).unwrap();
+    write_atomically(&link, |file| file.write_all(GLIDER.as_bytes())).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(std::fs::read_to_string(folder.path().join("new.rle")).unwrap(), GLIDER);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_save_has_no_name_for_a_kill_to_leave_behind() {
     use rustix::fs::OFlags;

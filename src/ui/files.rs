@@ -15,6 +15,7 @@ use crate::film::Film;
 use crate::format::{Document, Format};
 use crate::geometry::Rect;
 use crate::pattern::{Soup, World};
+use crate::platform::IS_WEB;
 use crate::scene::Scene;
 
 const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
@@ -113,11 +114,20 @@ impl App {
         if !self.status.has_unsaved_edits {
             return None;
         }
+        self.send(Command::WindDown);
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        self.use_file(Errand::Save, format!("rescued-{}.rle", now.as_millis()).into());
-        while !self.fetches.is_empty() || self.jobs.chores().any(|chore| chore == Chore::Saving) {
-            Bell::default().wait(Some(SLICE)).await;
-            self.catch_up();
+        let spare_folder = (!IS_WEB).then(std::env::temp_dir);
+        for folder in [PathBuf::new()].into_iter().chain(spare_folder) {
+            // Macrocell holds a pattern of any size.
+            let path = folder.join(format!("rescued-{}.mc", now.as_millis()));
+            self.use_file(Errand::Save, path.clone());
+            while !self.fetches.is_empty() || self.jobs.chores().any(|chore| chore == Chore::Saving) {
+                Bell::default().wait(Some(SLICE)).await;
+                self.catch_up();
+            }
+            if self.saved_as == Some(path) {
+                break;
+            }
         }
         self.message.take().map(|message| message.text)
     }

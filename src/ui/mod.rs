@@ -171,8 +171,10 @@ impl ApplicationHandler<News> for Shell {
             WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::CloseRequested => shown.app.perform(Action::Quit),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
-                if let Err(error) = shown.redraw(event_loop) {
-                    self.fail(event_loop, error);
+                if let Err(error) = shown.redraw(event_loop)
+                    && let Some(shown) = self.shown.take()
+                {
+                    self.prepare(event_loop, shown.give_up(error));
                 }
             }
             _ if shown.input.on_window_event(&shown.screen.window, &event).repaint => self.request_redraw(),

@@ -52,12 +52,17 @@ impl Shown {
         let replaced = self.screen.replace_device().await;
         self.app.send(Command::UseGpu(self.screen.gpu.clone()));
         if let Err(error) = replaced {
-            return Err(match self.app.rescue().await {
-                Some(report) => anyhow!("{error:#}. There were unsaved edits. {report}"),
-                None => error,
-            });
+            return self.give_up(error).await;
         }
         Ok(Self { backlog: self.backlog, ..Self::new(self.app, self.screen, self.wake) })
+    }
+
+    /// Always fails, once any unsaved edits are in a file.
+    pub async fn give_up(mut self, error: anyhow::Error) -> Result<Self> {
+        Err(match self.app.rescue().await {
+            Some(report) => anyhow!("{error:#}. There were unsaved edits. {report}"),
+            None => error,
+        })
     }
 
     pub fn catch_up(&mut self) {

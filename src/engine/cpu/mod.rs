@@ -236,6 +236,10 @@ impl Engine for Cpu {
         self.generation
     }
 
+    fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
+    }
+
     fn reset(&mut self, generation: u64) {
         (self.generation, self.blocks, self.changes, self.last_depth) = (generation, HashMap::new(), Vec::new(), None);
     }

@@ -183,6 +183,10 @@ impl Engine for GpuEngine {
         self.generation
     }
 
+    fn set_generation(&mut self, generation: u64) {
+        (self.generation, self.safe_until) = (generation, 0);
+    }
+
     fn reset(&mut self, generation: u64) {
         (self.field, self.generation, self.survey, self.safe_until) = (None, generation, None, 0);
     }

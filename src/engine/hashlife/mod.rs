@@ -279,6 +279,10 @@ impl Engine for HashLife {
         self.generation
     }
 
+    fn set_generation(&mut self, generation: u64) {
+        self.generation = generation;
+    }
+
     fn reset(&mut self, generation: u64) {
         (self.root, self.generation, self.pace) = (Root::EMPTY, generation, FIRST_PACE);
         self.exported = HashMap::new();
