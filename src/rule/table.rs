@@ -111,6 +111,10 @@ impl Table {
 
     /// Whether a turned or mirrored pattern has the turned or mirrored future.
     pub fn respects(&self, symmetry: Symmetry) -> bool {
-        Block::all().all(|block| self.get(block) == self.get(block.transformed(symmetry)))
+        // A soup search asks this for every object, so each row's image is worked out only once.
+        let [bottom, middle, top]: [[u16; 8]; 3] =
+            [0, 3, 6].map(|shift| std::array::from_fn(|row| Block((row as u16) << shift).transformed(symmetry).0));
+        let image = |cells: usize| Block(top[cells >> 6] | middle[cells >> 3 & 7] | bottom[cells & 7]);
+        Block::all().all(|block| self.get(block) == self.get(image(block.0.into())))
     }
 }
