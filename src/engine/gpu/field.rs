@@ -150,8 +150,9 @@ impl Sheet {
         self.groups.swap(0, 1);
     }
 
-    /// Takes effect for the whole of the next submission.
-    pub fn divide(&mut self, gpu: &Gpu, strips: Strips) {
+    /// Cuts the sheet into strips for `lanes` invocations at once. Takes effect for the whole of the next submission.
+    pub fn divide(&mut self, gpu: &Gpu, kernel: Kernel, lanes: u32) {
+        let strips = kernel.strips(gpu.info.subgroup_min_size, self.texels, lanes);
         if std::mem::replace(&mut self.strips, strips) != strips {
             let offset = std::mem::offset_of!(Description, strips) as u64;
             gpu.queue.write_buffer(&self.uniform, offset, bytemuck::bytes_of(&strips));
@@ -268,9 +269,7 @@ impl Field {
     ) -> wgpu::CommandEncoder {
         let (gpu, kernel) = (&pipelines.gpu, stepper.kernel);
         if kernel != Kernel::SINGLE {
-            self.sheets
-                .iter_mut()
-                .for_each(|sheet| sheet.divide(gpu, kernel.strips(gpu.info.subgroup_min_size, sheet.texels, lanes)));
+            self.sheets.iter_mut().for_each(|sheet| sheet.divide(gpu, kernel, lanes));
         }
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.sleep.last_kernel != Some(kernel)) {
             sheet.sleep.wake(gpu);

@@ -175,7 +175,7 @@ impl Tuner {
 async fn time(pipelines: &Pipelines, field: &mut Field, stepper: &Stepper, lanes: u32) -> Result<f64, GpuError> {
     let (gpu, sheet) = (&pipelines.gpu, &mut field.sheets[0]);
     sheet.sleep.wake(gpu);
-    sheet.divide(gpu, stepper.kernel.strips(gpu.info.subgroup_min_size, sheet.texels, lanes));
+    sheet.divide(gpu, stepper.kernel, lanes);
     let (mut dispatches, mut timings) = (1, Vec::new());
     while timings.len() < 2 {
         let began = Instant::now();
