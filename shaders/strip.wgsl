@@ -117,6 +117,10 @@ fn walk(lane: Lane, has_work: bool) {
             }
         }
         for (var stage = 0u; stage < DEPTH; stage++) {
+            // A strip starts with rows from the one above, and each pair of them is of use to one more stage.
+            if TRIMS_OVERLAP && stage % TURNS == 0u && first + LAG + i32(TURNS) <= i32(stage) {
+                continue;
+            }
             const is_eastward = stage % 2u == 0u;
             const edge = select(SPAN - 1u, 0u, is_eastward);
             let packet = send(lane, cells[edge], is_eastward);

@@ -1,8 +1,8 @@
-// Counts a sheet's cells, and finds their bounds and a digest. An invocation takes 64 by 64 cells.
+// Adds a sheet's cells to the field's population, bounds and digest. An invocation takes 64 by 64 cells.
 
 struct Totals {
-    population: atomic<u32>,
-    above_state_one: atomic<u32>,
+    // The low and high words of the population, and of its part that is above state 1.
+    counts: array<atomic<u32>, 4>,
     // Inverted, so that all of the totals start at zero.
     not_left: atomic<u32>,
     not_top: atomic<u32>,
@@ -11,8 +11,13 @@ struct Totals {
     digest: array<atomic<u32>, 2>,
 }
 
-@group(1) @binding(0) var<storage, read_write> totals: array<Totals>;
-@group(1) @binding(1) var<uniform> sheet_number: vec4u;
+@group(1) @binding(0) var<storage, read_write> totals: Totals;
+
+fn add_count(low: u32, count: u32) {
+    if atomicAdd(&totals.counts[low], count) > ALL - count {
+        atomicAdd(&totals.counts[low + 1u], 1u);
+    }
+}
 
 fn scrambled(digest: vec2u, cells: vec4u) -> vec2u {
     let first = (digest ^ cells.xy) * 0x9e3779b1u;
@@ -50,13 +55,12 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     let lasts = select(2u * firstLeadingBit(sets) + vec4u(0, 1, 0, 1), vec4u(0), sets == vec4u(0));
     let first = vec2u(corner) + min(firsts.xz, firsts.yw);
     let last = vec2u(corner) + max(lasts.xz, lasts.yw);
-    let own = &totals[sheet_number.x];
-    atomicAdd(&(*own).population, counts.x);
-    atomicAdd(&(*own).above_state_one, counts.y);
-    atomicMax(&(*own).not_left, ~first.x);
-    atomicMax(&(*own).not_top, ~first.y);
-    atomicMax(&(*own).right, last.x);
-    atomicMax(&(*own).bottom, last.y);
-    atomicAdd(&(*own).digest[0], digest.x);
-    atomicAdd(&(*own).digest[1], digest.y);
+    add_count(0u, counts.x);
+    add_count(2u, counts.y);
+    atomicMax(&totals.not_left, ~first.x);
+    atomicMax(&totals.not_top, ~first.y);
+    atomicMax(&totals.right, last.x);
+    atomicMax(&totals.bottom, last.y);
+    atomicAdd(&totals.digest[0], digest.x);
+    atomicAdd(&totals.digest[1], digest.y);
 }

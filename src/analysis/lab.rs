@@ -65,7 +65,7 @@ impl<'a> Lab<'a> {
             if (self.keep_going)(self.progress) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         block_on(self.runner.advance(generations, &mut watch))?;
-        if self.runner.generation() - before == generations { Ok(()) } else { Err(Halt::Asked) }
+        if self.runner.generation().checked_sub(before) == Some(generations) { Ok(()) } else { Err(Halt::Asked) }
     }
 
     pub fn extent(&mut self) -> Result<Extent, Halt> {

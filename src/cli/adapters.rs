@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::output::{self, Style, say};
-use crate::engine::gpu::{Border, Kernel};
+use crate::engine::gpu::{Border, Kernel, SheetLimits};
 use crate::engine::{Check, Options};
 use crate::format::write_atomically;
 use crate::geometry::{Size, Topology};
@@ -39,6 +39,9 @@ struct Listing {
     driver: String,
     software: bool,
     subgroups: bool,
+    /// What to do about a lack of subgroups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<&'static str>,
     largest_texture: u32,
     checks: Vec<Verdict>,
 }
@@ -70,23 +73,26 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let mut listings = Vec::new();
     for adapter in &adapters {
         let info = adapter.get_info();
+        let subgroups = adapter.features().contains(wgpu::Features::SUBGROUP);
         let mut listing = Listing {
             name: info.name.clone(),
             backend: info.backend.to_string(),
-            driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+            driver: gpu::driver(&info),
             software: gpu::is_software(&info),
-            subgroups: adapter.features().contains(wgpu::Features::SUBGROUP),
+            subgroups,
+            advice: gpu::why_no_subgroups(info.backend).filter(|_| !subgroups),
             largest_texture: adapter.limits().max_texture_dimension_2d,
             checks: Vec::new(),
         };
         if !arguments.style.json {
-            let subgroups = if listing.subgroups { "subgroups" } else { "no subgroups" };
+            let subgroups = if subgroups { "subgroups" } else { "no subgroups" };
             say!(
                 "{}\n  {}; {subgroups}; textures to {}",
                 gpu::describe(&info),
                 listing.driver,
                 listing.largest_texture
             )?;
+            listing.advice.map_or(Ok(()), |advice| say!("  {advice}"))?;
         }
         if arguments.check {
             listing.checks = check(&block_on(Gpu::on(adapter))?, &cases, arguments.style)?;
@@ -120,7 +126,10 @@ fn check(gpu: &Gpu, cases: &[Case], style: Style) -> Result<Vec<Verdict>> {
         let strips = Kernel::candidates(gpu, *rule).into_iter();
         let count = if *rule == Rule::LIFE && !topology.is_plane() { usize::MAX } else { 1 };
         for kernel in std::iter::once(Kernel::SINGLE).chain(strips.take(count)) {
-            let outcome = block_on(check.passes(&Options::default().on_kernel(gpu, kernel)));
+            // With this, a small field has its kernel checked for the skipping of sleeping tiles, as a large one does.
+            let mut options = Options::default().on_kernel(gpu, kernel);
+            options.gpu_plan.limits = Some(SheetLimits { least_to_sleep: 0, ..SheetLimits::of(gpu) });
+            let outcome = block_on(check.passes(&options));
             let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
             if !style.json {
                 let word = if verified { "ok" } else { "WRONG" };

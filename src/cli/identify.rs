@@ -26,7 +26,7 @@ pub(super) struct Arguments {
 /// A lab with a progress bar.
 pub(super) fn lab_for(runner: Runner, generations: u64) -> Lab<'static> {
     let (first, mut progress) = (runner.generation(), Progress::new(generations, "generations"));
-    Lab::new(runner, move |generation| progress.update(generation - first))
+    Lab::new(runner, move |generation| progress.update(generation.saturating_sub(first)))
 }
 
 pub(super) fn judge(lab: &mut Lab, scene: &Scene, options: &Options, limits: Limits) -> Result<Verdict, Halt> {

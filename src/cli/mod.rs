@@ -20,6 +20,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::library::LibraryPattern;
+use crate::platform;
 use output::{Style, say};
 use world::{PatternArgs, UsageError};
 
@@ -75,8 +76,27 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,gpulife=warn")).init();
-    let Err(error) = execute(arguments) else { return ExitCode::SUCCESS };
+    if !arguments.opens_a_window() {
+        platform::quieten_wayland();
+    }
+    output::show_warnings();
+    let status = execute(arguments).map_or_else(|error| report(&error), |()| 0);
+    platform::exit_past_background_work(status);
+    status.into()
+}
+
+impl Arguments {
+    fn opens_a_window(&self) -> bool {
+        match self.command {
+            #[cfg(feature = "gui")]
+            Some(Command::Duel(_)) => true,
+            ref command => command.is_none(),
+        }
+    }
+}
+
+/// Prints an error, and returns the exit status for it.
+fn report(error: &anyhow::Error) -> u8 {
     let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| match (cause.downcast_ref(), cause.downcast_ref())
     {
         (Some(crate::WriteError::Io(cause)), _) | (_, Some(cause)) => {
@@ -86,14 +106,14 @@ pub fn main() -> ExitCode {
     };
     // Whoever closed the pipe has all that they wanted.
     if error.chain().any(is_closed_pipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     _ = writeln!(io::stderr(), "error: {}", crate::format::printable(&format!("{error:#}")));
-    ExitCode::from(match () {
+    match () {
         _ if error.is::<progress::Interrupted>() => 130,
         _ if error.is::<UsageError>() => 2,
         _ => 1,
-    })
+    }
 }
 
 fn execute(Arguments { command, window }: Arguments) -> Result<()> {

@@ -32,6 +32,23 @@ pub(super) fn notice(text: &str) {
     _ = writeln!(io::stderr(), "note: {}", format::printable(text));
 }
 
+/// Prints the library's warnings as notices, and whatever else `RUST_LOG` asks for as it is.
+pub(super) fn show_warnings() {
+    let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,gpulife=warn"));
+    let logger = logger.format(|line, record| match (record.level(), record.target()) {
+        (log::Level::Warn, target) if target.starts_with("gpulife") => {
+            writeln!(line, "note: {}", format::printable(&record.args().to_string()))
+        }
+        (level, target) => writeln!(line, "[{level} {target}] {}", record.args()),
+    });
+    logger.init();
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match crate::gpu::is_caught_panic(panic) {
+        true => log::debug!("{panic}"),
+        false => print_panic(panic),
+    }));
+}
+
 /// Where a pattern is to be written.
 pub(super) struct Destination {
     /// `None` is standard output.

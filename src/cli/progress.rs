@@ -22,13 +22,8 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    /// From now on, the first Ctrl-C asks the work to stop, and a second ends the process.
     pub fn new(total: u64, unit: &'static str) -> Self {
-        _ = ctrlc::set_handler(|| {
-            if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-                std::process::exit(130);
-            }
-        });
+        catch_ctrl_c();
         Self { began: Instant::now(), total, unit, bar: None }
     }
 
@@ -43,6 +38,22 @@ impl Progress {
             });
             bar.set_position(done);
         }
-        !IS_INTERRUPTED.load(Ordering::Relaxed)
+        !is_interrupted()
     }
+}
+
+/// From now on, the first Ctrl-C asks the work to stop, and a second ends the process.
+pub(super) fn catch_ctrl_c() {
+    _ = ctrlc::set_handler(|| {
+        crate::platform::hurry();
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            crate::platform::exit_past_background_work(130);
+            std::process::exit(130);
+        }
+    });
+}
+
+/// Whether there has been a Ctrl-C since [`catch_ctrl_c`].
+pub(super) fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
 }

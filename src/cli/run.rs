@@ -9,7 +9,7 @@ use super::output::{self, Destination, Style, say};
 use super::progress::Interrupted;
 use super::world::{PatternArgs, UsageError};
 use crate::analysis::{Halt, Limits, Verdict};
-use crate::engine::{EngineKind, Simulation};
+use crate::engine::{EngineError, EngineKind, Simulation};
 use crate::format::Document;
 use crate::geometry::Rect;
 use crate::numbers::{grouped, parse_count};
@@ -69,12 +69,21 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         lab.run(generations).map(|()| None)
     };
     let mut simulation = Simulation(lab.runner);
+    let mut read = || {
+        let extent = block_on(simulation.0.extent())?;
+        Ok((extent, destination.as_ref().map(|_| simulation.world()).transpose()?))
+    };
+    let ((extent, world), outcome) = match read() {
+        // A GPU that is lost now goes back to its last checkpoint, like one that is lost during the run.
+        Err(error @ EngineError::Gpu(_)) => (read()?, Err(Halt::Failed(error))),
+        state => (state?, outcome),
+    };
     let generation = simulation.generation();
     let stopped_at = || format!("at generation {}", grouped(generation));
 
-    let Extent { population: Population { total, in_state_one }, bounds } = block_on(simulation.0.extent())?;
-    if let Some(destination) = &destination {
-        destination.write_or_rescue(&Document { name, author, comments, ..Document::new(simulation.world()?) })?;
+    let Extent { population: Population { total, in_state_one }, bounds } = extent;
+    if let Some((destination, world)) = destination.zip(world) {
+        destination.write_or_rescue(&Document { name, author, comments, ..Document::new(world) })?;
     }
     let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
     let report = Report {

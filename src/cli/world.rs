@@ -83,7 +83,7 @@ pub(super) struct WorldArgs {
     /// Threads for the CPU [default: all cores]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroU16>,
-    /// The most memory for cells, such as 512M or 4G [default: half of the machine's]
+    /// The most memory for cells, such as 512M or 4G [default: half of the machine's, and all of a card's]
     #[arg(long, value_name = "SIZE")]
     pub memory: Option<Bytes>,
 }

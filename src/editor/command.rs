@@ -101,6 +101,8 @@ pub(crate) enum Reply {
 pub(crate) struct Status {
     pub now: Moment,
     pub extent: Extent,
+    /// The generation that the extent is of. During a run on the GPU, it is a frame or so behind.
+    pub counted_at: u64,
     pub setup: Setup,
     /// The engine that is running, where the setup may say `auto`.
     pub engine: EngineKind,

@@ -19,7 +19,7 @@ use crate::format::Document;
 use crate::geometry::Rect;
 use crate::gpu::{Frame, Gpu};
 use crate::numbers::grouped;
-use crate::pattern::{Viewport, World};
+use crate::pattern::{Extent, Population, Viewport, World};
 use crate::scene::Scene;
 
 /// The fate of a larger population is not looked for.
@@ -66,6 +66,8 @@ fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History
 
 impl Editor {
     pub async fn new(scene: &Scene, options: Options) -> Result<Self, EngineError> {
+        // The history has its own.
+        let options = Options { skips_checkpoints: true, ..options };
         let (runner, revision) = (scene.start(&options).await?, Revision::default());
         let now = Moment { revision, generation: runner.generation() };
         Ok(Self {
@@ -121,6 +123,13 @@ impl Editor {
     /// Whether the work in hand is a move in time, and not a step of a run.
     fn is_travelling(&self) -> bool {
         !self.route.is_empty() && !self.is_running
+    }
+
+    /// How much of a run's present step is done, while one is under way.
+    pub fn share_of_step(&self) -> Option<f32> {
+        let done = |generation: u64| generation.saturating_sub(self.departure) as f32;
+        (self.is_running && !self.route.is_empty())
+            .then(|| done(self.runner.generation()) / done(self.target.generation))
     }
 
     /// Where the user takes the editor to be: at the end of any move in time.
@@ -259,14 +268,14 @@ impl Editor {
             _ => return None,
         }
         (self.forecast, self.forecast_from) = (Forecast::Unknown(self.now().generation.saturating_add(1)), self.now());
-        self.runner.extent().await.ok().filter(|extent| extent.population.total <= LARGEST_FORECAST)?;
+        self.counted_extent().await.ok().filter(|(_, extent)| extent.population.total <= LARGEST_FORECAST)?;
         self.runner.world().await.ok().inspect(|_| self.forecast = Forecast::Pending)
     }
 
     /// Begins the next step of a run. One that is to stop at its fate waits to be told when that is.
     pub fn begin_step(&mut self) {
         let (Some(pace), now) = (self.running_at(), self.now()) else { return };
-        let mut generation = now.generation.saturating_add(pace.generations());
+        let mut generation = pace.next_after(now.generation);
         match self.forecast() {
             Forecast::Wanted | Forecast::Pending if self.stops_at_fate => return,
             &Forecast::Known { generation: end, .. } if self.stops_at_fate && end > now.generation => {
@@ -320,7 +329,11 @@ impl Editor {
             }
             Leg::RunTo(generation) => {
                 let mut watch = |_| if keep_going() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-                self.runner.advance(generation.saturating_sub(self.runner.generation()), &mut watch).await?;
+                let generations = generation.saturating_sub(self.runner.generation());
+                match self.is_running {
+                    true => self.runner.queue(generations, &mut watch).await?,
+                    false => self.runner.advance(generations, &mut watch).await?,
+                }
                 if self.runner.generation() < generation {
                     self.route.push_front(leg);
                 }
@@ -349,14 +362,14 @@ impl Editor {
 
     /// Whether a copy of the cells in `area` would leave room in the history.
     async fn can_keep(&mut self, area: Rect) -> Result<bool, EngineError> {
-        let (room, planes) = (u128::from(self.history.budget / 2), self.runner.rule().planes() as u128);
-        let fits = |area: Rect| (area.area() / 6).saturating_mul(planes) <= room;
-        if fits(area) || self.runner.kind() == EngineKind::HashLife {
+        let (room, planes) = (u128::from(self.history.budget / 2), self.runner.rule().planes());
+        let fits = |population, bounds| Extent { population, bounds }.most_bytes(planes) <= room;
+        let any_population = Population { total: u128::MAX, in_state_one: 0 };
+        if fits(any_population, Some(area)) || self.runner.kind() == EngineKind::HashLife {
             return Ok(true);
         }
-        let extent = self.runner.extent().await?;
-        let is_sparse = extent.population.total.saturating_mul(200 * planes) <= room;
-        Ok(is_sparse || extent.bounds.and_then(|bounds| bounds.intersection(area)).is_none_or(fits))
+        let Extent { population, bounds } = self.runner.extent().await?;
+        Ok(fits(population, bounds.and_then(|bounds| bounds.intersection(area))))
     }
 
     /// Keeps a copy of the cells, if there is room, so that going back need not replay the whole run.
@@ -369,8 +382,16 @@ impl Editor {
         }
     }
 
+    /// The extent, and its generation. A run does not wait for the GPU to count.
+    async fn counted_extent(&mut self) -> Result<(u64, Extent), EngineError> {
+        match self.is_running {
+            true => self.runner.recent_extent().await,
+            false => Ok((self.runner.generation(), self.runner.extent().await?)),
+        }
+    }
+
     pub async fn status(&mut self) -> Result<Status, EngineError> {
-        let now = self.now();
+        let (now, (counted_at, extent)) = (self.now(), self.counted_extent().await?);
         let verdict = match self.forecast() {
             Forecast::Known { generation, sentence } if *generation <= now.generation => Some(sentence.clone()),
             _ => None,
@@ -378,7 +399,8 @@ impl Editor {
         let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(_)));
         Ok(Status {
             now,
-            extent: self.runner.extent().await?,
+            extent,
+            counted_at,
             setup: self.setup(),
             engine: self.runner.kind(),
             kernel: self.runner.kernel(),

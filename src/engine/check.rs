@@ -1,10 +1,11 @@
-//! Compares an engine with the reference, on the user's own machine.
+//! Compares an engine with another, on the user's own machine.
 
 use std::ops::ControlFlow;
 
+use super::gpu::Border;
 use super::{Edit, EngineError, EngineKind, Options, Runner};
-use crate::geometry::{Edges, Rect, Size, Topology};
-use crate::pattern::{Density, Soup, World};
+use crate::geometry::{Rect, Size, Topology};
+use crate::pattern::{Density, Pattern, Soup, World};
 use crate::rule::Rule;
 
 /// No multiple of any word, texel or block.
@@ -22,12 +23,7 @@ pub(crate) struct Check {
 impl Check {
     /// A check under `rule`, on a small grid with the kind of edges that `like` has.
     pub async fn new(rule: Rule, like: Topology) -> Result<Self, EngineError> {
-        let topology = match like.edges() {
-            _ if like.is_plane() => Ok(like),
-            Edges::Dead => Topology::dead_border(SIZE),
-            _ => Topology::torus(SIZE),
-        };
-        let empty = World::default().with_rule(rule).with_topology(topology.unwrap_or_default());
+        let empty = World::default().with_rule(rule).with_topology(Border::of(like).around(SIZE));
         let expected = outcome(&empty, &Options::default().engine(EngineKind::Reference)).await?.world().await?;
         Ok(Self { empty, expected })
     }
@@ -37,6 +33,38 @@ impl Check {
         let mut runner = outcome(&self.empty, options).await?;
         Ok(runner.world().await? == self.expected && runner.extent().await? == self.expected.pattern.extent())
     }
+}
+
+/// Steps a field of any size, and returns whether the `cpu` engine agrees about some bands of it.
+///
+/// A band from side to side crosses every seam between columns of strips or sheets, and one from top to bottom every
+/// seam between rows. The cells in a band depend only on those within as many cells as there are generations.
+pub(crate) async fn bands_are_right(runner: &mut Runner) -> Result<bool, EngineError> {
+    const BAND: u64 = 130;
+    let Some(bounds) = runner.extent().await?.bounds else { return Ok(true) };
+    let (area, reach) = (runner.topology().size().map_or(bounds, Rect::centred), GENERATIONS as u32);
+    let middle = area.centre();
+    let bands = [Rect { y: middle.y, height: BAND, ..area }, Rect { x: middle.x, width: BAND, ..area }];
+    // In a small torus, the cells within reach of a band could lie across an edge.
+    let is_small = area.width.min(area.height) < 4 * (BAND + GENERATIONS);
+    let bands = if is_small { &[area] } else { &bands[..] };
+
+    let mut before = Pattern::default();
+    for band in bands {
+        before = before.with(&runner.snapshot(band.grown(reach)).await?);
+    }
+    let (rule, topology, generation) = (runner.rule(), runner.topology(), runner.generation());
+    let world = World { pattern: before, rule, topology, generation };
+    let mut oracle = Runner::new(&world, &Options::default().engine(EngineKind::Cpu)).await?;
+    for runner in [&mut *runner, &mut oracle] {
+        runner.advance(GENERATIONS, &mut |_| ControlFlow::Continue(())).await?;
+    }
+    for &band in bands {
+        if runner.snapshot(band).await? != oracle.snapshot(band).await? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 async fn outcome(empty: &World, options: &Options) -> Result<Runner, EngineError> {

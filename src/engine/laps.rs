@@ -1,14 +1,40 @@
 //! Notices when a finite grid has come back to cells that it had before, so that a far run can skip whole laps.
 
-use super::{Digest, Engine, EngineError};
+use super::{Digest, Engine, EngineError, EngineKind, Seconds};
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 
-/// Generations between looks: a multiple of every engine's usual depth, and even, as alternating rules need.
-pub(super) const BETWEEN_LOOKS: u64 = 1920;
+/// The least generations between looks: a multiple of every engine's usual depth, and even, as alternating rules need.
+const SHORTEST_STRETCH: u64 = 1920;
 
-/// With less than this to go, a lap could not be found, proved and skipped.
-pub(super) const FAR: u64 = 4 * BETWEEN_LOOKS;
+/// A look leaves a GPU idle for a round trip or two, so it steps for about this long between them.
+const GPU_STRETCH_TIME: Seconds = 0.2;
+const MOST_DOUBLINGS: u32 = 12;
+
+/// The generations from one look to the next.
+#[derive(Default)]
+pub(super) struct Stretch {
+    doublings_on_gpu: u32,
+}
+
+impl Stretch {
+    pub fn on(&self, engine: EngineKind) -> u64 {
+        SHORTEST_STRETCH << if engine == EngineKind::Gpu { self.doublings_on_gpu } else { 0 }
+    }
+
+    /// Whether a lap could be found, proved and skipped within so many generations.
+    pub fn is_far(&self, engine: EngineKind, generations: u64) -> bool {
+        generations >= 4 * self.on(engine)
+    }
+
+    /// Takes the time that the last stretch took.
+    pub fn fit(&mut self, engine: EngineKind, time: Seconds) {
+        if engine == EngineKind::Gpu {
+            let doublings = f64::from(self.doublings_on_gpu) + (GPU_STRETCH_TIME / time).log2().trunc();
+            self.doublings_on_gpu = (doublings as u32).min(MOST_DOUBLINGS);
+        }
+    }
+}
 
 struct Mark {
     generation: u64,
@@ -40,7 +66,7 @@ impl Laps {
             Some(mark) if generation - mark.generation < self.patience => {}
             _ => {
                 self.mark = Some(Mark { generation, digest, cells: None });
-                self.patience = self.patience.saturating_mul(2).max(BETWEEN_LOOKS);
+                self.patience = self.patience.saturating_mul(2).max(SHORTEST_STRETCH);
             }
         }
         Ok(false)

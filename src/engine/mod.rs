@@ -2,6 +2,7 @@
 
 mod auto;
 mod check;
+mod checkpoint;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
@@ -15,7 +16,7 @@ use std::ops::ControlFlow;
 
 use async_trait::async_trait;
 
-pub(crate) use check::Check;
+pub(crate) use check::{Check, bands_are_right};
 pub(crate) use options::Bytes;
 pub use options::{EngineKind, Options};
 pub(crate) use simulation::Runner;
@@ -134,6 +135,8 @@ impl Digest {
     }
 }
 
+type Seconds = f64;
+
 /// Told the generation every few milliseconds while an engine works, and may stop it.
 pub(crate) type Watch<'a> = dyn FnMut(u64) -> ControlFlow<()> + 'a;
 
@@ -153,8 +156,24 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     /// Kills every cell and sets the generation.
     fn reset(&mut self, generation: u64);
 
+    /// The host's memory that it holds, in bytes.
+    fn host_bytes(&self) -> u64;
+
+    /// Changes how much of the host's memory it may hold.
+    fn set_memory(&mut self, bytes: u64);
+
+    /// Does now any compiling that the way to `target` would start with, so that the steps can be timed alone.
+    async fn warm_up(&mut self, _target: u64, _watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        Ok(())
+    }
+
     /// Steps until `target`, or until `watch` breaks.
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError>;
+
+    /// The same, but a GPU may still be at work when it returns. All that is read afterwards comes after that work.
+    async fn queue_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        self.advance_to(target, watch).await
+    }
 
     async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError>;
 
@@ -162,6 +181,11 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 
     async fn extent(&mut self) -> Result<Extent, EngineError> {
         Ok(self.snapshot(Rect::EVERYTHING).await?.extent())
+    }
+
+    /// The extent at some generation since the last edit, which is the present one unless that would take a wait.
+    async fn recent_extent(&mut self) -> Result<(u64, Extent), EngineError> {
+        Ok((self.generation(), self.extent().await?))
     }
 
     async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
@@ -182,9 +206,12 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 async fn start(kind: EngineKind, setting: Setting, options: &Options) -> Result<Box<dyn Engine>, EngineError> {
     kind.supports(setting.rule, setting.topology)?;
     Ok(match kind {
-        EngineKind::Auto => Box::new(auto::Auto::new(setting, options.clone())),
-        EngineKind::Gpu => Box::new(gpu::GpuEngine::new(options.open_gpu().await?, setting, options.gpu_plan).await?),
-        EngineKind::Cpu => Box::new(cpu::Cpu::new(setting, options.simd)),
+        EngineKind::Auto => Box::new(auto::Auto::new(setting, options.clone()).await?),
+        EngineKind::Gpu => match gpu::GpuEngine::new(options.open_gpu().await?, setting, options).await? {
+            engine if options.skips_checkpoints => Box::new(engine),
+            engine => Box::new(checkpoint::Checkpointed::new(engine, setting)),
+        },
+        EngineKind::Cpu => Box::new(cpu::Cpu::new(setting, options.simd).dense(options.is_dense)),
         EngineKind::HashLife => Box::new(hashlife::HashLife::new(setting, options.simd)),
         EngineKind::Reference => Box::new(reference::Reference::new(setting)),
     })

@@ -75,6 +75,10 @@ pub struct Options {
     pub(crate) gpu: Option<Gpu>,
     pub(crate) gpu_plan: gpu::Plan,
     pub(crate) simd: SimdLevel,
+    /// Every cell of a bounded grid is computed, even if it cannot change, as a benchmark needs.
+    pub(crate) is_dense: bool,
+    /// The caller has its own way back from a lost GPU, or needs none.
+    pub(crate) skips_checkpoints: bool,
 }
 
 impl Options {
@@ -84,13 +88,15 @@ impl Options {
         Self { engine, ..self }
     }
 
-    /// Uses the GPU adapter whose name or backend contains `name`.
+    /// Uses the GPU adapter whose name or backend contains `name`. If there is none, only the engines that never use
+    /// a GPU can start.
     #[must_use]
     pub fn adapter(self, name: impl Into<String>) -> Self {
         Self { adapter: Some(name.into()), ..self }
     }
 
-    /// Limits the memory for cells, in bytes. The default is half of what the process may have.
+    /// Limits the memory for cells, in bytes. By default, the limit is half of what the process may have, and a
+    /// discrete card may fill its own.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }

@@ -77,6 +77,14 @@ impl Engine for Reference {
         self.world = World { generation, ..self.world.with_pattern(Pattern::default()) };
     }
 
+    fn host_bytes(&self) -> u64 {
+        self.world.pattern.bytes()
+    }
+
+    fn set_memory(&mut self, bytes: u64) {
+        self.setting.memory = bytes;
+    }
+
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         while self.world.generation < target && watch(self.world.generation).is_continue() {
             self.check_room_for(self.world.pattern.population())?;

@@ -54,6 +54,12 @@ impl Runner {
         self.engine.advance_to(target, watch).await
     }
 
+    /// The same, but it need not wait for a GPU to finish.
+    pub async fn queue(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        let target = self.generation().checked_add(generations).ok_or(EngineError::EndOfTime)?;
+        self.engine.queue_to(target, watch).await
+    }
+
     pub async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {
         let Setting { rule, topology, .. } = self.setting;
         let Some(area) = edit.area() else { return Ok(()) };
@@ -72,6 +78,11 @@ impl Runner {
 
     pub async fn extent(&mut self) -> Result<Extent, EngineError> {
         self.engine.extent().await
+    }
+
+    /// With its generation, which may be a little behind.
+    pub async fn recent_extent(&mut self) -> Result<(u64, Extent), EngineError> {
+        self.engine.recent_extent().await
     }
 
     /// Only on a bounded grid, where the same future needs the same cells in the same place.
@@ -128,6 +139,9 @@ impl Simulation {
     }
 
     /// Steps exactly this many generations.
+    ///
+    /// If the GPU is lost, [`EngineKind::Auto`] goes on from a checkpoint, and logs a warning. [`EngineKind::Gpu`]
+    /// fails, and goes back to the checkpoint, whose cells can still be read.
     pub fn advance(&mut self, generations: u64) -> Result<(), EngineError> {
         self.advance_while(generations, |_| true)
     }

@@ -2,11 +2,21 @@
 
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 
-use super::GpuError;
+use super::{Class, GpuError};
+
+/// Allocations fail at this percentage of the memory that the driver grants the process. Past all of it, some
+/// drivers would page the field to the host's memory, and crawl.
+const MEMORY_THRESHOLD: u8 = 95;
 
 /// An instance with no display. It heeds `WGPU_BACKEND`.
 pub(crate) fn instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    with_memory_budget(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+/// An instance that keeps to the card's memory budget, where the driver tells it: on Direct3D 12, and on most Vulkan.
+pub(crate) fn with_memory_budget(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(MEMORY_THRESHOLD);
+    wgpu::Instance::new(descriptor)
 }
 
 /// Every adapter, the most promising first.
@@ -46,6 +56,26 @@ pub(super) fn can_compute(adapter: &Adapter) -> bool {
 pub(crate) fn is_software(info: &AdapterInfo) -> bool {
     let name = info.name.to_lowercase();
     info.device_type == DeviceType::Cpu || ["llvmpipe", "swiftshader"].iter().any(|known| name.contains(known))
+}
+
+pub(super) fn class(info: &AdapterInfo) -> Class {
+    match info.device_type {
+        _ if is_software(info) => Class::Software,
+        DeviceType::DiscreteGpu => Class::Discrete,
+        _ => Class::Integrated,
+    }
+}
+
+/// What to do about an adapter that lacks subgroups, and so the fastest kernels, if there is anything to do.
+pub(crate) fn why_no_subgroups(backend: Backend) -> Option<&'static str> {
+    (backend == Backend::Dx12).then_some(
+        "Direct3D 12 has subgroups only with the DXC compiler; put dxcompiler.dll on the path, or use --adapter vulkan",
+    )
+}
+
+/// The driver's name and version.
+pub(crate) fn driver(info: &AdapterInfo) -> String {
+    format!("{} {}", info.driver, info.driver_info).trim().into()
 }
 
 /// The name and the backend, and whether it is no GPU at all.

@@ -1,64 +1,49 @@
 //! A GPU device, shared by the engine and the renderer.
 
 mod adapter;
+mod error;
+mod queue;
+mod resources;
+mod test_card;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
-use futures_channel::oneshot;
-
-pub(crate) use adapter::{adapters, choose, describe, find, instance, is_software};
+pub(crate) use adapter::{
+    adapters, choose, describe, driver, find, instance, is_software, why_no_subgroups, with_memory_budget,
+};
+pub use error::GpuError;
+pub(crate) use queue::{Download, Submission, is_caught_panic};
+pub(crate) use test_card::TestCard;
 
 use crate::pattern::{Picture, Raster};
+use crate::platform::Shared;
 
-/// Why the GPU cannot be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum GpuError {
-    /// There is no driver, or none that runs compute shaders.
-    #[error(
-        "no usable GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers and libvulkan1), \
-         or use `gpulife run` or `gpulife bench` with --engine cpu, which need none"
-    )]
-    NoAdapter,
-    /// No adapter has the name that was asked for.
-    #[error("no GPU adapter matches \"{}\"; `gpulife adapters` lists them", .0.escape_debug())]
-    NoSuchAdapter(String),
-    /// The card has no room for the field.
-    #[error("the GPU is out of memory; use a smaller field or --engine cpu")]
-    OutOfMemory,
-    /// A kernel gave cells that differ from the reference engine's.
-    #[error("this GPU's driver computes wrong cells with the kernel \"{0}\"; update it, or use --engine cpu")]
-    WrongResult(String),
-    /// The device stopped working.
-    #[error("the GPU failed ({0}); try another --adapter, or --engine cpu")]
-    Failed(String),
-}
-
-impl GpuError {
-    fn failed(cause: impl std::fmt::Display) -> Self {
-        Self::Failed(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
-    }
-
-    /// wgpu gives up a device that runs out of memory anywhere but in making a resource, and says so only in words.
-    fn lost(why: &str) -> Self {
-        match why.to_lowercase().contains("out of memory") {
-            true => Self::OutOfMemory,
-            false => Self::failed(format!("device lost {why}")),
-        }
-    }
-}
-
-impl From<wgpu::Error> for GpuError {
-    fn from(error: wgpu::Error) -> Self {
-        if matches!(error, wgpu::Error::OutOfMemory { .. }) { Self::OutOfMemory } else { Self::failed(error) }
-    }
-}
+/// No card has more memory. A larger field is refused before any of it is allocated.
+const LARGEST_CARD: u64 = 1 << 40;
 
 /// The samples for one picture of the field, wherever the engine made them.
 #[derive(Clone, Debug)]
 pub(crate) enum Frame {
     Host(Picture),
-    Device { raster: Raster, samples: wgpu::Texture, device: wgpu::Device },
+    /// The samples are at the top left of the texture. The engine uses it again once nothing else shares it.
+    Device {
+        raster: Raster,
+        samples: Shared<wgpu::Texture>,
+        gpu: Gpu,
+    },
+}
+
+/// The kind of processor that runs the shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// The CPU.
+    Software,
+    /// A GPU that uses the host's memory, or does not say.
+    Integrated,
+    /// A card with its own memory.
+    Discrete,
 }
 
 #[derive(Clone, Debug)]
@@ -66,17 +51,32 @@ pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: Arc<wgpu::AdapterInfo>,
+    pub class: Class,
     pub can_compute: bool,
+    /// The time from submitting no work at all to hearing that it is done.
+    pub round_trip: Duration,
+    /// Whether another thread presents frames from this device.
+    pub has_window: bool,
+    pub counts: Arc<Counts>,
+    test_card: Option<TestCard>,
     /// The first thing that went wrong. wgpu reports errors out of line, and would panic by default.
     fault: Arc<OnceLock<GpuError>>,
     submitting: Arc<Mutex<()>>,
 }
 
-/// Work that the GPU has been given.
-#[must_use]
-pub(crate) struct Submission {
-    index: wgpu::SubmissionIndex,
-    done: oneshot::Receiver<()>,
+/// What has been asked of a device since it was opened.
+#[derive(Debug, Default)]
+pub(crate) struct Counts {
+    /// Buffers, textures and bind groups.
+    pub resources: AtomicU64,
+    pub pipelines: AtomicU64,
+    pub submissions: AtomicU64,
+    pub waits: AtomicU64,
+}
+
+/// Adds one, and returns the sum.
+pub(crate) fn count(counter: &AtomicU64) -> u64 {
+    counter.fetch_add(1, Ordering::Relaxed) + 1
 }
 
 impl Gpu {
@@ -97,134 +97,64 @@ impl Gpu {
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.into())));
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(GpuError::lost(&why)));
-        let (info, can_compute) = (Arc::new(adapter.get_info()), adapter::can_compute(adapter));
-        Ok(Self { device, queue, info, can_compute, fault, submitting: Arc::default() })
+        let info = Arc::new(adapter.get_info());
+        let mut gpu = Self {
+            device,
+            queue,
+            class: adapter::class(&info),
+            info,
+            can_compute: adapter::can_compute(adapter),
+            round_trip: Duration::ZERO,
+            has_window: false,
+            counts: Arc::default(),
+            test_card: None,
+            fault,
+            submitting: Arc::default(),
+        };
+        if gpu.can_compute {
+            gpu.round_trip = gpu.time_round_trip().await?;
+        }
+        Ok(match TestCard::from_environment() {
+            Some(card) => gpu.posing_as(card),
+            None => gpu,
+        })
+    }
+
+    /// From now on, no wait keeps another thread from presenting.
+    pub fn beside_a_window(self) -> Self {
+        Self { has_window: true, ..self }
     }
 
     pub fn is_software(&self) -> bool {
-        is_software(&self.info)
+        self.class == Class::Software
     }
 
     /// Whether it could beat the CPU.
     pub fn is_worth_using(&self) -> bool {
-        self.can_compute && !self.is_software() && self.check().is_ok()
+        self.can_compute && !self.is_software() && !self.is_lost()
+    }
+
+    /// More bytes than this certainly do not fit. Below it, the driver says when it is full.
+    pub fn most_memory(&self) -> u64 {
+        self.test_card.and_then(|card| card.memory).unwrap_or(LARGEST_CARD)
     }
 
     #[cfg(feature = "gui")]
     pub fn can_show(&self, frame: &Frame) -> bool {
-        !matches!(frame, Frame::Device { device, .. } if *device != self.device)
+        !matches!(frame, Frame::Device { gpu, .. } if !Arc::ptr_eq(&gpu.fault, &self.fault))
     }
 
     pub fn check(&self) -> Result<(), GpuError> {
         self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
     }
 
-    /// Keeps other threads from submitting, as configuring a surface requires.
-    pub fn hold_submissions(&self) -> MutexGuard<'_, ()> {
-        self.submitting.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Whether nothing on the device can be trusted any more.
+    pub fn is_lost(&self) -> bool {
+        self.fault.get().is_some()
     }
 
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&Default::default())
-    }
-
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Submission {
-        let (sender, done) = oneshot::channel();
-        encoder.on_submitted_work_done(move || _ = sender.send(()));
-        let commands = encoder.finish();
-        let _held = self.hold_submissions();
-        Submission { index: self.queue.submit([commands]), done }
-    }
-
-    pub async fn wait(&self, Submission { index, done }: Submission) -> Result<(), GpuError> {
-        self.check()?;
-        self.device
-            .poll(wgpu::PollType::Wait { submission_index: Some(index), timeout: None })
-            .map_err(GpuError::failed)?;
-        self.check()?;
-        done.await.map_err(GpuError::failed)
-    }
-
-    pub async fn run(&self, encoder: wgpu::CommandEncoder) -> Result<(), GpuError> {
-        self.wait(self.submit(encoder)).await
-    }
-
-    /// A buffer to copy into and then [`Gpu::read`].
-    pub fn readback_buffer(&self, size: u64) -> wgpu::Buffer {
-        self.buffer(size, wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ)
-    }
-
-    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-    }
-
-    pub fn buffer_of(&self, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        let buffer = self.buffer(size_of_val(words) as u64, usage | wgpu::BufferUsages::COPY_DST);
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
-        buffer
-    }
-
-    pub fn texture(&self, size: crate::Size, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage,
-            view_formats: &[],
-        })
-    }
-
-    /// Binds `resources` in order, from binding 0.
-    pub fn bind<'a>(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
-    ) -> wgpu::BindGroup {
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    }
-
-    /// Runs `encoder`, and returns what it left in `buffer`.
-    pub async fn read(&self, encoder: wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Result<Vec<u32>, GpuError> {
-        let (sender, mapped) = oneshot::channel();
-        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
-        self.run(encoder).await?;
-        mapped.await.map_err(GpuError::failed)?.map_err(GpuError::failed)?;
-        Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).map_err(GpuError::failed)?[..]))
-    }
-
-    /// The words of a rectangle of texels, row after row.
-    pub async fn read_texels(&self, texture: &wgpu::Texture, texels: crate::Rect) -> Result<Vec<u32>, GpuError> {
-        let (width, height) = (texels.width as u32, texels.height as u32);
-        let row_bytes = width * texture.format().block_copy_size(None).unwrap_or(4);
-        let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.readback_buffer(u64::from(stride) * texels.height);
-        let mut encoder = self.encoder();
-        let origin = wgpu::Origin3d { x: texels.x as u32, y: texels.y as u32, z: 0 };
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
-        let words = self.read(encoder, &buffer).await?;
-        Ok(words.chunks(stride as usize / 4).map(|row| &row[..row_bytes as usize / 4]).collect::<Vec<_>>().concat())
-    }
-
-    /// Calls `create`, and turns a lack of memory into an error that leaves the device usable.
-    pub async fn allocating<T>(&self, create: impl FnOnce() -> T) -> Result<T, GpuError> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let [outer, middle, inner] =
-            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let created = create();
-        let [first, second, third] = [inner.pop(), middle.pop(), outer.pop()];
-        let error = first.await.or(second.await).or(third.await);
-        // Scopes catch nothing on a lost device.
-        self.check()?;
-        error.map_or(Ok(created), |error| Err(error.into()))
+    /// Gives the device up for lost, and returns the first reason that there was to.
+    pub fn fail(&self, error: GpuError) -> GpuError {
+        self.fault.get_or_init(|| error).clone()
     }
 }

@@ -66,6 +66,13 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
+    /// A bound on the memory that a pattern with this extent takes, whether it is dense or sparse.
+    pub fn most_bytes(self, planes: usize) -> u128 {
+        let (dense, sparse) =
+            (self.bounds.map_or(0, |bounds| bounds.area() / 6), self.population.total.saturating_mul(200));
+        dense.min(sparse).saturating_mul(planes as u128)
+    }
+
     pub fn merged(self, other: Self) -> Self {
         let bounds = self.bounds.into_iter().chain(other.bounds).reduce(Rect::union);
         Self { population: self.population + other.population, bounds }

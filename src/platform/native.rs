@@ -1,6 +1,13 @@
-//! Memory and waiting, in a native program.
+//! Memory, waiting and threads, in a native program.
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+pub(crate) use std::sync::Arc as Shared;
 
 pub(crate) const IS_WEB: bool = false;
 
@@ -36,6 +43,79 @@ pub(crate) fn prefer_large_pages<T>(table: &mut Vec<T>) {
         unsafe {
             let excess = table.as_ptr().addr() % 4096;
             libc::madvise(table.as_mut_ptr().wrapping_byte_sub(excess).cast(), bytes + excess, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+/// The folder for what is worth keeping between runs, but can be worked out again.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    Some(directories::ProjectDirs::from("", "", "gpulife")?.cache_dir().into())
+}
+
+static BACKGROUND_THREADS: AtomicUsize = AtomicUsize::new(0);
+static IS_HURRIED: AtomicBool = AtomicBool::new(false);
+
+/// Work on a thread of its own. Dropping it waits for the thread, because a driver can crash if the process ends
+/// while another thread is inside it.
+pub(crate) struct Background<T> {
+    outcome: Receiver<T>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl<T: Send + 'static> Background<T> {
+    pub async fn start<F: Future<Output = T>>(work: impl FnOnce() -> F + Send + 'static) -> Self {
+        let (sender, outcome) = channel();
+        BACKGROUND_THREADS.fetch_add(1, Ordering::SeqCst);
+        let thread = std::thread::spawn(move || {
+            _ = sender.send(block_on(work()));
+            BACKGROUND_THREADS.fetch_sub(1, Ordering::SeqCst);
+        });
+        Self { outcome, thread: Some(thread) }
+    }
+
+    /// The outcome, if it comes within `patience`. It can be taken only once.
+    pub fn take(&mut self, patience: Duration) -> Option<T> {
+        match self.outcome.recv_timeout(patience) {
+            Err(RecvTimeoutError::Disconnected) => std::panic::resume_unwind(self.thread.take()?.join().err()?),
+            outcome => outcome.ok(),
+        }
+    }
+}
+
+impl<T> Drop for Background<T> {
+    fn drop(&mut self) {
+        if !IS_HURRIED.load(Ordering::SeqCst) {
+            _ = self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+/// From now on, nothing waits for background work. The program must then end with [`exit_past_background_work`].
+pub(crate) fn hurry() {
+    IS_HURRIED.store(cfg!(target_os = "linux"), Ordering::SeqCst);
+}
+
+/// If there is still background work, ends the process without the clean-up that a driver could crash in.
+pub(crate) fn exit_past_background_work(_status: u8) {
+    #[cfg(target_os = "linux")]
+    if BACKGROUND_THREADS.load(Ordering::SeqCst) > 0 {
+        #[expect(unsafe_code, reason = "the standard library has no such exit")]
+        // SAFETY: it runs no code of this process, and does not return.
+        unsafe {
+            libc::_exit(_status.into())
+        }
+    }
+}
+
+/// Mesa looks for a Wayland display even when there is to be no window, and without `XDG_RUNTIME_DIR`, that prints an
+/// error. A display with a whole path is not looked for in that folder. No other thread may be running.
+pub(crate) fn quieten_wayland() {
+    let is_whole_path = |name| std::env::var_os(name).is_some_and(|path| Path::new(&path).is_absolute());
+    if cfg!(target_os = "linux") && !is_whole_path("XDG_RUNTIME_DIR") && !is_whole_path("WAYLAND_DISPLAY") {
+        #[expect(unsafe_code, reason = "a driver's only settings are in the environment")]
+        // SAFETY: the one caller is the start of `main`, so no other thread can be reading the environment.
+        unsafe {
+            std::env::set_var("WAYLAND_DISPLAY", "/dev/null");
         }
     }
 }

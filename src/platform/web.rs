@@ -1,7 +1,10 @@
-//! Memory and waiting, in a web page.
+//! Memory, waiting and threads, in a web page.
 
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
+
+/// wgpu's objects cannot leave a page's thread, so an `Arc` would be wasted on them.
+pub(crate) use std::rc::Rc as Shared;
 
 pub(crate) const IS_WEB: bool = true;
 pub(crate) const LONGEST_PASS: u64 = 1 << 28;
@@ -20,3 +23,20 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
 }
 
 pub(crate) fn prefer_large_pages<T>(_: &mut Vec<T>) {}
+
+pub(crate) fn cache_folder() -> Option<std::path::PathBuf> {
+    None
+}
+
+/// A page has one thread, so the work is done as it is started. The browser has its turns while the work waits.
+pub(crate) struct Background<T>(Option<T>);
+
+impl<T> Background<T> {
+    pub async fn start<F: Future<Output = T>>(work: impl FnOnce() -> F) -> Self {
+        Self(Some(work().await))
+    }
+
+    pub fn take(&mut self, _patience: std::time::Duration) -> Option<T> {
+        self.0.take()
+    }
+}

@@ -1,16 +1,18 @@
 //! The render pass that draws the field.
 
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{TextureFormat, TextureUsages};
 
+use super::activity::Activity;
 use super::palette::line_strength;
-use super::{Camera, Colour, Palette, Vector, pass};
+use super::pass::{self, Shader};
+use super::{Camera, Colour, Palette, Vector};
 use crate::geometry::{Point, Size, Topology};
 use crate::gpu::{Frame, Gpu};
-use crate::pattern::Raster;
+use crate::pattern::{Picture, Raster};
+use crate::platform::Shared;
 use crate::rule::Rule;
 
 const SHADER: &str = include_str!("../../shaders/field.wgsl");
-const ACTIVITY_SHADER: &str = include_str!("../../shaders/activity.wgsl");
 
 /// What to draw the samples as.
 #[derive(Clone, Copy)]
@@ -21,15 +23,8 @@ pub(crate) struct Look {
     pub palette: Palette,
 }
 
-/// The last samples, each beside how lately it changed.
-struct Activity {
-    texture: wgpu::Texture,
-    raster: Raster,
-    generation: u64,
-}
-
 /// As `field.wgsl` declares it.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct View {
     origin: [f32; 2],
@@ -44,87 +39,78 @@ struct View {
     colours: [[f32; 4]; 7],
 }
 
+/// While the view stays the same, a frame makes no buffer, texture or bind group.
 pub(crate) struct FieldRenderer {
     gpu: Gpu,
-    pipeline: wgpu::RenderPipeline,
+    shader: Shader<View>,
     target_is_linear: bool,
-    view: wgpu::Buffer,
     /// Where samples from the host go. It only grows.
-    uploads: wgpu::Texture,
+    uploads: Shared<wgpu::Texture>,
+    samples: Shared<wgpu::Texture>,
     raster: Raster,
-    group: wgpu::BindGroup,
-    activity_pipeline: Option<wgpu::RenderPipeline>,
+    /// The samples' generation, if they are to be coloured by how lately they changed.
+    generation: Option<u64>,
     activity: Option<Activity>,
+    is_prepared: bool,
 }
 
-fn upload_texture(gpu: &Gpu, size: Size) -> wgpu::Texture {
-    gpu.texture(size, TextureFormat::R32Uint, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST)
+fn upload_texture(gpu: &Gpu, size: Size) -> Shared<wgpu::Texture> {
+    Shared::new(gpu.texture(size, TextureFormat::R32Uint, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST))
 }
 
 impl FieldRenderer {
     pub fn new(gpu: Gpu, format: TextureFormat) -> Self {
-        let pipeline = pass::pipeline(&gpu, SHADER, format);
-        let view = gpu.buffer(size_of::<View>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let uploads = upload_texture(&gpu, Size::square(1));
-        let group = pass::bind(&gpu, &pipeline, &view, &[&uploads]);
-        let raster = Raster { corner: Point::ORIGIN, level: 0, size: Size::square(0) };
-        let target_is_linear = format.is_srgb();
-        Self { gpu, pipeline, target_is_linear, view, uploads, raster, group, activity_pipeline: None, activity: None }
+        Self {
+            shader: Shader::new(&gpu, SHADER, format),
+            gpu,
+            target_is_linear: format.is_srgb(),
+            samples: Shared::clone(&uploads),
+            uploads,
+            raster: Raster { corner: Point::ORIGIN, level: 0, size: Size::square(0) },
+            generation: None,
+            activity: None,
+            is_prepared: true,
+        }
     }
 
     /// Takes new samples. Until the next ones come, the camera can move over these.
     /// Given their generation, it colours them by how lately they changed.
     pub fn show(&mut self, frame: Frame, generation: Option<u64>) {
-        let (raster, samples) = match frame {
+        (self.raster, self.samples) = match frame {
             Frame::Device { raster, samples, .. } => (raster, samples),
-            Frame::Host(picture) => {
-                let Size { width, height } = picture.raster.size;
-                let largest = self.gpu.device.limits().max_texture_dimension_2d;
-                let size = Size::new(width.min(largest), height.min(largest));
-                if size.width > self.uploads.width() || size.height > self.uploads.height() {
-                    let both = Size::new(size.width.max(self.uploads.width()), size.height.max(self.uploads.height()));
-                    self.uploads = upload_texture(&self.gpu, both);
-                }
-                let layout =
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
-                let extent = wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 };
-                self.gpu.queue.write_texture(
-                    self.uploads.as_image_copy(),
-                    bytemuck::cast_slice(&picture.samples),
-                    layout,
-                    extent,
-                );
-                (Raster { size, ..picture.raster }, self.uploads.clone())
-            }
+            Frame::Host(picture) => (self.upload(&picture), Shared::clone(&self.uploads)),
         };
-        self.activity =
-            generation.filter(|_| raster.size.area() > 0).map(|it| self.track_activity(raster, &samples, it));
-        let shown = self.activity.as_ref().map_or(&samples, |activity| &activity.texture);
-        (self.raster, self.group) = (raster, pass::bind(&self.gpu, &self.pipeline, &self.view, &[shown]));
+        (self.generation, self.is_prepared) = (generation.filter(|_| self.raster.size.area() > 0), false);
     }
 
-    fn track_activity(&mut self, raster: Raster, samples: &wgpu::Texture, generation: u64) -> Activity {
-        const FORMAT: TextureFormat = TextureFormat::Rg32Uint;
-        let gpu = &self.gpu;
-        let pipeline = self.activity_pipeline.get_or_insert_with(|| pass::pipeline(gpu, ACTIVITY_SHADER, FORMAT));
-        let last =
-            self.activity.take().filter(|last| last.raster.level == raster.level && last.generation <= generation);
-        let settings = last.as_ref().map_or([0; 8], |Activity { raster: old, generation: then, .. }| {
-            let offset = |new: i64, old: i64| (new.saturating_sub(old) >> raster.level).clamp(-1 << 30, 1 << 30) as u32;
-            let (dx, dy) = (offset(raster.corner.x, old.corner.x), offset(raster.corner.y, old.corner.y));
-            [dx, dy, old.size.width, old.size.height, (generation > *then).into(), 0, 0, 0]
-        });
-        let textures = [samples, last.as_ref().map_or(samples, |last| &last.texture)];
-        let group = pass::bind(gpu, pipeline, &gpu.buffer_of(&settings, BufferUsages::UNIFORM), &textures);
-        let texture =
-            gpu.texture(raster.size, FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
-        let mut encoder = gpu.encoder();
-        pass::cover(&mut pass::begin_pass(&mut encoder, &texture), pipeline, &group);
-        _ = gpu.submit(encoder);
-        Activity { texture, raster, generation }
+    /// Returns as much of the raster as a texture can hold.
+    fn upload(&mut self, Picture { raster, samples }: &Picture) -> Raster {
+        let Size { width, height } = raster.size;
+        let largest = self.gpu.device.limits().max_texture_dimension_2d;
+        let size = Size::new(width.min(largest), height.min(largest));
+        if let Some(larger) = pass::outgrown(&self.uploads, size) {
+            self.uploads = upload_texture(&self.gpu, larger);
+        }
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
+        let extent = wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 };
+        self.gpu.queue.write_texture(self.uploads.as_image_copy(), bytemuck::cast_slice(samples), layout, extent);
+        Raster { size, ..*raster }
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, Look { camera, rule, topology, palette }: Look) {
+    /// Records what has to come before the pass that draws.
+    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        match self.generation {
+            _ if std::mem::replace(&mut self.is_prepared, true) => {}
+            Some(generation) => {
+                let activity = self.activity.get_or_insert_with(|| Activity::new(&self.gpu));
+                activity.track(&self.gpu, encoder, &self.samples, self.raster, generation);
+            }
+            None => self.activity.iter_mut().for_each(Activity::forget),
+        }
+    }
+
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, Look { camera, rule, topology, palette }: Look) {
         let Raster { corner, level, size } = self.raster;
         let cells_per_sample = f64::from(level).exp2();
         let in_samples = |cells: Vector| [cells.x, cells.y].map(|cells| (cells / cells_per_sample) as f32);
@@ -149,8 +135,8 @@ impl FieldRenderer {
             colours: [outside, dead, line, alive, second, faded, hot]
                 .map(|Colour([r, g, b])| [r, g, b, 255].map(|it| f32::from(it) / 255.0)),
         };
-        self.gpu.queue.write_buffer(&self.view, 0, bytemuck::bytes_of(&view));
-        pass::cover(pass, &self.pipeline, &self.group);
+        let shown = self.activity.as_ref().and_then(Activity::texture).unwrap_or(&self.samples);
+        self.shader.cover(&self.gpu, pass, view, &[shown]);
     }
 }
 
@@ -172,14 +158,17 @@ mod tests {
         for (generation, pattern) in (0..).zip(generations) {
             renderer
                 .show(Frame::Host(pattern.picture(camera.viewport())), (generations.len() > 1).then_some(generation));
+            let mut encoder = gpu.encoder();
+            renderer.prepare(&mut encoder);
+            _ = gpu.submit(encoder);
         }
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = gpu.texture(Size::square(SIDE), TextureFormat::Rgba8Unorm, usage);
         let mut encoder = gpu.encoder();
         let look = Look { camera, rule: Rule::LIFE, topology: Topology::PLANE, palette: Palette::DARK };
-        renderer.draw(&mut pass::begin_pass(&mut encoder, &target), look);
+        renderer.draw(&mut pass::begin_pass(&mut encoder, &target.create_view(&Default::default())), look);
         block_on(gpu.run(encoder)).unwrap();
-        let words = block_on(gpu.read_texels(&target, Rect::square(Point::ORIGIN, SIDE.into()))).unwrap();
+        let words = block_on(gpu.read_texels(&target, Size::square(SIDE))).unwrap();
         words.into_iter().map(|word| Colour::hex(word.swap_bytes() >> 8)).collect()
     }
 
@@ -218,6 +207,9 @@ mod tests {
 
     #[test]
     fn the_shaders_translate_for_metal_and_direct3d() {
-        [SHADER, ACTIVITY_SHADER].map(pass::with_vertex_shader).iter().for_each(|it| testing::assert_translates(it));
+        [SHADER, super::super::activity::SHADER]
+            .map(pass::with_vertex_shader)
+            .iter()
+            .for_each(|it| testing::assert_translates(it));
     }
 }

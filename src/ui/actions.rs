@@ -99,8 +99,9 @@ impl App {
             Action::StepBack => self.send(travel(Travel::Back(1))),
             Action::Reset => self.send(travel(Travel::To(0))),
             Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
-            Action::Faster => self.set_pace(Pace::from_power(self.pace.power() + 1)),
-            Action::Slower => self.set_pace(Pace::from_power(self.pace.power() - 1)),
+            Action::Faster => self.set_pace(self.pace.doubled()),
+            Action::Slower => self.set_pace(self.pace.halved()),
+            Action::TypePace => self.dialog = Some(Dialog::Pace(self.pace.generations().to_string())),
             Action::StopAtFate => {
                 self.stops_at_fate ^= true;
                 self.send(Command::StopAtFate(self.stops_at_fate));

@@ -38,6 +38,7 @@ pub(super) enum Action {
     GoTo,
     Faster,
     Slower,
+    TypePace,
     StopAtFate,
     ZoomIn,
     ZoomOut,
@@ -168,6 +169,7 @@ pub(super) const MENUS: &[Menu] = &[
             &[
                 plain(Action::Faster, "Faster", &[Key::Plus, Key::Equals]),
                 plain(Action::Slower, "Slower", &[Key::Minus]),
+                plain(Action::TypePace, "Steps a frame…", &[Key::N]),
             ],
         ],
     },

@@ -29,7 +29,7 @@ use winit::window::WindowId;
 use crate::editor::Editor;
 use crate::engine::Options;
 use crate::geometry::Size;
-use crate::gpu::Gpu;
+use crate::gpu::{Class, Gpu};
 use crate::scene::Scene;
 use app::App;
 use host::Wake;
@@ -65,7 +65,7 @@ pub fn main() {
 }
 
 fn soup_size_for(gpu: &Gpu) -> Size {
-    Size::square(match gpu.info.device_type {
+    Size::square(match gpu.class {
         _ if !gpu.is_worth_using() => {
             if crate::platform::IS_WEB {
                 1024
@@ -73,7 +73,7 @@ fn soup_size_for(gpu: &Gpu) -> Size {
                 2048
             }
         }
-        wgpu::DeviceType::DiscreteGpu => 16384,
+        Class::Discrete => 16384,
         _ => 8192,
     })
 }

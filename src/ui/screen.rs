@@ -50,7 +50,7 @@ impl Screen {
         let instance = super::host::instance(display.clone()).await;
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
         let adapter = gpu::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
-        let gpu = Gpu::on(&adapter).await?;
+        let gpu = Gpu::on(&adapter).await?.beside_a_window();
 
         let mut configuration =
             surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;
@@ -128,13 +128,14 @@ impl Screen {
         let target = self.acquire()?;
         let Gpu { device, queue, .. } = &self.gpu;
         let mut encoder = self.gpu.encoder();
+        self.field.prepare(&mut encoder);
         if let Some(wgpu::SurfaceTexture { texture, .. }) = &target {
             let screen = egui_wgpu::ScreenDescriptor {
                 size_in_pixels: [texture.width(), texture.height()],
                 pixels_per_point: scale,
             };
             self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
-            let mut pass = render::begin_pass(&mut encoder, texture);
+            let mut pass = render::begin_pass(&mut encoder, &texture.create_view(&Default::default()));
             self.field.draw(&mut pass, app.look());
             self.overlay.render(&mut pass, shapes, &screen);
         }

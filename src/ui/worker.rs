@@ -1,4 +1,6 @@
 //! Runs the editor beside the window, so that no amount of stepping holds the window up.
+//!
+//! A run is paced by the window's redraws: a step begins only when the picture of the last has been taken.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,6 +22,12 @@ const SOFTWARE_SLICE: Duration = Duration::from_millis(400);
 const LEAST_BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(500);
 const CHECKPOINT_RATIO: u32 = 40;
 
+/// A GPU's steps are queued and not waited for, so each counts towards a checkpoint as at least this long.
+const LEAST_GPU_STEP: Duration = Duration::from_millis(2);
+
+/// A step that has taken this long shows its progress, and answers the user with a picture from part of the way.
+const LONG_STEP: Duration = Duration::from_millis(400);
+
 /// What has happened since the window last looked.
 #[derive(Default)]
 pub(super) struct News {
@@ -28,6 +36,10 @@ pub(super) struct News {
     pub replies: Vec<Reply>,
     /// How many commands the status takes account of.
     pub commands_done: u64,
+    /// How much of a long step is done.
+    pub share_of_step: Option<f32>,
+    /// A run waits for the window to take this news.
+    holds_up_the_run: bool,
 }
 
 #[derive(Default)]
@@ -61,7 +73,10 @@ impl Worker {
             frame_time,
             forecast: None,
             commands_done: 0,
-            next_step: Instant::now(),
+            next_frame: Instant::now(),
+            frames_to_wait: 0,
+            step_began: Instant::now(),
+            owes_news: false,
             picture_time: Duration::ZERO,
             until_checkpoint: 2 * LEAST_BETWEEN_CHECKPOINTS,
         };
@@ -76,8 +91,13 @@ impl Worker {
         self.shared.bell.ring();
     }
 
+    /// To be called once for each redraw.
     pub fn take_news(&self) -> News {
-        std::mem::take(&mut lock(&self.shared.news))
+        let news = std::mem::take(&mut *lock(&self.shared.news));
+        if news.holds_up_the_run {
+            self.shared.bell.ring();
+        }
+        news
     }
 }
 
@@ -97,7 +117,13 @@ struct Work {
     frame_time: Duration,
     forecast: Option<Job<Forecast>>,
     commands_done: u64,
-    next_step: Instant,
+    /// Some displays never make a redraw wait, so a run does not count frames faster than the monitor shows them.
+    next_frame: Instant,
+    /// In slow motion, the frames until the next step.
+    frames_to_wait: u32,
+    step_began: Instant,
+    /// Something has changed that the window has not been told of.
+    owes_news: bool,
     picture_time: Duration,
     until_checkpoint: Duration,
 }
@@ -105,16 +131,24 @@ struct Work {
 impl Work {
     async fn run(mut self) {
         while !self.shared.has_quit.load(Ordering::SeqCst) {
-            let patience = match self.editor.running_at() {
+            let patience = match self.is_ready_for_a_frame() {
                 _ if self.editor.has_work() => Some(Duration::ZERO),
-                Some(_) => Some(self.next_step.saturating_duration_since(Instant::now())),
-                None => None,
+                true => Some(self.next_frame.saturating_duration_since(Instant::now())),
+                false => None,
             };
             self.shared.bell.wait(patience).await;
-            let has_obeyed = self.obey_commands().await;
+            self.owes_news |= self.obey_commands().await;
+            self.count_frame();
             let has_worked = self.work().await;
-            if has_obeyed || has_worked {
-                self.publish().await;
+            match self.editor.share_of_step() {
+                None if has_worked || self.owes_news => self.publish(has_worked).await,
+                Some(share) if self.step_began.elapsed() > LONG_STEP => {
+                    if self.owes_news {
+                        self.publish(false).await;
+                    }
+                    self.tell(|news| news.share_of_step = Some(share));
+                }
+                _ => {}
             }
             if let Some(world) = self.editor.take_forecast_request().await {
                 let shared = Arc::clone(&self.shared);
@@ -138,21 +172,36 @@ impl Work {
         let has_any = forecast.is_some() || !commands.is_empty();
         for command in forecast.into_iter().chain(commands) {
             if matches!(command, Command::Run | Command::SetPace(_)) {
-                self.next_step = Instant::now();
+                self.frames_to_wait = 0;
             }
             self.editor.obey(command).await;
         }
         has_any
     }
 
-    /// Does one slice of work, if any is due.
+    fn is_ready_for_a_frame(&self) -> bool {
+        self.editor.running_at().is_some() && !self.editor.has_work() && !lock(&self.shared.news).holds_up_the_run
+    }
+
+    /// If the window has drawn a frame since the last call, begins the run's next step, or asks for another frame.
+    fn count_frame(&mut self) {
+        let now = Instant::now();
+        let is_due = now >= self.next_frame && self.is_ready_for_a_frame();
+        let Some(pace) = self.editor.running_at().filter(|_| is_due) else { return };
+        self.next_frame = (self.next_frame + self.frame_time).max(now);
+        self.frames_to_wait = self.frames_to_wait.saturating_sub(1);
+        if self.frames_to_wait == 0 {
+            self.editor.begin_step();
+            (self.frames_to_wait, self.step_began) = (pace.frames(), now);
+        }
+        if !self.editor.has_work() {
+            self.tell(|news| news.holds_up_the_run = true);
+        }
+    }
+
+    /// Does one slice of work, if there is any.
     async fn work(&mut self) -> bool {
         let began = Instant::now();
-        if let Some(pace) = self.editor.running_at().filter(|_| !self.editor.has_work() && began >= self.next_step) {
-            self.editor.begin_step();
-            let wait = self.frame_time * pace.frames();
-            self.next_step = (self.next_step + wait).max(began + wait - self.frame_time);
-        }
         if !self.editor.has_work() {
             return false;
         }
@@ -165,7 +214,8 @@ impl Work {
             false => slice,
         };
         self.editor.work(|| began.elapsed() < time_allowed()).await;
-        self.until_checkpoint = self.until_checkpoint.saturating_sub(began.elapsed());
+        let least = if self.editor.is_on_gpu() { LEAST_GPU_STEP } else { Duration::ZERO };
+        self.until_checkpoint = self.until_checkpoint.saturating_sub(began.elapsed().max(least));
         if self.until_checkpoint.is_zero() && !is_wanted.load(Ordering::SeqCst) {
             let began = Instant::now();
             self.editor.checkpoint().await;
@@ -174,14 +224,21 @@ impl Work {
         true
     }
 
-    async fn publish(&mut self) {
+    /// A picture that `has_moved_on` is never replaced by a later step's before the window has taken it.
+    async fn publish(&mut self, has_moved_on: bool) {
         let began = Instant::now();
         let (status, frame) = (self.editor.status().await.ok(), self.editor.frame().await);
-        self.picture_time = began.elapsed();
-        let mut news = lock(&self.shared.news);
-        (news.status, news.frame, news.commands_done) = (status, frame, self.commands_done);
-        news.replies.extend(self.editor.take_replies());
-        drop(news);
+        (self.picture_time, self.owes_news) = (began.elapsed(), false);
+        let replies = self.editor.take_replies();
+        self.tell(|news| {
+            (news.status, news.frame, news.commands_done) = (status, frame, self.commands_done);
+            (news.share_of_step, news.holds_up_the_run) = (None, news.holds_up_the_run || has_moved_on);
+            news.replies.extend(replies);
+        });
+    }
+
+    fn tell(&self, add: impl FnOnce(&mut News)) {
+        add(&mut lock(&self.shared.news));
         (self.wake)();
     }
 }

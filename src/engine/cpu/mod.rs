@@ -40,6 +40,8 @@ pub(super) struct Cpu {
     changes: Vec<Rect>,
     /// The depth of the last pass, while its changes tell what the next such pass can skip.
     last_depth: Option<u64>,
+    /// On a bounded grid, every pass visits every row.
+    is_dense: bool,
 }
 
 impl Cpu {
@@ -54,7 +56,12 @@ impl Cpu {
             blocks: HashMap::new(),
             changes: Vec::new(),
             last_depth: None,
+            is_dense: false,
         }
+    }
+
+    pub fn dense(self, is_dense: bool) -> Self {
+        Self { is_dense: is_dense && self.setting.topology.size().is_some(), ..self }
     }
 
     /// Roughly how many blocks `pattern` takes.
@@ -62,9 +69,12 @@ impl Cpu {
         pattern.square_count(8).min(pattern.square_count(9).saturating_mul(3))
     }
 
+    fn block_bytes(&self) -> usize {
+        2 * self.logic.planes * size_of::<Plane>() + size_of::<Block>()
+    }
+
     fn check_room_for(&self, blocks: u128) -> Result<(), EngineError> {
-        let each = 2 * self.logic.planes * size_of::<Plane>() + size_of::<Block>();
-        self.setting.check_memory(EngineKind::Cpu, blocks.saturating_mul(each as u128))
+        self.setting.check_memory(EngineKind::Cpu, blocks.saturating_mul(self.block_bytes() as u128))
     }
 
     fn area_of(&self, place: Point) -> Rect {
@@ -157,7 +167,7 @@ impl Cpu {
     }
 
     fn pass(&mut self, depth: u64) -> Result<(), EngineError> {
-        if self.last_depth != Some(depth) {
+        if self.last_depth != Some(depth) && !self.is_dense {
             self.wake_all();
         }
         let due = self.due(depth)?;
@@ -244,10 +254,21 @@ impl Engine for Cpu {
         (self.generation, self.blocks, self.changes, self.last_depth) = (generation, HashMap::new(), Vec::new(), None);
     }
 
+    fn host_bytes(&self) -> u64 {
+        (self.blocks.len() * self.block_bytes()) as u64
+    }
+
+    fn set_memory(&mut self, bytes: u64) {
+        self.setting.memory = bytes;
+    }
+
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         while self.generation < target && watch(self.generation).is_continue() {
             let remaining = target - self.generation;
             let depth = self.depth_for(remaining);
+            if self.is_dense {
+                self.changes = vec![self.setting.topology.area()];
+            }
             if self.changes.is_empty() && (self.last_depth == Some(depth) || self.blocks.is_empty()) {
                 // Everything is asleep, so every further pass would change nothing.
                 self.generation += remaining - remaining % depth;

@@ -2,9 +2,11 @@
 
 use wgpu::BufferUsages;
 
-use super::field::{Field, Sheet};
+use super::field::Field;
 use super::pipelines::{Pipelines, workgroups_over};
+use super::sheet::Sheet;
 use super::source::Chore;
+use super::stream::Stream;
 use crate::engine::Edit;
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::GpuError;
@@ -22,16 +24,16 @@ fn even_cells(row: u64) -> u32 {
 }
 
 impl Field {
-    pub async fn apply(&mut self, pipelines: &Pipelines, edit: &Edit) -> Result<(), GpuError> {
-        self.disturb(&pipelines.gpu);
+    pub async fn apply(&mut self, pipelines: &Pipelines, stream: &mut Stream, edit: &Edit) -> Result<(), GpuError> {
+        self.disturb(stream);
         match edit {
-            Edit::Clear(area) => self.fill(pipelines, Soup::new(*area, Density::NONE, 0)).await,
-            Edit::Soup(soup) => self.fill(pipelines, *soup).await,
-            Edit::Blend(pattern, blend) => self.blend(pipelines, pattern, *blend).await,
+            Edit::Clear(area) => self.fill(pipelines, stream, Soup::new(*area, Density::NONE, 0)).await,
+            Edit::Soup(soup) => self.fill(pipelines, stream, *soup).await,
+            Edit::Blend(pattern, blend) => self.blend(pipelines, stream, pattern, *blend).await,
         }
     }
 
-    async fn fill(&mut self, pipelines: &Pipelines, soup: Soup) -> Result<(), GpuError> {
+    async fn fill(&mut self, pipelines: &Pipelines, stream: &mut Stream, soup: Soup) -> Result<(), GpuError> {
         let Some(area) = self.local(soup.area()) else { return Ok(()) };
         let [left, top, right, bottom] = [area.x, area.y, area.right(), area.bottom()].map(|edge| edge as u32);
         let (seed, has_two_colours) = (soup.seed(), (pipelines.rule == Rule::IMMIGRATION).into());
@@ -39,16 +41,20 @@ impl Field {
             [left, top, right, bottom, seed as u32, (seed >> 32) as u32, soup.density().in_65536ths(), has_two_colours];
         let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), &settings);
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.area.intersection(area).is_some()) {
-            let workgroups = workgroups_over(sheet.texels);
-            let fill =
-                pipelines.record(|pass| pipelines.dispatch(pass, Chore::Fill, [&sheet.groups[0], &inputs], workgroups));
-            pipelines.gpu.run(fill).await?;
+            pipelines.dispatch(stream.pass(), Chore::Fill, &[&sheet.groups[0], &inputs], workgroups_over(sheet.texels));
+            stream.finish().await?;
             sheet.flip();
         }
         Ok(())
     }
 
-    async fn blend(&self, pipelines: &Pipelines, pattern: &Pattern, blend: Blend) -> Result<(), GpuError> {
+    async fn blend(
+        &self,
+        pipelines: &Pipelines,
+        stream: &mut Stream,
+        pattern: &Pattern,
+        blend: Blend,
+    ) -> Result<(), GpuError> {
         let pattern = pattern.translated(-self.area.x, -self.area.y).aligned_to(Point::ORIGIN);
         let draws_on = [blend != Blend::Erase, blend == Blend::Draw].map(|draws| if draws { u32::MAX } else { 0 });
         let planes = pipelines.rule.planes();
@@ -60,20 +66,17 @@ impl Field {
                 some.iter().for_each(|&(corner, tile)| add_patches(&mut words, sheet, corner, tile, planes));
                 let inputs = pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), &draws_on);
                 let workgroups = Size::new((words.len() / (4 * planes + 4)).div_ceil(64) as u32, 1);
-                let commands = pipelines.record(|pass| {
-                    pipelines.dispatch(pass, Chore::Blend, [&sheet.groups[0], &inputs], workgroups);
-                    pipelines.dispatch(pass, Chore::Commit, [&sheet.groups[1], &inputs], workgroups);
-                });
-                pipelines.gpu.run(commands).await?;
+                pipelines.dispatch(stream.pass(), Chore::Blend, &[&sheet.groups[0], &inputs], workgroups);
+                pipelines.dispatch(stream.pass(), Chore::Commit, &[&sheet.groups[1], &inputs], workgroups);
+                stream.finish().await?;
             }
         }
         Ok(())
     }
 
     /// Copies the cells that both fields cover. Their corners are a whole number of tiles apart.
-    pub fn copy_from(&mut self, pipelines: &Pipelines, old: &Self) -> wgpu::CommandEncoder {
+    pub fn copy_from(&mut self, pipelines: &Pipelines, stream: &mut Stream, old: &Self) {
         let planes = pipelines.rule.planes() as u32;
-        let mut encoder = pipelines.gpu.encoder();
         for to in &self.sheets {
             for (from, part) in old.parts_of(to.area.translated(self.area.x, self.area.y)) {
                 let moved = part.translated(old.area.x - self.area.x, old.area.y - self.area.y);
@@ -85,10 +88,10 @@ impl Field {
                 let Rect { width, height, .. } = from.texels_of(part);
                 let size =
                     wgpu::Extent3d { width: width as u32, height: height as u32 * planes, depth_or_array_layers: 1 };
-                encoder.copy_texture_to_texture(source, destination, size);
+                stream.encoder().copy_texture_to_texture(source, destination, size);
             }
+            stream.flush();
         }
-        encoder
     }
 }
 

@@ -10,8 +10,20 @@ use crate::rule::logic::{Gates, Logic, Phase};
 /// In texels. A strip sleeps or wakes as a whole.
 const TALLEST_STRIP: u32 = 2100;
 
-/// The invocations that a card is taken to run at once, until it has been timed.
-pub(super) const LIKELY_LANES: u32 = 1 << 15;
+/// The numbers of invocations at once that a card is timed with. The first suits a small integrated GPU.
+pub(super) const LANE_SWEEP: [u32; 8] = [1 << 11, 1 << 12, 1 << 13, 1 << 14, 1 << 15, 1 << 16, 1 << 17, 1 << 18];
+
+/// Until it has been timed, a card is taken to run up to this many invocations at once, and to need at least that many.
+const LIKELY_LANES: std::ops::RangeInclusive<u32> = 1 << 12..=1 << 15;
+
+/// With fewer texels than this for each invocation, most of a strip's work would be its overlap.
+const LEAST_TEXELS_A_LANE: u64 = 16;
+
+/// The invocations to cut a sheet for on a card, until it has been timed.
+pub(super) fn likely_lanes(texels: Size) -> u32 {
+    let lanes = (texels.area() / LEAST_TEXELS_A_LANE).min((*LIKELY_LANES.end()).into()) as u32;
+    1 << lanes.max(*LIKELY_LANES.start()).ilog2()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
@@ -35,6 +47,16 @@ pub(crate) struct Kernel {
     pub workgroup: u32,
     /// The instructions that the circuit is made for.
     pub gates: Gates,
+    /// Whether it skips the half of a strip's overlap that no later row needs. That takes branches, which a
+    /// software adapter would run both sides of.
+    pub trims_overlap: bool,
+}
+
+/// A kernel, and how many invocations at once its strips are cut for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Tuning {
+    pub kernel: Kernel,
+    pub lanes: u32,
 }
 
 /// How a sheet is divided among invocations.
@@ -49,19 +71,24 @@ impl Kernel {
     pub const SINGLE: Self = Self::new(Form::Single, 1, 1);
 
     pub const fn new(form: Form, columns: u32, depth: u32) -> Self {
-        Self { form, columns, depth, turns: 2, workgroup: 64, gates: Gates::Binary }
+        Self { form, columns, depth, turns: 2, workgroup: 64, gates: Gates::Binary, trims_overlap: false }
     }
 
     /// Life's kernels for real cards, the likeliest first. Those with three-input gates also have cheap shuffles.
+    ///
+    /// A dispatch reads and writes every cell, so the memory traffic falls as the depth rises: at 10¹³ updates a
+    /// second, it is 625 GB/s for a depth of 4, and 156 for 16. A narrow strip is taller for the same number of
+    /// invocations, so less of it is overlap. The first kernel is narrow and of middling depth, and is good everywhere.
     pub fn for_hardware(gates: Gates) -> Vec<Self> {
         use Form::{Packed, Portable, Subgroup};
         let (likely, unlikely) = if gates == Gates::Ternary { (Subgroup, Packed) } else { (Packed, Subgroup) };
         let sharing =
-            [(likely, 2, 4), (likely, 1, 8), (likely, 2, 8), (likely, 1, 16), (likely, 1, 4), (unlikely, 2, 4)];
-        let alone = [(Portable, 2, 4), (Portable, 1, 4), (Portable, 3, 4), (Portable, 2, 8)];
+            [(likely, 1, 8), (likely, 1, 16), (likely, 2, 8), (likely, 2, 4), (likely, 1, 4), (unlikely, 1, 8)];
+        let alone = [(Portable, 2, 4), (Portable, 1, 8), (Portable, 2, 8), (Portable, 1, 4), (Portable, 3, 4)];
         let kernel = |(form, columns, depth)| {
             let has_spare_registers = form != Portable && columns == 1 && depth <= 8;
-            Self { gates, turns: if has_spare_registers { 4 } else { 2 }, ..Self::new(form, columns, depth) }
+            let turns = if has_spare_registers { 4 } else { 2 };
+            Self { gates, turns, trims_overlap: true, ..Self::new(form, columns, depth) }
         };
         let others =
             Gates::ALL.into_iter().filter(|&other| other != gates).map(|gates| Self { gates, ..kernel(sharing[0]) });
@@ -109,7 +136,7 @@ impl Kernel {
     }
 
     /// The strips that a workgroup writes, where `subgroup` is the smallest that the adapter might use.
-    fn strips_per_workgroup(self, subgroup: u32) -> u32 {
+    pub(super) fn strips_per_workgroup(self, subgroup: u32) -> u32 {
         let halos = self.workgroup / subgroup.clamp(4, self.workgroup);
         self.workgroup - if self.form == Form::Portable { 0 } else { halos }
     }
@@ -121,9 +148,19 @@ impl Kernel {
         let fewest = texels.height.div_ceil(TALLEST_STRIP);
         let most = (4 * at_once).div_ceil(across).max(16 * fewest).min(texels.height);
         let heights = (fewest..=most).map(|down| texels.height.div_ceil(down));
-        let options = heights.map(|height| Strips { height, count: across * texels.height.div_ceil(height) });
-        let batches = |strips: &Strips| (strips.height + self.depth).div_ceil(self.turns);
-        options.min_by_key(|strips| strips.count.div_ceil(at_once) * batches(strips)).unwrap_or_default()
+        let options = heights.map(|height| self.strips_of(height, texels));
+        let time = |strips: &Strips| u64::from(strips.count.div_ceil(at_once)) * u64::from(self.cost_of(strips.height));
+        options.min_by_key(time).unwrap_or_default()
+    }
+
+    pub(super) fn strips_of(self, height: u32, texels: Size) -> Strips {
+        Strips { height, count: texels.width.div_ceil(self.columns) * texels.height.div_ceil(height) }
+    }
+
+    /// How many times a texel passes through a stage in one column of a strip, the overlap included.
+    fn cost_of(self, height: u32) -> u32 {
+        let stages = |rows_so_far: u32| if self.trims_overlap { rows_so_far.min(self.depth) } else { self.depth };
+        (1..=(height + self.depth).div_ceil(self.turns)).map(|batch| self.turns * stages(batch * self.turns)).sum()
     }
 
     pub(super) fn workgroups(self, subgroup: u32, texels: Size, strips: Strips) -> Size {
@@ -161,9 +198,21 @@ mod tests {
             let texels = Size::new(side / 64 + 2, side / 2 + 64);
             for (kernel, subgroup) in Kernel::for_hardware(Gates::Fused).into_iter().flat_map(|it| [(it, 32), (it, 64)])
             {
-                let workgroups = kernel.workgroups(subgroup, texels, kernel.strips(subgroup, texels, LIKELY_LANES));
+                let workgroups =
+                    kernel.workgroups(subgroup, texels, kernel.strips(subgroup, texels, likely_lanes(texels)));
                 assert!(workgroups.area() >= 256, "{kernel} has {workgroups:?} at {side}");
             }
+        }
+    }
+
+    #[test]
+    fn the_first_kernel_spends_most_of_its_work_on_the_cells_even_in_a_small_field() {
+        let kernel = Kernel::for_hardware(Gates::Ternary)[0];
+        for (side, least_share) in [(2048, 0.6), (4096, 0.7), (8192, 0.7), (16384, 0.9)] {
+            let texels = Size::new(side / 64 + 2, side / 2 + 64);
+            let Strips { height, .. } = kernel.strips(32, texels, likely_lanes(texels));
+            let share = f64::from(height * kernel.depth) / f64::from(kernel.cost_of(height));
+            assert!(share >= least_share, "{share} at {side}, with strips of {height}");
         }
     }
 }

@@ -1,171 +1,223 @@
 //! The GPU engine: compute shaders step bit-packed textures, and the cells stay on the card.
 
+mod border;
+mod check;
 mod circuit;
 mod edit;
 mod field;
 mod inspect;
 mod kernel;
+mod pacer;
 mod pipelines;
+mod plane;
+mod sampler;
+mod sheet;
 mod sleep;
 mod source;
+mod steppers;
+mod stream;
+mod tournament;
 mod tuner;
+mod tuning_cache;
 
-use std::time::Duration;
+use std::path::PathBuf;
 
 use async_trait::async_trait;
 use web_time::Instant;
 
-pub(crate) use field::{Border, SheetLimits};
+pub(crate) use border::Border;
 pub(crate) use kernel::Kernel;
+pub(crate) use sheet::SheetLimits;
+pub(crate) use tuner::KernelChoice;
 
-use super::{Digest, Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
 use crate::geometry::Rect;
-use crate::gpu::{Frame, Gpu, GpuError, Submission};
-use crate::pattern::tile::Tile;
+use crate::gpu::{Class, Frame, Gpu, GpuError};
 use crate::pattern::{Blend, Extent, Pattern, Tally, Viewport};
+use crate::platform::Shared;
 use field::Field;
-use inspect::{HIGHEST_SAMPLE_LEVEL, Survey};
-use pipelines::Pipelines;
+use inspect::Survey;
+use pacer::Work;
+use pipelines::{Pipelines, Stepper};
+use sampler::{HIGHEST_SAMPLE_LEVEL, Sampler};
+use steppers::{Answer, Steppers, Wish};
+use stream::Stream;
 use tuner::Tuner;
 
-/// A submission takes about this long, so that a window on the same GPU gets its frames in between.
-const SUBMISSION_TIME: Duration = Duration::from_millis(6);
-const MOST_DISPATCHES: u64 = 512;
-
-/// On the plane, the field keeps at least this much room around the cells.
-const LEAST_ROOM: u32 = 64;
-
-/// The shaders count cells in signed 32-bit numbers.
-const LONGEST_SIDE: u64 = 2_100_000_000;
-
 /// Settings for benchmarks and tests.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Plan {
     pub kernel: KernelChoice,
     /// Lower than the adapter's own.
     pub limits: Option<SheetLimits>,
+    /// Where tuning is kept between runs.
+    pub cache_folder: fn() -> Option<PathBuf>,
+    #[cfg(test)]
+    pub flaw: Option<(&'static str, &'static str)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum KernelChoice {
-    /// Time other kernels as a long run goes on.
-    #[default]
-    AsWorkRepays,
-    /// Time them all before the first step.
-    Fastest,
-    Fixed(Kernel),
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            kernel: KernelChoice::default(),
+            limits: None,
+            cache_folder: if cfg!(test) { || None } else { crate::platform::cache_folder },
+            #[cfg(test)]
+            flaw: None,
+        }
+    }
 }
 
 pub(super) struct GpuEngine {
     setting: Setting,
-    pipelines: Pipelines,
+    /// What the user has allowed, if anything. A card's own memory has no other limit than the driver's.
+    memory_allowed: Option<u64>,
+    pipelines: Shared<Pipelines>,
+    stream: Stream,
+    /// It comes before the steppers, so that its standings are saved before any wait for the compiler.
     tuner: Tuner,
+    steppers: Steppers,
+    sampler: Sampler,
     limits: SheetLimits,
     /// `None` while there are no cells.
     field: Option<Field>,
+    /// As far as steps have been recorded. The card may not have run them yet.
     generation: u64,
-    /// The field's totals, if it has not changed since they were taken.
-    survey: Option<Survey>,
-    /// Until this generation, no cell can leave the field.
-    safe_until: u64,
-    generations_per_submission: u64,
+    /// On the plane, there was no memory for ample room around the cells.
+    is_cramped: bool,
 }
 
 impl GpuEngine {
-    pub async fn new(gpu: Gpu, setting: Setting, plan: Plan) -> Result<Self, EngineError> {
+    pub async fn new(gpu: Gpu, setting: Setting, options: &Options) -> Result<Self, EngineError> {
         if !gpu.can_compute {
             return Err(GpuError::NoAdapter.into());
         }
+        let plan = &options.gpu_plan;
         let limits = plan.limits.unwrap_or_else(|| SheetLimits::of(&gpu));
-        if !setting.topology.is_plane() {
-            setting.check_memory(EngineKind::Gpu, limits.bytes_for(setting.topology.area(), setting.rule.planes()))?;
-        }
         let pipelines = Pipelines::new(gpu, setting.rule, Border::of(setting.topology));
-        let tuner = Tuner::new(&pipelines, plan);
-        Ok(Self {
+        #[cfg(test)]
+        let pipelines = pipelines.with_flaw(plan.flaw);
+        let pipelines = Shared::new(pipelines);
+        let engine = Self {
             setting,
+            memory_allowed: options.memory,
+            stream: Stream::new(&pipelines),
+            tuner: Tuner::new(&pipelines, plan.kernel, (plan.cache_folder)()),
+            steppers: Steppers::new(&pipelines).await,
+            sampler: Sampler::default(),
             pipelines,
-            tuner,
-            limits,
+            limits: if options.is_dense { limits.without_sleep() } else { limits },
             field: None,
             generation: 0,
-            survey: None,
-            safe_until: 0,
-            generations_per_submission: 1,
-        })
+            is_cramped: false,
+        };
+        if !setting.topology.is_plane() {
+            engine.check_memory(engine.bytes_for(setting.topology.area()))?;
+        }
+        Ok(engine)
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.pipelines.gpu
+    }
+
+    fn bytes_for(&self, area: Rect) -> u128 {
+        self.limits.bytes_for(area, self.setting.rule.planes())
+    }
+
+    pub fn field_bytes(&self) -> u128 {
+        self.field.as_ref().map_or(0, |field| self.bytes_for(field.area))
+    }
+
+    fn check_memory(&self, needed: u128) -> Result<(), EngineError> {
+        let memory = match self.gpu().class {
+            Class::Discrete => self.memory_allowed,
+            Class::Integrated | Class::Software => Some(self.setting.memory),
+        };
+        memory.map_or(Ok(()), |memory| Setting { memory, ..self.setting }.check_memory(EngineKind::Gpu, needed))?;
+        if needed > self.gpu().most_memory().into() { Err(GpuError::OutOfMemory.into()) } else { Ok(()) }
+    }
+
+    fn adopt(&mut self, field: Field) {
+        self.tuner.enter(field.sheets[0].texels);
+        self.tuner.drop_refused(&self.steppers);
+        self.steppers.will_sleep = field.can_sleep;
+        self.field = Some(field);
+    }
+
+    /// Waits for the steps that are queued.
+    pub async fn finish(&mut self) -> Result<(), EngineError> {
+        let began = Instant::now();
+        self.stream.finish().await?;
+        self.tuner.stepping_time += began.elapsed();
+        Ok(())
+    }
+
+    /// The totals of the present generation.
     async fn survey(&mut self) -> Result<Survey, GpuError> {
-        if let (None, Some(field)) = (self.survey, &self.field) {
-            self.survey = Some(field.survey(&self.pipelines).await?);
-        }
-        Ok(self.survey.unwrap_or_default())
+        let Some(field) = &self.field else { return Ok(Survey { generation: self.generation, ..Survey::default() }) };
+        field.survey(&self.pipelines, &mut self.stream, self.generation).await?;
+        self.stream.finish().await?;
+        Ok(Survey::latest(&self.stream).unwrap_or_default())
     }
 
-    /// Moves the cells to a field that covers `cells` with room to spare, or with little if memory is short.
-    async fn regrow(&mut self, cells: Rect) -> Result<(), EngineError> {
-        let origin = self.setting.origin();
-        let bytes_for = |area| self.limits.bytes_for(area, self.setting.rule.planes());
-        let around = |room: u32| {
-            let tiles = cells.grown(room).translated(-origin.x, -origin.y).in_blocks_of(Tile::SIZE);
-            let area = Rect::new(tiles.x * 64, tiles.y * 64, tiles.width * 64, tiles.height * 64)
-                .translated(origin.x, origin.y);
-            let is_too_long = area.width.max(area.height) > LONGEST_SIDE;
-            let both = bytes_for(area).saturating_add(self.field.as_ref().map_or(0, |old| bytes_for(old.area)));
-            self.setting.check_memory(EngineKind::Gpu, if is_too_long { both.max(1 << 64) } else { both })?;
-            if Rect::EVERYTHING.encloses(area) { Ok(area) } else { Err(EngineError::EdgeOfPlane) }
-        };
-        let ample = (cells.width.min(cells.height) / 16).clamp(256, 4096) as u32;
-        let mut field =
-            Field::new(&self.pipelines, around(ample).or_else(|_| around(LEAST_ROOM))?, self.limits).await?;
-        if let Some(old) = &self.field {
-            self.pipelines.gpu.run(field.copy_from(&self.pipelines, old)).await?;
-        }
-        (self.field, self.generations_per_submission) = (Some(field), 1);
-        Ok(())
-    }
-
-    /// Finds how long the cells are safe on the plane, growing the field if that is not long.
-    async fn make_room(&mut self) -> Result<(), EngineError> {
-        let Some(cells) = self.survey().await?.extent.bounds else {
-            self.field = None;
-            return Ok(());
-        };
-        let room = |field: &Option<Field>| {
-            let area = field.as_ref().map_or(cells, |field| field.area);
-            (cells.x - area.x)
-                .min(cells.y - area.y)
-                .min(area.right() - cells.right())
-                .min(area.bottom() - cells.bottom()) as u64
-        };
-        if room(&self.field) < LEAST_ROOM.into() {
-            self.regrow(cells).await?;
-        }
-        self.safe_until = self.generation.saturating_add(room(&self.field));
-        Ok(())
-    }
-
-    /// Submits some of the way to `target`.
-    async fn submit_steps(&mut self, target: u64) -> Result<Option<Submission>, EngineError> {
-        let is_open = self.pipelines.border == Border::Open;
-        let depth = u64::from(self.tuner.best().depth);
-        if is_open && self.safe_until < target.min(self.generation.saturating_add(depth)) {
-            self.make_room().await?;
-        }
-        let Some(field) = &mut self.field else {
-            self.generation = target;
-            return Ok(None);
-        };
+    /// The kernel for the next steps to `target`, and what it was chosen for. `None` if `watch` stopped the wait for
+    /// it, or there is nothing to step.
+    async fn stepper_for(
+        &mut self,
+        target: u64,
+        watch: &mut Watch<'_>,
+    ) -> Result<Option<(Stepper, Wish)>, EngineError> {
+        let Some(field) = &self.field else { return Ok(None) };
         // Strip kernels start from an even generation of an alternating rule.
-        let wanted =
-            if self.setting.rule.alternates() && self.generation % 2 == 1 { 1 } else { target - self.generation };
-        let stepper = self.tuner.stepper(&self.pipelines, wanted, field.area.area()).await?;
-        let depth = u64::from(stepper.kernel.depth);
-        let allowed = wanted.min(if is_open { self.safe_until - self.generation } else { u64::MAX });
-        let dispatches = (self.generations_per_submission.min(allowed) / depth).clamp(1, MOST_DISPATCHES);
-        let commands = field.step(&self.pipelines, &stepper, self.tuner.lanes, self.generation, dispatches);
-        (self.generation, self.survey) = (self.generation + dispatches * depth, None);
-        Ok(Some(self.pipelines.gpu.submit(commands)))
+        let is_odd = self.setting.rule.alternates() && self.generation % 2 == 1;
+        let (generations, cells) = (if is_odd { 1 } else { target - self.generation }, field.area.area());
+        loop {
+            let (best, insists) = (self.tuner.tuning().kernel, self.tuner.choice != KernelChoice::AsWorkRepays);
+            let wish = Wish { best, insists, generations, cells };
+            match self.steppers.choose(wish, self.generation, watch).await? {
+                Answer::Ready(stepper) => return Ok(Some((stepper, wish))),
+                Answer::NotYet => return Ok(None),
+                Answer::Refused => {}
+            }
+            let required = if let KernelChoice::Fixed(kernel) = self.tuner.choice { kernel } else { Kernel::SINGLE };
+            if let Some(refused) = [required, Kernel::SINGLE].into_iter().find(|&it| self.steppers.is_refused(it)) {
+                return Err(GpuError::WrongResult(refused.to_string()).into());
+            }
+            self.tuner.drop_refused(&self.steppers);
+        }
+    }
+
+    /// Records about a submission's worth of the way to `target`. Returns whether to go on.
+    async fn record_steps(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<bool, EngineError> {
+        let Some((stepper, wish)) = self.stepper_for(target, watch).await? else { return Ok(false) };
+        let (began, depth) = (Instant::now(), stepper.kernel.depth);
+        let mut end = self.generation + wish.generations;
+        if self.pipelines.border == Border::Open {
+            let could_sleep = self.steppers.will_sleep;
+            end = end.min(self.make_room(depth.into()).await?);
+            if self.steppers.will_sleep != could_sleep {
+                // The field has grown, and the kernel has to be checked anew.
+                return Ok(true);
+            }
+        }
+        let Some(field) = &mut self.field else { return Ok(true) };
+        for sheet in field.sheets.iter_mut().filter(|_| stepper.kernel != Kernel::SINGLE) {
+            sheet.cut_for(&self.pipelines.gpu, &mut self.stream, self.tuner.tuning());
+        }
+        let fitting = self.stream.make_space(Work::stepping(field.area.area(), depth)).await?;
+        let goes_on = watch(self.generation).is_continue();
+        let rounds = if goes_on { fitting.min((end - self.generation) / u64::from(depth)) } else { 0 };
+        for _ in 0..rounds {
+            field.step(&self.pipelines, &mut self.stream, &stepper, self.generation).await?;
+            self.generation += u64::from(depth);
+        }
+        self.steppers.count_steps(wish, stepper.kernel, rounds * u64::from(depth));
+        // A window whose frames each fit in one submission would gain nothing from tuning, and would stutter for it.
+        if rounds == fitting || !self.gpu().has_window {
+            self.tuner.stepping_time += began.elapsed();
+        }
+        Ok(goes_on)
     }
 }
 
@@ -176,7 +228,7 @@ impl Engine for GpuEngine {
     }
 
     fn kernel(&self) -> String {
-        self.tuner.best().to_string()
+        self.tuner.tuning().kernel.to_string()
     }
 
     fn generation(&self) -> u64 {
@@ -184,67 +236,75 @@ impl Engine for GpuEngine {
     }
 
     fn set_generation(&mut self, generation: u64) {
-        (self.generation, self.safe_until) = (generation, 0);
+        self.generation = generation;
+        self.stream.forget_surveys();
     }
 
     fn reset(&mut self, generation: u64) {
-        (self.field, self.generation, self.survey, self.safe_until) = (None, generation, None, 0);
+        self.field = None;
+        self.set_generation(generation);
     }
 
-    /// Keeps one submission queued behind the one that is running, so that the GPU never waits for the host.
-    async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let gpu = self.pipelines.gpu.clone();
-        let mut running = None;
-        while self.generation < target && watch(self.generation).is_continue() {
-            if let Some(field) = self.field.as_mut().filter(|_| self.tuner.is_due()) {
-                self.tuner.time_next(&self.pipelines, field).await?;
-                continue;
+    fn host_bytes(&self) -> u64 {
+        if self.gpu().class == Class::Discrete { 0 } else { self.field_bytes() as u64 }
+    }
+
+    fn set_memory(&mut self, bytes: u64) {
+        self.setting.memory = bytes;
+    }
+
+    async fn warm_up(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        self.stepper_for(target, watch).await.map(drop)
+    }
+
+    async fn queue_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        self.gpu().check()?;
+        while self.generation < target {
+            let Some(field) = &mut self.field else {
+                self.generation = target;
+                break;
+            };
+            let mut keep_going = || watch(self.generation).is_continue();
+            self.tuner.tune(&mut self.steppers, &mut self.stream, field, &mut keep_going).await?;
+            if !self.record_steps(target, watch).await? {
+                break;
             }
-            let (began, first) = (Instant::now(), self.generation);
-            let queued = self.submit_steps(target).await?;
-            if let Some(earlier) = std::mem::replace(&mut running, queued) {
-                gpu.wait(earlier).await?;
-                let (time, done) = (began.elapsed(), self.generation - first);
-                self.tuner.add_stepping_time(time.min(Duration::from_millis(200)));
-                let fitting = done as f64 * SUBMISSION_TIME.div_duration_f64(time).min(1.5);
-                self.generations_per_submission = fitting.ceil() as u64;
-            }
-        }
-        if let Some(last) = running {
-            let began = Instant::now();
-            gpu.wait(last).await?;
-            self.tuner.add_stepping_time(began.elapsed());
         }
         Ok(())
     }
 
+    async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        let outcome = self.queue_to(target, watch).await;
+        self.finish().await.and(outcome)
+    }
+
     async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {
+        self.gpu().check()?;
         let Some(area) = edit.area() else { return Ok(()) };
         let adds_cells = !matches!(edit, Edit::Clear(_) | Edit::Blend(_, Blend::Erase));
         if adds_cells && !self.field.as_ref().is_some_and(|field| field.area.encloses(area)) {
             if self.setting.topology.is_plane() {
                 let cells = self.survey().await?.extent.bounds;
-                self.regrow(cells.map_or(area, |cells| cells.union(area))).await?;
+                self.cover(cells.map_or(area, |cells| cells.union(area))).await?;
             } else {
-                self.field = Some(Field::new(&self.pipelines, self.setting.topology.area(), self.limits).await?);
+                let grid = self.setting.topology.area();
+                self.check_memory(self.bytes_for(grid))?;
+                self.adopt(Field::new(&self.pipelines, grid, self.limits).await?);
             }
         }
-        (self.survey, self.safe_until) = (None, 0);
-        // All that slept now wakes, so submissions that were quick may not be.
-        self.generations_per_submission = self.generations_per_submission.min(field::MARGIN.into());
-        match (&mut self.field, edit) {
-            (None, _) => {}
-            (Some(field), Edit::Blend(pattern, blend)) => {
-                field.apply(&self.pipelines, &Edit::Blend(pattern.within(field.area), *blend)).await?
-            }
-            (Some(field), _) => field.apply(&self.pipelines, edit).await?,
-        }
-        Ok(())
+        self.stream.forget_surveys();
+        self.stream.pacer.expect_dense();
+        let Some(field) = &mut self.field else { return Ok(()) };
+        let within = match edit {
+            Edit::Blend(pattern, blend) => &Edit::Blend(pattern.within(field.area), *blend),
+            _ => edit,
+        };
+        Ok(field.apply(&self.pipelines, &mut self.stream, within).await?)
     }
 
     async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError> {
         match &self.field {
-            Some(field) => Ok(field.snapshot(&self.pipelines, area).await?),
+            Some(field) => Ok(field.snapshot(&self.pipelines, &mut self.stream, area).await?),
             None => Ok(Pattern::default()),
         }
     }
@@ -253,20 +313,32 @@ impl Engine for GpuEngine {
         Ok(self.survey().await?.extent)
     }
 
+    async fn recent_extent(&mut self) -> Result<(u64, Extent), EngineError> {
+        self.stream.collect()?;
+        let survey = match self.field.as_ref().zip(Survey::latest(&self.stream)) {
+            Some((field, latest)) => {
+                field.survey(&self.pipelines, &mut self.stream, self.generation).await.map(|()| latest)
+            }
+            None => self.survey().await,
+        }?;
+        Ok((survey.generation, survey.extent))
+    }
+
     async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
         Ok(Some(Digest { engine: self.kind(), hash: self.survey().await?.digest }))
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {
         if let Some(field) = self.field.as_ref().filter(|_| viewport.level <= HIGHEST_SAMPLE_LEVEL)
-            && let Some(frame) = field.sample(&self.pipelines, viewport).await?
+            && let Some(frame) = self.sampler.sample(&self.pipelines, &mut self.stream, field, viewport).await?
         {
             return Ok(frame);
         }
-        // From so far away, the whole field is a dot.
+        self.stream.flush();
         let mut tally = Tally::new(viewport.raster(self.setting.origin().into()));
-        if let Extent { population, bounds: Some(bounds) } = self.extent().await?
-            && viewport.level > HIGHEST_SAMPLE_LEVEL
+        // From so far away, the whole field is a dot.
+        if viewport.level > HIGHEST_SAMPLE_LEVEL
+            && let Extent { population, bounds: Some(bounds) } = self.extent().await?
         {
             tally.add_square(bounds.centre().into(), population);
         }

@@ -1,15 +1,14 @@
 //! Compiles shaders, and binds their inputs.
 
-use std::cell::{OnceCell, RefCell};
+use std::sync::OnceLock;
 
-use hashbrown::HashMap;
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
-use super::field::Border;
+use super::border::Border;
 use super::kernel::Kernel;
-use super::source::{Chore, sleep_wgsl};
+use super::source::Chore;
 use crate::geometry::Size;
-use crate::gpu::{Gpu, GpuError};
+use crate::gpu::{Gpu, GpuError, count};
 use crate::rule::Rule;
 
 pub(super) const TEXEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -25,9 +24,12 @@ pub(super) struct Pipelines {
     pub border: Border,
     pub sheet_layout: wgpu::BindGroupLayout,
     pub sleep_layout: wgpu::BindGroupLayout,
-    sleep: OnceCell<[wgpu::ComputePipeline; 2]>,
-    chore_layout: wgpu::BindGroupLayout,
-    chores: RefCell<HashMap<Chore, wgpu::ComputePipeline>>,
+    pub stamp_layout: wgpu::BindGroupLayout,
+    pub chore_layout: wgpu::BindGroupLayout,
+    chores: [OnceLock<wgpu::ComputePipeline>; Chore::ALL.len()],
+    /// Text to replace in every shader, and what with, to stand for a faulty driver.
+    #[cfg(test)]
+    flaw: Option<(&'static str, &'static str)>,
 }
 
 /// A kernel, compiled.
@@ -67,27 +69,42 @@ impl Pipelines {
         ]);
         let chore_layout = layout(&[storage, buffer(BufferBindingType::Uniform)]);
         let sleep_layout = layout(&[texture, texture, storage, storage]);
+        let stamp_layout = layout(&[storage]);
         Self {
             gpu,
             rule,
             border,
             sheet_layout,
             sleep_layout,
-            sleep: OnceCell::new(),
+            stamp_layout,
             chore_layout,
-            chores: RefCell::default(),
+            chores: Default::default(),
+            #[cfg(test)]
+            flaw: None,
         }
     }
 
-    fn module(&self, wgsl: String) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-        self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    #[cfg(test)]
+    pub fn with_flaw(self, flaw: Option<(&'static str, &'static str)>) -> Self {
+        Self { flaw, ..self }
     }
 
-    pub fn sleep(&self) -> &[wgpu::ComputePipeline; 2] {
-        self.sleep.get_or_init(|| {
-            let module = self.module(sleep_wgsl(self.rule));
-            ["compare", "spread"].map(|entry_point| self.link(&module, entry_point, &[Some(&self.sleep_layout)]))
+    fn shader(&self, wgsl: String) -> wgpu::ShaderModuleDescriptor<'static> {
+        #[cfg(test)]
+        let wgsl = self.flaw.into_iter().fold(wgsl, |wgsl, (right, wrong)| wgsl.replace(right, wrong));
+        wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) }
+    }
+
+    /// It is compiled the first time.
+    pub fn chore(&self, chore: Chore) -> &wgpu::ComputePipeline {
+        self.chores[chore as usize].get_or_init(|| {
+            let layouts: &[_] = match chore {
+                Chore::Compare | Chore::Spread => &[Some(&self.sleep_layout)],
+                Chore::Stamp => &[Some(&self.stamp_layout)],
+                _ => &[Some(&self.sheet_layout), Some(&self.chore_layout)],
+            };
+            let module = self.gpu.device.create_shader_module(self.shader(chore.wgsl(self.rule, self.border)));
+            self.link(&module, &chore.entry_point(), layouts)
         })
     }
 
@@ -97,6 +114,7 @@ impl Pipelines {
         entry_point: &str,
         layouts: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::ComputePipeline {
+        count(&self.gpu.counts.pipelines);
         let descriptor = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: layouts, immediate_size: 0 };
         self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry_point),
@@ -110,9 +128,8 @@ impl Pipelines {
 
     pub async fn compile(&self, kernel: Kernel) -> Result<Stepper, GpuError> {
         let pipeline = |starts_odd| {
-            let source = wgpu::ShaderSource::Wgsl(kernel.wgsl(self.rule, self.border, starts_odd).into());
-            let (descriptor, checks) =
-                (wgpu::ShaderModuleDescriptor { label: None, source }, wgpu::ShaderRuntimeChecks::unchecked());
+            let descriptor = self.shader(kernel.wgsl(self.rule, self.border, starts_odd));
+            let checks = wgpu::ShaderRuntimeChecks::unchecked();
             // SAFETY: the checks guard against endless loops, access out of bounds and division by zero. A step
             // shader's loops count to a height that the host sets. `load` and `is_awake` clamp their coordinates,
             // `store` tests them, and every other array index is a constant. Every divisor is a count of at least 1.
@@ -136,26 +153,9 @@ impl Pipelines {
         self.gpu.bind(&self.chore_layout, [storage.as_entire_binding(), uniform.as_entire_binding()])
     }
 
-    pub fn dispatch(
-        &self,
-        pass: &mut wgpu::ComputePass,
-        chore: Chore,
-        groups: [&wgpu::BindGroup; 2],
-        workgroups: Size,
-    ) {
-        let mut chores = self.chores.borrow_mut();
-        pass.set_pipeline(chores.entry(chore).or_insert_with(|| {
-            let module = self.module(chore.wgsl(self.rule, self.border));
-            self.link(&module, &chore.entry_point(), &[Some(&self.sheet_layout), Some(&self.chore_layout)])
-        }));
-        (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, chore: Chore, groups: &[&wgpu::BindGroup], workgroups: Size) {
+        pass.set_pipeline(self.chore(chore));
+        (0..).zip(groups).for_each(|(index, &group)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(workgroups.width, workgroups.height, 1);
-    }
-
-    /// An encoder that holds one compute pass.
-    pub fn record(&self, record: impl FnOnce(&mut wgpu::ComputePass)) -> wgpu::CommandEncoder {
-        let mut encoder = self.gpu.encoder();
-        record(&mut encoder.begin_compute_pass(&Default::default()));
-        encoder
     }
 }

@@ -2,10 +2,13 @@
 
 use wgpu::{BindingResource, BufferUsages};
 
-use super::Kernel;
+use super::kernel::Kernel;
+use super::pacer::Work;
 use super::pipelines::{Pipelines, workgroups_over};
+use super::source::Chore;
+use super::stream::Stream;
 use crate::geometry::Size;
-use crate::gpu::Gpu;
+use crate::gpu::GpuError;
 
 /// Which tiles of a sheet are asleep. It never leaves the GPU.
 pub(super) struct SleepMap {
@@ -13,6 +16,8 @@ pub(super) struct SleepMap {
     pub is_asleep: wgpu::Buffer,
     /// The kernel that made the first texture from the second, if nothing else has touched them since.
     pub last_kernel: Option<Kernel>,
+    /// False while the map is known to be all zeros.
+    pub may_be_asleep: bool,
     group: wgpu::BindGroup,
     tiles: Size,
 }
@@ -25,28 +30,27 @@ impl SleepMap {
         let flags = [&is_asleep, &is_calm].map(wgpu::Buffer::as_entire_binding);
         let group =
             pipelines.gpu.bind(&pipelines.sleep_layout, views.iter().map(BindingResource::TextureView).chain(flags));
-        Self { is_asleep, last_kernel: None, group, tiles }
+        Self { is_asleep, last_kernel: None, may_be_asleep: false, group, tiles }
     }
 
     /// To be called before anything but the same kernel writes to a texture.
-    pub fn wake(&mut self, gpu: &Gpu) {
-        if self.last_kernel.take().is_some() {
-            let mut encoder = gpu.encoder();
-            encoder.clear_buffer(&self.is_asleep, 0, None);
-            _ = gpu.submit(encoder);
+    pub fn wake(&mut self, stream: &mut Stream) {
+        self.last_kernel = None;
+        if std::mem::take(&mut self.may_be_asleep) {
+            stream.encoder().clear_buffer(&self.is_asleep, 0, None);
         }
     }
 
     /// The sheet's margin has just been refreshed.
-    pub fn update(&self, pipelines: &Pipelines, pass: &mut wgpu::ComputePass) {
-        if self.last_kernel.is_none() {
-            return;
+    pub async fn update(&mut self, pipelines: &Pipelines, stream: &mut Stream) -> Result<(), GpuError> {
+        if self.last_kernel.is_some() {
+            self.may_be_asleep = true;
+            let work = Work { is_dense: false, ..Work::reading((64 * 64 * self.tiles.area()).into()) };
+            let pass = stream.ride_along(work).await?;
+            for chore in [Chore::Compare, Chore::Spread] {
+                pipelines.dispatch(pass, chore, &[&self.group], workgroups_over(self.tiles));
+            }
         }
-        let workgroups = workgroups_over(self.tiles);
-        pass.set_bind_group(0, &self.group, &[]);
-        for pipeline in pipelines.sleep() {
-            pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(workgroups.width, workgroups.height, 1);
-        }
+        Ok(())
     }
 }

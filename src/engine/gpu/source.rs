@@ -1,9 +1,11 @@
 //! Assembles shaders from the files in `shaders/`, constants and the rule.
 
+use super::border::Border;
 use super::circuit;
-use super::field::Border;
 use super::kernel::{Form, Kernel};
 use crate::rule::Rule;
+
+const SHEET: &str = include_str!("../../../shaders/sheet.wgsl");
 
 /// A compute shader that does not step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,29 +17,32 @@ pub(super) enum Chore {
     Survey,
     Count,
     Finish,
+    Compare,
+    Spread,
+    Stamp,
 }
 
 impl Chore {
+    pub const ALL: [Self; 10] = {
+        use Chore::*;
+        [Gather, Blend, Commit, Fill, Survey, Count, Finish, Compare, Spread, Stamp]
+    };
+
     pub fn entry_point(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
     pub fn wgsl(self, rule: Rule, border: Border) -> String {
-        let body = match self {
-            Self::Gather | Self::Blend | Self::Commit => include_str!("../../../shaders/patch.wgsl"),
-            Self::Fill => include_str!("../../../shaders/soup.wgsl"),
-            Self::Survey => include_str!("../../../shaders/survey.wgsl"),
-            Self::Count | Self::Finish => include_str!("../../../shaders/sample.wgsl"),
+        let parts: &[&str] = match self {
+            Self::Gather | Self::Blend | Self::Commit => &[SHEET, include_str!("../../../shaders/patch.wgsl")],
+            Self::Fill => &[SHEET, include_str!("../../../shaders/soup.wgsl")],
+            Self::Survey => &[SHEET, include_str!("../../../shaders/survey.wgsl")],
+            Self::Count | Self::Finish => &[SHEET, include_str!("../../../shaders/sample.wgsl")],
+            Self::Compare | Self::Spread => &[include_str!("../../../shaders/sleep.wgsl")],
+            Self::Stamp => &[include_str!("../../../shaders/stamp.wgsl")],
         };
-        assemble(&[("PLANES", rule.planes() as u32)], &[("WRAPS", border == Border::Wraps)], &[body])
+        assemble(&[("PLANES", rule.planes() as u32)], &[("WRAPS", border == Border::Wraps)], parts)
     }
-}
-
-/// It has the entry points `compare` and `spread`.
-pub(super) fn sleep_wgsl(rule: Rule) -> String {
-    let mut text = format!("const PLANES = {}u;\n", rule.planes());
-    unroll(&include_str!("../../../shaders/sleep.wgsl").lines().collect::<Vec<_>>(), &[], &mut text);
-    text
 }
 
 impl Kernel {
@@ -62,16 +67,17 @@ impl Kernel {
         let flags = [
             ("HAS_WALLS", border == Border::Walls),
             ("PACKS_EDGES", self.form == Form::Packed),
+            ("TRIMS_OVERLAP", self.trims_overlap),
             ("STARTS_ODD", starts_odd),
         ];
-        assemble(&numbers, &flags, &[&circuit::wgsl(rule, self.gates), common, form])
+        assemble(&numbers, &flags, &[SHEET, &circuit::wgsl(rule, self.gates), common, form])
     }
 }
 
 fn assemble(numbers: &[(&str, u32)], flags: &[(&str, bool)], parts: &[&str]) -> String {
     let mut text: String = numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect();
     text.extend(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
-    for part in [include_str!("../../../shaders/sheet.wgsl")].iter().chain(parts) {
+    for part in parts {
         unroll(&part.lines().collect::<Vec<_>>(), numbers, &mut text);
     }
     text

@@ -1,211 +1,242 @@
-//! Chooses kernels by timing them, and lets none run before it has matched the reference engine.
-//!
-//! Compiling and timing cost far more than a short run, so each is put off until there is work to repay it.
+//! Holds the bouts of a [`Tournament`] on the user's own field, one at a time, between submissions of real steps.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use hashbrown::HashMap;
 use web_time::Instant;
 
-use super::field::{Border, Field, SheetLimits};
-use super::kernel::{Kernel, LIKELY_LANES};
+use super::field::Field;
+use super::kernel::{Kernel, LANE_SWEEP, Tuning, likely_lanes};
 use super::pipelines::{Pipelines, Stepper};
-use super::{KernelChoice, Plan};
-use crate::engine::{Edit, reference};
-use crate::geometry::{Rect, Size, Topology};
+use super::sheet::Sheet;
+use super::steppers::{Answer, Steppers};
+use super::stream::Stream;
+use super::tournament::{self, Entrant, Stopwatch, Tournament};
+use super::tuning_cache::CacheEntry;
+use crate::engine::{EngineError, Seconds};
+use crate::geometry::Size;
 use crate::gpu::GpuError;
-use crate::pattern::{Blend, Cell, Density, Soup, World};
+use crate::platform::Shared;
 
-/// Ragged, and with enough short strips to span several subgroups.
-const TEST_SIZE: Size = Size::new(261, 21);
-
-/// A timing is made from at least this much work.
-const SHORTEST_TIMING: Duration = Duration::from_millis(8);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum KernelChoice {
+    /// Time other kernels as a long run goes on.
+    #[default]
+    AsWorkRepays,
+    /// Time as many as there is this much time for, before the first step, and no more afterwards.
+    Fastest(Duration),
+    Fixed(Kernel),
+}
 
 pub(super) struct Tuner {
-    is_fixed: bool,
-    best: Kernel,
-    /// How many invocations the adapter seems to run at once.
-    pub lanes: u32,
-    /// Seconds a generation for the best kernel, and the sheet that it was timed on.
-    best_timing: Option<(f64, Size)>,
-    /// Popped from the end.
-    untimed: Vec<Kernel>,
-    /// `None` for a kernel that failed.
-    trusted: HashMap<Kernel, Option<Stepper>>,
-    /// The cell updates that each kernel not yet compiled could have done.
-    missed_work: HashMap<Kernel, u128>,
-    /// The test soup, generation by generation.
-    expected: Vec<World>,
-    stepping_time: Duration,
-    tuning_time: Duration,
-    is_eager: bool,
+    pipelines: Shared<Pipelines>,
+    pub choice: KernelChoice,
+    cache_folder: Option<PathBuf>,
+    candidates: Vec<Kernel>,
+    /// The candidate that steps. It follows the champion, once that has been compiled.
+    running: usize,
+    /// One for each size of sheet that there has been. The last is for the present size.
+    divisions: Vec<Division>,
+    pub stepping_time: Duration,
+    timing_time: Duration,
+}
+
+/// The tournament for sheets of about one size.
+struct Division {
+    size_class: u32,
+    tournament: Tournament,
+    cache: Option<CacheEntry>,
+    is_saved: bool,
+}
+
+impl Division {
+    fn save(&mut self) {
+        if let Some(cache) = self.cache.as_ref().filter(|_| !std::mem::replace(&mut self.is_saved, true)) {
+            cache.write(self.tournament.standings());
+        }
+    }
+}
+
+impl Drop for Division {
+    fn drop(&mut self) {
+        self.save();
+    }
+}
+
+/// Each class has four times the texels of the one before, from a field of 1024² up.
+fn size_class(texels: Size) -> u32 {
+    (texels.area().ilog2() / 2).max(6)
 }
 
 impl Tuner {
-    pub fn new(pipelines: &Pipelines, plan: Plan) -> Self {
-        let mut untimed = match plan.kernel {
-            KernelChoice::Fixed(kernel) => vec![kernel],
-            _ => Kernel::candidates(&pipelines.gpu, pipelines.rule),
+    pub fn new(pipelines: &Shared<Pipelines>, choice: KernelChoice, cache_folder: Option<PathBuf>) -> Self {
+        let (candidates, cache_folder) = match choice {
+            KernelChoice::Fixed(kernel) => (vec![kernel], None),
+            _ => (Kernel::candidates(&pipelines.gpu, pipelines.rule), cache_folder),
         };
-        let best = untimed[0];
-        untimed.reverse();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u32;
         Self {
-            is_fixed: matches!(plan.kernel, KernelChoice::Fixed(_)),
-            best,
-            lanes: if pipelines.gpu.is_software() { cores * best.workgroup } else { LIKELY_LANES },
-            best_timing: None,
-            untimed,
-            trusted: HashMap::new(),
-            missed_work: HashMap::new(),
-            expected: Vec::new(),
+            pipelines: Shared::clone(pipelines),
+            choice,
+            cache_folder,
+            candidates,
+            running: 0,
+            divisions: Vec::new(),
             stepping_time: Duration::ZERO,
-            tuning_time: Duration::ZERO,
-            is_eager: plan.kernel != KernelChoice::AsWorkRepays,
+            timing_time: Duration::ZERO,
         }
     }
 
-    pub fn best(&self) -> Kernel {
-        self.best
-    }
-
-    pub fn add_stepping_time(&mut self, time: Duration) {
-        self.stepping_time += time;
-    }
-
-    /// The deepest kernel that is worth using for the next of `generations`, on a field of `cells`.
-    pub async fn stepper(&mut self, pipelines: &Pipelines, generations: u64, cells: u128) -> Result<Stepper, GpuError> {
-        let mut depth = self.best.depth;
-        while depth >= 2 {
-            let kernel = Kernel { depth, ..self.best };
-            depth = if depth == 4 { 2 } else { depth / 8 * 2 };
-            if u64::from(kernel.depth) > generations {
-                continue;
-            }
-            let missed = self.missed_work.entry(kernel).or_default();
-            *missed = missed.saturating_add(cells.saturating_mul(generations.into()));
-            let worth_compiling =
-                if pipelines.gpu.is_software() { 400_000_000 } else { 10_000_000_000 } * u128::from(kernel.depth);
-            if *missed < worth_compiling
-                && !(self.is_eager && kernel == self.best)
-                && !self.trusted.contains_key(&kernel)
-            {
-                continue;
-            }
-            match self.trust(pipelines, kernel).await? {
-                Some(stepper) => return Ok(stepper),
-                None if self.is_fixed => return Err(GpuError::WrongResult(kernel.to_string())),
-                None => {}
-            }
+    /// The kernel to step with, and its cut.
+    pub fn tuning(&self) -> Tuning {
+        match self.divisions.last().map(|division| division.tournament.champion()) {
+            Some(Some(champion)) => Tuning { kernel: self.candidates[self.running], lanes: champion.lanes },
+            Some(None) => Tuning { kernel: Kernel::SINGLE, lanes: 1 },
+            None => Tuning { kernel: self.candidates[self.running], lanes: 1 },
         }
-        self.trust(pipelines, Kernel::SINGLE).await?.ok_or_else(|| GpuError::WrongResult(Kernel::SINGLE.to_string()))
     }
 
-    async fn trust(&mut self, pipelines: &Pipelines, kernel: Kernel) -> Result<Option<Stepper>, GpuError> {
-        if let Some(known) = self.trusted.get(&kernel) {
-            return Ok(known.clone());
-        }
-        let began = Instant::now();
-        let stepper = match pipelines.compile(kernel).await {
-            Ok(stepper) if self.matches_reference(pipelines, &stepper).await? => Ok(stepper),
-            Ok(_) => Err(GpuError::WrongResult(kernel.to_string())),
-            Err(error) => Err(error),
+    /// Turns to the tournament for a new field, whose first sheet has these texels.
+    pub fn enter(&mut self, texels: Size) {
+        let size_class = size_class(texels);
+        let division = match self.divisions.iter().position(|division| division.size_class == size_class) {
+            Some(known) => self.divisions.remove(known),
+            None => self.new_division(texels),
         };
-        log::debug!("compiled and checked \"{kernel}\" in {:?}", began.elapsed());
-        self.tuning_time += began.elapsed();
-        let stepper = stepper.inspect_err(|error| log::warn!("not using the kernel \"{kernel}\": {error}")).ok();
-        self.trusted.insert(kernel, stepper.clone());
-        Ok(stepper)
+        if self.divisions.is_empty() {
+            self.running = division.tournament.champion().map_or(0, |champion| champion.kernel);
+        }
+        self.divisions.push(division);
     }
 
-    async fn matches_reference(&mut self, pipelines: &Pipelines, stepper: &Stepper) -> Result<bool, GpuError> {
-        let generations = stepper.kernel.depth.max(2);
-        if self.expected.is_empty() {
-            self.expected.push(test_world(pipelines));
-        }
-        for known in self.expected.len()..=generations as usize {
-            self.expected.push(reference::step(&self.expected[known - 1]));
-        }
-        let area = Rect::centred(TEST_SIZE);
-        let area = if pipelines.border == Border::Open { area.grown(generations) } else { area };
-        let mut field = Field::new(pipelines, area, SheetLimits::of(&pipelines.gpu)).await?;
-        field.apply(pipelines, &Edit::Blend(self.expected[0].pattern.clone(), Blend::Draw)).await?;
-        let dispatches = generations / stepper.kernel.depth;
-        pipelines.gpu.run(field.step(pipelines, stepper, 256, 0, dispatches.into())).await?;
-        Ok(field.snapshot(pipelines, area).await? == self.expected[generations as usize].pattern)
+    fn new_division(&self, texels: Size) -> Division {
+        let Pipelines { gpu, rule, border, .. } = &*self.pipelines;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u32;
+        let (lanes, sweep) = match cores * self.candidates[0].workgroup {
+            lanes if gpu.is_software() => (lanes, vec![lanes]),
+            _ if matches!(self.choice, KernelChoice::Fixed(_)) => (likely_lanes(texels), vec![likely_lanes(texels)]),
+            _ => (likely_lanes(texels), LANE_SWEEP.into()),
+        };
+        let mut tournament = Tournament::new(self.candidates.len(), sweep, Entrant { kernel: self.running, lanes });
+        let cache = self.cache_folder.as_ref().map(|folder| {
+            let info = &gpu.info;
+            let subject =
+                (&info.name, info.vendor, info.device, info.backend, rule.to_string(), border, size_class(texels));
+            let shader = self.candidates[0].wgsl(*rule, *border, false);
+            let program = (env!("CARGO_PKG_VERSION"), &self.candidates, shader);
+            CacheEntry::new(folder, subject, (&info.driver, &info.driver_info, program))
+        });
+        cache.iter().filter_map(CacheEntry::read).for_each(|standings| tournament.resume(standings));
+        Division { size_class: size_class(texels), tournament, cache, is_saved: true }
     }
 
-    /// Whether [`Tuner::time_next`] should be called now.
-    pub fn is_due(&self) -> bool {
-        let has_failed = matches!(self.trusted.get(&self.best), Some(None));
-        let is_repaid = self.stepping_time > 4 * self.tuning_time + Duration::from_millis(500);
-        !self.untimed.is_empty() && self.best != Kernel::SINGLE && (self.is_eager || has_failed || is_repaid)
+    /// Takes the kernels that have been refused out of the running.
+    pub fn drop_refused(&mut self, steppers: &Steppers) {
+        let Some(Division { tournament, .. }) = self.divisions.last_mut() else { return };
+        for refused in (0..self.candidates.len()).filter(|&index| steppers.is_refused(self.candidates[index])) {
+            tournament.refuse(refused);
+        }
+        if steppers.is_refused(self.candidates[self.running]) {
+            self.running = tournament.champion().map_or(0, |champion| champion.kernel);
+        }
     }
 
-    /// Times one more candidate on the field's first sheet, whose cells stay as they are.
-    pub async fn time_next(&mut self, pipelines: &Pipelines, field: &mut Field) -> Result<(), GpuError> {
-        let Some(kernel) = self.untimed.pop() else { return Ok(()) };
-        let Some(stepper) = self.trust(pipelines, kernel).await? else { return Ok(()) };
-        let began = Instant::now();
-        let texels = field.sheets[0].texels;
-        if self.best_timing.is_some_and(|(_, timed_on)| timed_on != texels)
-            && let Some(best) = self.trust(pipelines, self.best).await?
-        {
-            self.best_timing = Some((time(pipelines, field, &best, self.lanes).await?, texels));
+    /// Holds a bout if the run can afford one, or all of them if the fastest kernel is wanted. The cells stay as they are.
+    pub async fn tune(
+        &mut self,
+        steppers: &mut Steppers,
+        stream: &mut Stream,
+        field: &mut Field,
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<(), EngineError> {
+        if let KernelChoice::Fastest(allowed) = self.choice {
+            let began = Instant::now();
+            while began.elapsed() < allowed
+                && keep_going()
+                && self.bout(steppers, stream, &mut field.sheets[0], keep_going).await?
+            {}
+            self.choice = KernelChoice::Fastest(Duration::ZERO);
+            return Ok(());
         }
-        let lane_counts =
-            if pipelines.gpu.is_software() { vec![self.lanes] } else { (12..=18).map(|power| 1 << power).collect() };
-        for lanes in lane_counts {
-            let seconds = time(pipelines, field, &stepper, lanes).await?;
-            log::debug!(
-                "\"{kernel}\" on {lanes} lanes: {:.3e} cell updates a second",
-                field.sheets[0].area.area() as f64 / seconds
-            );
-            if self.best_timing.is_none_or(|(best, _)| seconds < best) {
-                (self.best, self.lanes, self.best_timing) = (kernel, lanes, Some((seconds, texels)));
-            }
+        let [stepping, timing, compiling] =
+            [self.stepping_time, self.timing_time + steppers.checking_time, steppers.compiling_time];
+        if tournament::is_repaid(stepping.as_secs_f64(), timing.as_secs_f64(), compiling.as_secs_f64()) {
+            self.bout(steppers, stream, &mut field.sheets[0], keep_going).await?;
         }
-        self.tuning_time += began.elapsed();
         Ok(())
     }
+
+    /// Returns whether there is more to do. While a kernel is being compiled, it does nothing.
+    async fn bout(
+        &mut self,
+        steppers: &mut Steppers,
+        stream: &mut Stream,
+        sheet: &mut Sheet,
+        keep_going: &mut dyn FnMut() -> bool,
+    ) -> Result<bool, EngineError> {
+        self.drop_refused(steppers);
+        let Some(division) = self.divisions.last_mut() else { return Ok(false) };
+        let Some(champion) = division.tournament.champion() else { return Ok(false) };
+        let stopwatch = Stopwatch::new(self.pipelines.gpu.round_trip.as_secs_f64());
+        let contest = division.tournament.challenger().zip(stopwatch);
+        if contest.is_none() && self.running == champion.kernel {
+            division.save();
+            return Ok(false);
+        }
+        let must_wait = matches!(self.choice, KernelChoice::Fastest(_));
+        let mut ready = async |Entrant { kernel, .. }| {
+            let kernel = self.candidates[kernel];
+            let answer = match must_wait {
+                true => steppers.wait_for(kernel, keep_going).await?,
+                false => steppers.ask_for(kernel, Duration::ZERO).await?,
+            };
+            Ok::<_, EngineError>(if let Answer::Ready(stepper) = answer { Some(stepper) } else { None })
+        };
+        let Some(defender) = ready(champion).await? else { return Ok(true) };
+        self.running = champion.kernel;
+        let Some((challenger, stopwatch)) = contest else { return Ok(false) };
+        let Some(attacker) = ready(challenger).await? else { return Ok(true) };
+
+        sheet.sleep.wake(stream);
+        stream.finish().await?;
+        let (began, mut times) = (Instant::now(), Vec::new());
+        for (stepper, Entrant { lanes, .. }) in [(&defender, champion), (&attacker, challenger)] {
+            if keep_going() {
+                sheet.cut_for(&self.pipelines.gpu, stream, Tuning { kernel: stepper.kernel, lanes });
+                times.push(time(&self.pipelines, sheet, stepper, stopwatch).await?);
+            }
+        }
+        self.timing_time += began.elapsed();
+        if let [champion_time, challenger_time] = times[..] {
+            let (share, lanes) = (challenger_time / champion_time, challenger.lanes);
+            log::debug!(
+                "\"{}\" on {lanes} lanes takes {share:.2} of the time of \"{}\"",
+                attacker.kernel,
+                defender.kernel
+            );
+            division.tournament.record(challenger, champion_time, challenger_time);
+            division.is_saved = false;
+            self.running = division.tournament.standings().champion.kernel;
+        }
+        Ok(true)
+    }
 }
 
-/// Seconds a generation: the better of two runs that are long enough to trust.
-async fn time(pipelines: &Pipelines, field: &mut Field, stepper: &Stepper, lanes: u32) -> Result<f64, GpuError> {
-    let (gpu, sheet) = (&pipelines.gpu, &mut field.sheets[0]);
-    sheet.sleep.wake(gpu);
-    sheet.divide(gpu, stepper.kernel, lanes);
-    let (mut dispatches, mut timings) = (1, Vec::new());
-    while timings.len() < 2 {
-        let began = Instant::now();
-        let commands = pipelines.record(|pass| {
-            pass.set_pipeline(&stepper.pipelines[0]);
-            (0..dispatches).for_each(|_| sheet.step(gpu, pass, stepper.kernel));
-        });
-        gpu.run(commands).await?;
-        if began.elapsed() < SHORTEST_TIMING && dispatches < 1024 {
-            dispatches *= 4;
-        } else {
-            timings.push(began.elapsed().as_secs_f64() / f64::from(dispatches * stepper.kernel.depth));
+/// The time for a generation. Every dispatch reads the same texture, so the cells do not move on.
+async fn time(
+    pipelines: &Pipelines,
+    sheet: &Sheet,
+    stepper: &Stepper,
+    mut stopwatch: Stopwatch,
+) -> Result<Seconds, GpuError> {
+    let gpu = &pipelines.gpu;
+    loop {
+        let mut encoder = gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&stepper.pipelines[0]);
+        (0..stopwatch.dispatches).for_each(|_| sheet.step(gpu, &mut pass, stepper.kernel));
+        drop(pass);
+        if let Some(time) = stopwatch.read(gpu.run(encoder).await?.as_secs_f64()) {
+            return Ok(time / f64::from(stepper.kernel.depth));
         }
     }
-    Ok(timings[0].min(timings[1]))
-}
-
-/// A soup that has cells in every state.
-fn test_world(pipelines: &Pipelines) -> World {
-    let topology = match pipelines.border {
-        Border::Wraps => Topology::torus(TEST_SIZE),
-        Border::Walls => Topology::dead_border(TEST_SIZE),
-        Border::Open => Ok(Topology::PLANE),
-    };
-    let soup = Soup::new(Rect::centred(TEST_SIZE), Density::HALF, 1).to_pattern(pipelines.rule);
-    let aged = |(cell, index): (Cell, u32)| match index % 4 {
-        0 => Cell { state: (index / 4 % u32::from(pipelines.rule.last_state())) as u8 + 1, ..cell },
-        _ => cell,
-    };
-    World::new(soup.cells().zip(0..).map(aged).collect())
-        .with_rule(pipelines.rule)
-        .with_topology(topology.unwrap_or_default())
 }

@@ -288,6 +288,14 @@ impl Engine for HashLife {
         self.exported = HashMap::new();
     }
 
+    fn host_bytes(&self) -> u64 {
+        self.store.bytes()
+    }
+
+    fn set_memory(&mut self, bytes: u64) {
+        self.setting.memory = bytes.min(Store::MOST_BYTES);
+    }
+
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         while self.generation < target && watch(self.generation).is_continue() {
             self.tidy_between_steps();

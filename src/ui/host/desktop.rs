@@ -138,7 +138,7 @@ pub(crate) fn show_title(window: &Window, title: &str, _has_unsaved_edits: bool)
 }
 
 pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
+    crate::gpu::with_memory_budget(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
 }
 
 pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {

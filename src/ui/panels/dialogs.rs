@@ -8,7 +8,7 @@ use egui::{DragValue, Key, RichText, Ui};
 use super::style::{self, complaint};
 use super::{DuelView, help};
 use crate::duel::{Board, Settings, Strength};
-use crate::editor::{Command, Task, Travel};
+use crate::editor::{Command, Pace, Task, Travel};
 use crate::film::{Film, Medium, Scale};
 use crate::numbers::{counted, grouped, parse_count};
 use crate::ui::app::{App, Dialog};
@@ -47,6 +47,7 @@ pub(super) fn show(ui: &Ui, app: &mut App) {
         }
         Dialog::WouldCut(setup, _) => app.order(Task::Rebuild { setup, may_cut: true }),
         Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| app.send(Command::Travel(travel))),
+        Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| app.set_pace(pace)),
         Dialog::Path(errand, text) => app.use_file(errand, text.trim().into()),
         Dialog::Export(film) => {
             app.film = film;
@@ -90,6 +91,15 @@ fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
                 _ => {}
             }
             buttons(ui, (travel.is_ok() && !is_too_early).then_some("Go"), None)
+        }
+        Dialog::Pace(text) => {
+            text_box(ui, text, "30, 46, 1e6 or 2^20");
+            let pace = text.parse::<Pace>();
+            match pace {
+                Err(error) if !text.is_empty() => complaint(ui, error),
+                _ => _ = ui.weak("A run shows the generations that are multiples of this."),
+            }
+            buttons(ui, pace.is_ok().then_some("Set"), None)
         }
         Dialog::Path(errand, text) => {
             text_box(ui, text, "The file's name or path");

@@ -111,5 +111,5 @@ fn time(ui: &mut Ui, app: &mut App, reserved: f32) {
     if ui.add(slider).on_hover_text("Steps per frame (+ and -)").changed() {
         app.set_pace(Pace::from_power(power));
     }
-    ui.label(app.pace.to_string());
+    app.text_button(ui, &app.pace.to_string(), Action::TypePace);
 }

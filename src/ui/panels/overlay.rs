@@ -86,13 +86,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     } else if let Some(journey) = journey {
         let share =
             app.status.now.generation.saturating_sub(journey.start) as f32 / (journey.end - journey.start) as f32;
-        float(ui, "journey", Align2::CENTER_TOP, |ui| {
-            ui.horizontal(|ui| {
-                ui.label(format!(" Going to generation {}", grouped(journey.end)));
-                ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
-                app.text_button(ui, "Cancel", Action::Stop);
-            });
-        });
+        progress(ui, app, journey.end, share);
     } else if let Some(chore) = chore {
         float(ui, "chore", Align2::CENTER_TOP, |ui| {
             ui.horizontal(|ui| {
@@ -104,10 +98,22 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         });
     } else if let Some(area) = app.field.selection {
         float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
+    } else if let Some(share) = app.share_of_step {
+        progress(ui, app, app.pace.next_after(app.status.now.generation), share);
     }
     if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.now.generation > 0) {
         caption(ui, verdict.clone());
     }
+}
+
+fn progress(ui: &Ui, app: &mut App, generation: u64, share: f32) {
+    float(ui, "journey", Align2::CENTER_TOP, |ui| {
+        ui.horizontal(|ui| {
+            ui.label(format!(" Going to generation {}", grouped(generation)));
+            ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
+            app.text_button(ui, "Cancel", Action::Stop);
+        });
+    });
 }
 
 fn tools(ui: &mut Ui, app: &mut App) {

@@ -1,0 +1,130 @@
+//! Times one engine on one soup, and checks its cells.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+use crate::cli::progress::{Interrupted, is_interrupted};
+use crate::engine::gpu::Kernel;
+use crate::engine::{Check, EngineKind, Options, Simulation, bands_are_right};
+use crate::geometry::Rect;
+use crate::gpu::{self, Gpu};
+use crate::numbers::counted;
+use crate::platform::block_on;
+use crate::scene::Scene;
+
+/// On the plane a soup spreads, and its middle settles, so a repeat there is no longer than this.
+const MOST_ON_THE_PLANE: u64 = 2048;
+const MOST_ON_A_GRID: u64 = 1 << 20;
+
+#[derive(serde::Serialize)]
+pub(super) struct Measurement {
+    pub engine: EngineKind,
+    pub adapter: Option<String>,
+    pub software: bool,
+    pub kernel: String,
+    pub rule: String,
+    pub width: u64,
+    pub height: u64,
+    pub generations: u64,
+    pub seconds: f64,
+    pub cell_updates_per_second: f64,
+    pub verified: bool,
+}
+
+impl Measurement {
+    /// The adapter, or the number of threads.
+    pub fn processor(&self) -> String {
+        let threads = if self.engine == EngineKind::Cpu { rayon::current_num_threads() } else { 1 };
+        self.adapter.clone().unwrap_or_else(|| counted(threads as u128, "thread"))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Method {
+    /// In each repeat. Without it, a repeat takes about `repeat_seconds`.
+    pub generations: Option<u64>,
+    pub repeats: usize,
+    pub repeat_seconds: f64,
+}
+
+/// An engine that computes every cell that it is credited with, and spends no time on anything else.
+pub(super) fn start(scene: &Scene, options: &Options) -> Result<Simulation> {
+    Ok(Simulation(block_on(scene.start(&Options { is_dense: true, skips_checkpoints: true, ..options.clone() }))?))
+}
+
+/// Steps to the end, unless there is a Ctrl-C.
+pub(super) fn advance(simulation: &mut Simulation, generations: u64) -> Result<()> {
+    simulation.advance_while(generations, |_| !is_interrupted())?;
+    ensure!(!is_interrupted(), Interrupted("before the benchmark was finished".into()));
+    Ok(())
+}
+
+impl Method {
+    /// Each repeat starts from a fresh soup, and ends when the work is finished, not when it is submitted.
+    pub fn measure(self, scene: &Scene, options: &Options) -> Result<Measurement> {
+        let (world, mut simulation) = (&scene.document.world, start(scene, options)?);
+        let refill = |simulation: &mut Simulation| -> Result<()> {
+            match scene.soup.filter(|_| simulation.generation() > 0) {
+                // It would remember the last repeat.
+                Some(_) if options.engine == EngineKind::HashLife => *simulation = start(scene, options)?,
+                Some(soup) if world.topology.size().is_some() => simulation.fill(soup)?,
+                Some(_) => block_on(scene.restart(&mut simulation.0))?,
+                None => {}
+            }
+            Ok(())
+        };
+        let mut time = |generations: u64| -> Result<f64> {
+            refill(&mut simulation)?;
+            let began = Instant::now();
+            advance(&mut simulation, generations)?;
+            Ok(began.elapsed().as_secs_f64())
+        };
+        // The warm-up compiles and tunes.
+        let mut trial = self.generations.map_or(32, |generations| generations.min(64));
+        time(trial)?;
+        let most = if world.topology.size().is_some() { MOST_ON_A_GRID } else { MOST_ON_THE_PLANE };
+        while self.generations.is_none() && trial < most {
+            match time(trial)? {
+                seconds if seconds < self.repeat_seconds / 8.0 => trial = (trial * 4).min(most),
+                seconds if seconds < self.repeat_seconds / 1.5 => trial *= 2,
+                _ => break,
+            }
+        }
+        let generations = self.generations.unwrap_or(trial);
+        let mut timings = (0..self.repeats).map(|_| time(generations)).collect::<Result<Vec<_>>>()?;
+        timings.sort_by(f64::total_cmp);
+        let (seconds, kernel) = (timings[self.repeats / 2], simulation.0.kernel());
+
+        let check = block_on(Check::new(world.rule, world.topology))?;
+        let mut verified = block_on(check.passes(&as_timed(options.clone(), &kernel, world.rule)))?;
+        if simulation.engine() == EngineKind::Gpu {
+            // What a kernel does on a small field proves little about its strips and sheets on this one.
+            refill(&mut simulation)?;
+            verified &= block_on(bands_are_right(&mut simulation.0))?;
+        }
+        let (area, gpu) = (scene.soup.map_or(Rect::EVERYTHING, |soup| soup.area()), options.gpu.as_ref());
+        Ok(Measurement {
+            engine: simulation.engine(),
+            adapter: gpu.map(|gpu| gpu::describe(&gpu.info)),
+            software: gpu.is_some_and(|gpu| gpu::is_software(&gpu.info)),
+            kernel,
+            rule: world.rule_with_grid(),
+            width: area.width,
+            height: area.height,
+            generations,
+            seconds,
+            cell_updates_per_second: area.area() as f64 * generations as f64 / seconds,
+            verified,
+        })
+    }
+}
+
+/// The options that select the very kernel that was timed.
+fn as_timed(options: Options, name: &str, rule: crate::Rule) -> Options {
+    let Some(gpu): Option<Gpu> = options.gpu.clone() else { return options };
+    match Kernel::candidates(&gpu, rule).into_iter().find(|kernel| kernel.to_string() == name) {
+        Some(kernel) => options.on_kernel(&gpu, kernel),
+        None => options,
+    }
+}

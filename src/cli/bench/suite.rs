@@ -1,0 +1,211 @@
+//! `gpulife bench --suite`
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::frames::{self, FrameRate, SCREEN};
+use super::measure::{Measurement, Method};
+use super::{DEFAULT_SIZE, SOFTWARE_WARNING, WRONG_CELLS};
+use crate::cli::output::{self, Style, say};
+use crate::cli::progress::catch_ctrl_c;
+use crate::cli::world::{Edges, WorldArgs};
+use crate::engine::gpu::KernelChoice;
+use crate::engine::{EngineError, EngineKind, Options};
+use crate::geometry::Size;
+use crate::gpu::{self, Gpu, GpuError};
+use crate::numbers::{grouped, rounded};
+use crate::platform::block_on;
+
+/// No measurement starts that is likely to end after this. It leaves a margin within five minutes.
+const TIME_ALLOWED: Duration = Duration::from_secs(240);
+
+/// The tuning for one measurement. A later run goes on from where it stopped.
+const LONGEST_TUNING: Duration = Duration::from_secs(6);
+
+const METHOD: Method = Method { generations: None, repeats: 3, repeat_seconds: 0.25 };
+
+const USUAL_SIDES: [u32; 5] = [1024, 2048, 4096, 8192, 16384];
+const LARGE_SIDES: [u32; 5] = [32768, 65536, 131_072, 262_144, 524_288];
+const RULES_SIDE: u32 = 8192;
+const STEPS_PER_FRAME: [u64; 2] = [1, 100];
+
+const FAMILIES: [(&str, &str); 7] = [
+    ("Birth and survival", "B36/S23"),
+    ("B0", "B03/S23"),
+    ("Two colours", "Immigration"),
+    ("Generations", "345/2/4"),
+    ("von Neumann", "B13/S012V"),
+    ("Hexagonal", "B2/S34H"),
+    ("Isotropic", "B2-a/S12"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Group {
+    Size,
+    Edges,
+    Rule,
+    Cpu,
+    Frames,
+}
+
+struct Case {
+    group: Group,
+    name: String,
+    rule: &'static str,
+    side: u32,
+    edges: Edges,
+}
+
+/// The largest fields come last, and have the time that is left.
+fn cases() -> Vec<Case> {
+    let life = |group, name: &str, side| Case { group, name: name.into(), rule: "Life", side, edges: Edges::Wrap };
+    let torus = |side| life(Group::Size, "Life on a torus", side);
+    let family = |(name, rule)| Case { rule, ..life(Group::Rule, &format!("{name}, `{rule}`"), RULES_SIDE) };
+    let others = [
+        Case { edges: Edges::Dead, ..life(Group::Edges, "Life in a dead border", RULES_SIDE) },
+        Case { edges: Edges::None, ..life(Group::Edges, "Life on the plane", RULES_SIDE) },
+        life(Group::Frames, "Frames", DEFAULT_SIZE.width),
+        life(Group::Cpu, "Life on the CPU", DEFAULT_SIZE.width),
+    ];
+    USUAL_SIDES.map(torus).into_iter().chain(others).chain(FAMILIES.map(family)).chain(LARGE_SIDES.map(torus)).collect()
+}
+
+#[derive(serde::Serialize)]
+struct Row {
+    group: Group,
+    name: String,
+    #[serde(flatten)]
+    measurement: Measurement,
+}
+
+#[derive(serde::Serialize)]
+struct Skipped {
+    name: String,
+    side: u32,
+    reason: &'static str,
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    version: u32,
+    adapter: String,
+    driver: String,
+    software: bool,
+    results: Vec<Row>,
+    frames: Vec<FrameRate>,
+    skipped: Vec<Skipped>,
+    seconds: f64,
+}
+
+pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
+    let (began, options) = (Instant::now(), world.options()?);
+    let gpu = block_on(options.open_gpu())?;
+    let mut report = Report {
+        version: 1,
+        adapter: gpu::describe(&gpu.info),
+        driver: gpu::driver(&gpu.info),
+        software: gpu::is_software(&gpu.info),
+        results: Vec::new(),
+        frames: Vec::new(),
+        skipped: Vec::new(),
+        seconds: 0.0,
+    };
+    catch_ctrl_c();
+    // What has been measured is worth printing, whatever ends the rest.
+    let outcome = report.fill(world, &gpu, &options, began);
+    report.results.sort_by_key(|row| row.group);
+    report.seconds = began.elapsed().as_secs_f64();
+    if style.json {
+        output::json(&report)?
+    } else {
+        report.print()?
+    }
+    outcome?;
+    let verdicts = report.results.iter().map(|row| row.measurement.verified);
+    ensure!(verdicts.chain(report.frames.iter().map(|rate| rate.verified)).all(|verified| verified), WRONG_CELLS);
+    Ok(())
+}
+
+fn is_out_of_memory(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(EngineError::OutOfMemory { .. } | EngineError::Gpu(GpuError::OutOfMemory)))
+}
+
+impl Report {
+    fn fill(&mut self, world: &WorldArgs, gpu: &Gpu, options: &Options, began: Instant) -> Result<()> {
+        let (cases, mut last_torus) = (cases(), Duration::ZERO);
+        for (nth, case) in (1..).zip(&cases) {
+            let (Case { name, side, .. }, started) = (case, began.elapsed());
+            // A torus with twice the side takes up to four times as long.
+            let is_large = LARGE_SIDES.contains(side);
+            let reason = if started + if is_large { 4 * last_torus } else { LONGEST_TUNING } > TIME_ALLOWED {
+                Some("it would take too long")
+            } else {
+                _ = writeln!(io::stderr(), "[{nth}/{}] {}, {side}x{side}", cases.len(), name.replace('`', ""));
+                match self.add(case, world, gpu, options) {
+                    Err(error) if is_out_of_memory(&error) => Some("it does not fit in the memory"),
+                    outcome => outcome.map(|()| None)?,
+                }
+            };
+            self.skipped.extend(reason.map(|reason| Skipped { name: name.clone(), side: *side, reason }));
+            if is_large && reason.is_some() {
+                break;
+            } else if case.group == Group::Size {
+                last_torus = began.elapsed() - started;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, case: &Case, world: &WorldArgs, gpu: &Gpu, options: &Options) -> Result<()> {
+        let &Case { group, ref name, rule, side, edges } = case;
+        let (rule, size, edges) = (Some(rule.parse()?), Some(Size::square(side)), Some(edges));
+        let scene = WorldArgs { rule, size, edges, ..world.clone() }.soup_scene(None)?;
+        let mut on_gpu = Options { gpu: Some(gpu.clone()), ..options.clone().engine(EngineKind::Gpu) };
+        on_gpu.gpu_plan.kernel = KernelChoice::Fastest(LONGEST_TUNING);
+        let measurement = match group {
+            Group::Frames => return frames::measure(&scene, gpu, &on_gpu, &STEPS_PER_FRAME).map(|it| self.frames = it),
+            Group::Cpu => METHOD.measure(&scene, &options.clone().engine(EngineKind::Cpu))?,
+            _ => METHOD.measure(&scene, &on_gpu)?,
+        };
+        self.results.push(Row { group, name: name.clone(), measurement });
+        Ok(())
+    }
+
+    fn print(&self) -> io::Result<()> {
+        let word = |verified| if verified { "verified" } else { "WRONG" };
+        say!("# {}\n\ngpulife {}; {}\n", self.adapter, env!("CARGO_PKG_VERSION"), self.driver)?;
+        if self.software {
+            say!("**Note: {SOFTWARE_WARNING}.**\n")?;
+        }
+        say!("| Soup | Size | Cell updates a second | Kernel | Cells |\n|---|---|---|---|---|")?;
+        for Row { name, measurement, group } in &self.results {
+            let Measurement { width, height, kernel, .. } = measurement;
+            let threads = if *group == Group::Cpu { format!(", {}", measurement.processor()) } else { String::new() };
+            let rate = rounded(measurement.cell_updates_per_second);
+            say!("| {name}{threads} | {width}x{height} | {rate} | {kernel} | {} |", word(measurement.verified))?;
+        }
+        if !self.frames.is_empty() {
+            say!(
+                "\n| Step, sample and draw at {SCREEN} | Size | Frames a second | Kernel | Pixels |\n|---|---|---|---|---|"
+            )?;
+        }
+        for &FrameRate { steps_per_frame: steps, width, height, frames_per_second, ref kernel, verified, .. } in
+            &self.frames
+        {
+            let pace = crate::numbers::counted(steps.into(), "step");
+            say!("| {pace} a frame | {width}x{height} | {frames_per_second:.1} | {kernel} | {} |", word(verified))?;
+        }
+        say!()?;
+        for Skipped { name, side, reason } in &self.skipped {
+            say!("Left out: {name} at {side}x{side}, because {reason}.\n")?;
+        }
+        say!(
+            "Each rate is the median of {} runs. The suite took {} seconds.",
+            METHOD.repeats,
+            grouped(self.seconds as u64)
+        )
+    }
+}

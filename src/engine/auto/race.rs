@@ -1,0 +1,351 @@
+//! The policy of `auto`: who runs next, and for how long. It has no clock and no engine: timings go in.
+//!
+//! Time is divided into turns. After a turn of the leader, a rival may be offered a trial, and after the trial it
+//! either keeps the lead or hands it back. The time that a rival loses is charged to it, and bounds its next offer.
+
+use crate::engine::{EngineKind, Seconds};
+
+/// No turn is shorter than this. A GPU's is longer, because its queue takes some milliseconds to fill and to drain.
+const SHORTEST_TURN: Seconds = 0.002;
+const SHORTEST_GPU_TURN: Seconds = 0.1;
+
+/// The leader's turn is this share of the run so far, up to the longest.
+const TURN_SHARE: f64 = 0.25;
+const LONGEST_TURN: Seconds = 10.0;
+
+/// Trials of a rival take at most this share of the whole run, as far as its length can be foreseen.
+const TRIAL_SHARE: f64 = 0.08;
+
+/// A rival that showed less than this share of the leader's rate gets shorter trials.
+const HOPELESS: f64 = 0.02;
+
+/// A trial is at least this many times as long as handing the cells over.
+const TRIAL_PER_HAND_OVER: f64 = 4.0;
+
+/// What a hand-over costs for each cell of the population, until one has been timed.
+const HAND_OVER_PER_CELL: Seconds = 4e-9;
+
+/// Opening a GPU and compiling its kernels.
+const GPU_START: Seconds = 0.4;
+
+/// HashLife is slow until its cache warms, so while it leads, no GPU trial starts before this.
+const HASHLIFE_WARMING: Seconds = 2.0;
+
+/// To take the lead from a GPU, or for one, a rival has to be this much faster. Two that are level do not keep swapping.
+const CLEAR_LEAD: f64 = 1.1;
+
+/// Hopeful figures, to skip trials that cannot be won: a block's generation, and a GPU's cell update.
+const CPU_BLOCK_TIME: Seconds = 5e-8;
+const GPU_CELL_TIME: Seconds = 2e-14;
+
+/// The trial that it takes to repay unpacking a tree into one block, and the memory that this costs.
+const TRIAL_PER_BLOCK: Seconds = 2e-4;
+
+/// With this many times the run so far still to go, HashLife keeps the lead at a share of its rival's rate, because
+/// it is still speeding up.
+const LONG_WAY: f64 = 20.0;
+const PROMISING: f64 = 0.2;
+
+struct Contender {
+    kind: EngineKind,
+    /// The time that its lost trials have taken.
+    wasted: Seconds,
+    /// Its speed in its last trial, as a share of the leader's.
+    last_showing: f64,
+    /// It cannot hold the present cells.
+    is_out: bool,
+}
+
+/// Work that the running engine has done since it was last judged.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    generations: u64,
+    time: Seconds,
+}
+
+impl Turn {
+    fn rate(self) -> f64 {
+        self.generations as f64 / self.time.max(1e-9)
+    }
+}
+
+/// How large the pattern was when last seen.
+#[derive(Default)]
+pub(super) struct Spread {
+    /// In the field that a GPU would need.
+    pub cells: u128,
+    /// Of the `cpu` engine, or 0 if they have not been counted.
+    pub blocks: u128,
+}
+
+/// A trial that a rival could have.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Offer {
+    pub rival: EngineKind,
+    length: Seconds,
+    leader: EngineKind,
+    /// In generations a second.
+    leader_rate: f64,
+}
+
+/// What follows a turn.
+#[derive(Debug, PartialEq)]
+pub(super) enum Decision {
+    /// The rival has lost its trial to this engine.
+    HandBack(EngineKind),
+    /// The running engine goes on, unless one of these is taken up.
+    Offer(Vec<Offer>),
+}
+
+pub(super) struct Race {
+    contenders: Vec<Contender>,
+    trial: Option<Offer>,
+    turn: Turn,
+    turn_length: Seconds,
+    /// All the time spent stepping. Compiling is no part of it.
+    elapsed: Seconds,
+    hand_over_time: Option<Seconds>,
+    /// The GPU's kernels are compiled, so a trial has no start-up to earn back.
+    pub is_gpu_warm: bool,
+    pub spread: Spread,
+}
+
+fn shortest_turn(kind: EngineKind) -> Seconds {
+    if kind == EngineKind::Gpu { SHORTEST_GPU_TURN } else { SHORTEST_TURN }
+}
+
+impl Race {
+    /// Trials are offered in the order of `kinds`.
+    pub fn new(kinds: impl Iterator<Item = EngineKind>) -> Self {
+        Self {
+            contenders: kinds.map(|kind| Contender { kind, wasted: 0.0, last_showing: 1.0, is_out: false }).collect(),
+            trial: None,
+            turn: Turn::default(),
+            turn_length: SHORTEST_TURN,
+            elapsed: 0.0,
+            hand_over_time: None,
+            is_gpu_warm: false,
+            spread: Spread::default(),
+        }
+    }
+
+    fn contender(&mut self, kind: EngineKind) -> Option<&mut Contender> {
+        self.contenders.iter_mut().find(|contender| contender.kind == kind)
+    }
+
+    pub fn is_in(&self, kind: EngineKind) -> bool {
+        self.contenders.iter().any(|contender| contender.kind == kind && !contender.is_out)
+    }
+
+    /// Leaves an engine out until the cells are edited.
+    pub fn set_aside(&mut self, kind: EngineKind) {
+        self.contender(kind).into_iter().for_each(|contender| contender.is_out = true);
+    }
+
+    pub fn readmit_all(&mut self) {
+        self.contenders.iter_mut().for_each(|contender| contender.is_out = false);
+    }
+
+    /// Leaves an engine out for good.
+    pub fn withdraw(&mut self, kind: EngineKind) {
+        self.contenders.retain(|contender| contender.kind != kind);
+    }
+
+    /// The cells have moved for some other reason than a trial.
+    pub fn restart_turn(&mut self) {
+        (self.trial, self.turn) = (None, Turn::default());
+    }
+
+    pub fn is_on_trial(&self) -> bool {
+        self.trial.is_some()
+    }
+
+    /// Whether the turn may end on time even with nothing to show. The leader's may not, or a slow step would never end.
+    pub fn may_stop_idle(&self) -> bool {
+        self.is_on_trial() || self.turn.generations > 0
+    }
+
+    pub fn time_left_in_turn(&self, running: EngineKind) -> Seconds {
+        self.turn_length.max(shortest_turn(running)) - self.turn.time
+    }
+
+    pub fn record(&mut self, generations: u64, time: Seconds) {
+        self.turn = Turn { generations: self.turn.generations + generations, time: self.turn.time + time };
+        self.elapsed += time;
+    }
+
+    /// Ends the turn of `running`, with so many generations still to go.
+    pub fn end_turn(&mut self, running: EngineKind, remaining: u64) -> Decision {
+        let turn = std::mem::take(&mut self.turn);
+        self.turn_length = (TURN_SHARE * self.elapsed).min(LONGEST_TURN);
+        let Some(Offer { leader, leader_rate, .. }) = self.trial.take() else {
+            let time_left = remaining as f64 / turn.rate().max(1e-3);
+            let rivals = self.contenders.iter().filter(|rival| rival.kind != running && !rival.is_out);
+            return Decision::Offer(
+                rivals.filter_map(|rival| self.offer(rival, running, turn.rate(), time_left)).collect(),
+            );
+        };
+        let showing = turn.rate() / leader_rate;
+        log::debug!("{running} ran at {showing:.3} times the rate of {leader}");
+        let needed = match running {
+            EngineKind::HashLife if remaining as f64 / leader_rate > LONG_WAY * self.elapsed => PROMISING,
+            _ if [running, leader].contains(&EngineKind::Gpu) => CLEAR_LEAD,
+            _ => 1.0,
+        };
+        let hand_overs = 2.0 * self.hand_over_time.unwrap_or(0.0);
+        match self.contender(running).filter(|_| showing < needed) {
+            Some(rival) => {
+                rival.wasted += turn.time * (1.0 - showing).max(0.0) + hand_overs;
+                rival.last_showing = showing;
+                Decision::HandBack(leader)
+            }
+            None => Decision::Offer(Vec::new()),
+        }
+    }
+
+    fn offer(&self, rival: &Contender, leader: EngineKind, leader_rate: f64, time_left: Seconds) -> Option<Offer> {
+        // A trial is bounded by a share of the whole run, and by a multiple of the run so far. HashLife starts slowly
+        // and may then leap, and a GPU has its start-up to cover, so they can have their share early.
+        let (share, multiple) = match rival.kind {
+            _ if rival.last_showing < HOPELESS => (TRIAL_SHARE / 4.0, 0.25),
+            EngineKind::HashLife => (TRIAL_SHARE, 0.8),
+            EngineKind::Gpu => (2.0 * TRIAL_SHARE, 4.0),
+            _ => (TRIAL_SHARE, TRIAL_SHARE),
+        };
+        let length = (share * (self.elapsed + time_left)).min(multiple * self.elapsed + SHORTEST_TURN) - rival.wasted;
+        let is_gpu = rival.kind == EngineKind::Gpu;
+        let least = if is_gpu && !self.is_gpu_warm { GPU_START } else { shortest_turn(rival.kind) }
+            .max(rival.wasted / 2.0)
+            .max(TRIAL_PER_HAND_OVER * self.hand_over_time.unwrap_or(0.0));
+        let offer = Offer { rival: rival.kind, length, leader, leader_rate };
+        // Looking into HashLife's tree is dear, and a pattern that was too large seldom shrinks.
+        let is_barred =
+            leader == EngineKind::HashLife && (is_gpu && self.elapsed < HASHLIFE_WARMING || !self.has_a_chance(offer));
+        (length >= least && !is_barred).then_some(offer)
+    }
+
+    /// Whether the trial is long enough to be worth moving so many cells for. HashLife's may share most of their tiles.
+    pub fn repays_moving(&self, offer: Offer, population: u128) -> bool {
+        offer.leader == EngineKind::HashLife
+            || offer.length >= TRIAL_PER_HAND_OVER * population as f64 * HAND_OVER_PER_CELL
+    }
+
+    /// Whether the rival could beat the leader on a pattern of the last spread seen.
+    pub fn has_a_chance(&self, Offer { rival, length, leader_rate, .. }: Offer) -> bool {
+        let blocks = self.spread.blocks as f64;
+        match rival {
+            EngineKind::Gpu => self.spread.cells as f64 * GPU_CELL_TIME * leader_rate < 1.0,
+            EngineKind::Cpu => blocks * CPU_BLOCK_TIME * leader_rate < 1.0 && blocks * TRIAL_PER_BLOCK < length,
+            _ => true,
+        }
+    }
+
+    /// The cells were looked at, and the trial was not held. Charging for the look keeps the next from coming soon.
+    pub fn decline(&mut self, offer: Offer) {
+        self.contender(offer.rival).into_iter().for_each(|rival| rival.wasted += offer.length);
+    }
+
+    /// `hand_over_time` leaves out opening a GPU and compiling for it, which happen only once.
+    pub fn begin_trial(&mut self, offer: Offer, hand_over_time: Seconds) {
+        (self.trial, self.turn_length, self.hand_over_time) = (Some(offer), offer.length, Some(hand_over_time));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use EngineKind::{Cpu, Gpu};
+
+    use super::*;
+
+    /// A dense 8192² torus, on a processor that does 1,000 generations of it a second.
+    const CELLS: u128 = 1 << 26;
+    const CPU_RATE: f64 = 1000.0;
+    const HAND_OVER: Seconds = 0.03;
+
+    struct Script {
+        first: EngineKind,
+        generations: u64,
+        /// The GPU's rate as a multiple of the CPU's, in each of its turns.
+        gpu_speed: fn(usize) -> f64,
+        compiling: Seconds,
+    }
+
+    struct Outcome {
+        time: Seconds,
+        last: EngineKind,
+        hand_overs: usize,
+        compiles: usize,
+    }
+
+    impl Script {
+        fn play(&self) -> Outcome {
+            let mut race = Race::new([Gpu, Cpu].into_iter());
+            race.spread = Spread { cells: CELLS, blocks: 600 };
+            let mut outcome = Outcome { time: 0.0, last: self.first, hand_overs: 0, compiles: 0 };
+            let (mut remaining, mut gpu_turns) = (self.generations, 0);
+            while remaining > 0 {
+                let running = outcome.last;
+                if running == Gpu && !std::mem::replace(&mut race.is_gpu_warm, true) {
+                    (outcome.time, outcome.compiles) = (outcome.time + self.compiling, outcome.compiles + 1);
+                }
+                gpu_turns += usize::from(running == Gpu);
+                let rate = CPU_RATE * if running == Gpu { (self.gpu_speed)(gpu_turns) } else { 1.0 };
+                let generations = ((race.time_left_in_turn(running) * rate).ceil() as u64).min(remaining);
+                race.record(generations, generations as f64 / rate);
+                (outcome.time, remaining) = (outcome.time + generations as f64 / rate, remaining - generations);
+                let next = match race.end_turn(running, remaining) {
+                    _ if remaining == 0 => None,
+                    Decision::HandBack(leader) => Some(leader),
+                    Decision::Offer(offers) => {
+                        let is_worth =
+                            |&offer: &Offer| race.repays_moving(offer, CELLS / 20) && race.has_a_chance(offer);
+                        offers
+                            .into_iter()
+                            .find(is_worth)
+                            .inspect(|&it| race.begin_trial(it, HAND_OVER))
+                            .map(|it| it.rival)
+                    }
+                };
+                if let Some(next) = next {
+                    outcome = Outcome {
+                        time: outcome.time + HAND_OVER,
+                        last: next,
+                        hand_overs: outcome.hand_overs + 1,
+                        ..outcome
+                    };
+                }
+            }
+            outcome
+        }
+    }
+
+    #[test]
+    fn a_card_300_times_the_cpu_takes_over_at_once_and_for_good() {
+        let outcome = Script { first: Cpu, generations: 6_000_000, gpu_speed: |_| 300.0, compiling: 0.3 }.play();
+        assert_eq!((outcome.last, outcome.hand_overs), (Gpu, 1));
+        assert!(outcome.time < 20.0 + 0.3 + 0.2, "{}", outcome.time);
+    }
+
+    #[test]
+    fn an_integrated_gpu_level_with_the_cpu_costs_little_and_is_not_swapped_back_and_forth() {
+        let noisy = |turn: usize| [0.95, 1.05][turn % 2];
+        for first in [Cpu, Gpu] {
+            let outcome = Script { first, generations: 60_000, gpu_speed: noisy, compiling: 0.3 }.play();
+            assert!(outcome.time < 60.0 * 1.04 && outcome.hand_overs <= 20, "{}, {}", outcome.time, outcome.hand_overs);
+        }
+    }
+
+    #[test]
+    fn a_cold_compile_of_a_second_is_paid_once_and_does_not_lose_the_gpu_its_trial() {
+        let outcome = Script { first: Cpu, generations: 30_000, gpu_speed: |_| 3.0, compiling: 1.0 }.play();
+        assert_eq!((outcome.last, outcome.compiles), (Gpu, 1));
+        assert!(outcome.time < 10.0 * 1.1 + 1.0, "{}", outcome.time);
+    }
+
+    #[test]
+    fn a_slow_gpu_loses_no_more_than_its_share_and_a_short_run_never_opens_one() {
+        let slow = Script { first: Cpu, generations: 100_000, gpu_speed: |_| 0.2, compiling: 0.3 }.play();
+        assert!(slow.time < 100.0 / (1.0 - 2.0 * TRIAL_SHARE), "{}", slow.time);
+        assert_eq!(Script { first: Cpu, generations: 2000, gpu_speed: |_| 300.0, compiling: 0.3 }.play().compiles, 0);
+    }
+}

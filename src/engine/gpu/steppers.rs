@@ -1,0 +1,205 @@
+//! Compiles kernels when there is work to repay it, and lets none run before it has passed its checks.
+
+use std::time::Duration;
+
+use hashbrown::HashMap;
+use web_time::Instant;
+
+use super::check;
+use super::kernel::Kernel;
+use super::pipelines::{Pipelines, Stepper};
+use super::source::Chore;
+use crate::engine::{EngineError, Watch};
+use crate::gpu::{Gpu, GpuError};
+use crate::platform::{Background, IS_WEB, Shared};
+
+/// The cell updates that repay compiling a kernel, for each generation of its depth.
+const WORTH_COMPILING_ON_A_CARD: u128 = 2_000_000_000;
+const WORTH_COMPILING_IN_SOFTWARE: u128 = 400_000_000;
+
+/// While it waits for the compiler, the engine looks this often for a request to stop.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+
+enum Build {
+    Compiling(Background<(Result<Stepper, GpuError>, Duration)>),
+    Checked { stepper: Stepper, with_sleep: bool },
+    Refused,
+}
+
+/// What came of asking for a kernel.
+pub(super) enum Answer {
+    Ready(Stepper),
+    NotYet,
+    /// It does not compile, or it gives wrong cells.
+    Refused,
+}
+
+pub(super) struct Steppers {
+    pipelines: Shared<Pipelines>,
+    builds: HashMap<Kernel, Build>,
+    _chores: Vec<Background<()>>,
+    /// Whether the field skips sleeping tiles, so that kernels have to be checked for that too.
+    pub will_sleep: bool,
+    /// The cell updates done by a shallow kernel for want of a deeper one, since the last was compiled.
+    shallow_updates: u128,
+    /// Spent beside the stepping, and in its place.
+    pub compiling_time: Duration,
+    pub checking_time: Duration,
+}
+
+/// An OpenGL context serves one thread at a time.
+fn can_compile_aside(gpu: &Gpu) -> bool {
+    !IS_WEB && gpu.info.backend != wgpu::Backend::Gl
+}
+
+/// A kernel, and then shallower ones of the same shape for the generations left over.
+fn depths_of(kernel: Kernel) -> impl Iterator<Item = Kernel> {
+    let shallower =
+        |kernel: &Kernel| (kernel.depth > 2).then(|| Kernel { depth: (kernel.depth / 8 * 2).max(2), ..*kernel });
+    std::iter::successors(Some(kernel).filter(|&kernel| kernel != Kernel::SINGLE), shallower)
+}
+
+impl Steppers {
+    pub async fn new(pipelines: &Shared<Pipelines>) -> Self {
+        // A card's compiler is slow when its cache is cold. Started together, the other shaders take the time of one,
+        // and none is left to hold up a stop.
+        let (gpu, mut chores) = (&pipelines.gpu, Vec::new());
+        let is_likely = |chore: &Chore| gpu.has_window || !matches!(chore, Chore::Count | Chore::Finish);
+        for chore in Chore::ALL.into_iter().filter(is_likely).filter(|_| can_compile_aside(gpu) && !gpu.is_software()) {
+            let pipelines = Shared::clone(pipelines);
+            chores.push(Background::start(move || async move { _ = pipelines.chore(chore) }).await);
+        }
+        Self {
+            pipelines: Shared::clone(pipelines),
+            builds: HashMap::new(),
+            _chores: chores,
+            will_sleep: false,
+            shallow_updates: 0,
+            compiling_time: Duration::ZERO,
+            checking_time: Duration::ZERO,
+        }
+    }
+
+    pub fn is_refused(&self, kernel: Kernel) -> bool {
+        matches!(self.builds.get(&kernel), Some(Build::Refused))
+    }
+
+    fn is_checked(&self, kernel: Kernel) -> bool {
+        matches!(self.builds.get(&kernel), Some(Build::Checked { .. }))
+    }
+
+    /// Starts compiling `kernel` if need be, and checks it if that ends within `patience`.
+    pub async fn ask_for(&mut self, kernel: Kernel, patience: Duration) -> Result<Answer, EngineError> {
+        if !self.builds.contains_key(&kernel) {
+            let pipelines = Shared::clone(&self.pipelines);
+            let compile = move || async move {
+                let began = Instant::now();
+                (pipelines.compile(kernel).await, began.elapsed())
+            };
+            self.builds.insert(kernel, Build::Compiling(Background::start(compile).await));
+            self.shallow_updates = 0;
+        }
+        let with_sleep = self.will_sleep && kernel != Kernel::SINGLE;
+        let patience = if can_compile_aside(&self.pipelines.gpu) { patience } else { Duration::MAX };
+        let compiled = match self.builds.get_mut(&kernel) {
+            Some(Build::Compiling(compiling)) => {
+                let Some((compiled, time)) = compiling.take(patience) else { return Ok(Answer::NotYet) };
+                self.compiling_time += time;
+                compiled
+            }
+            Some(Build::Checked { stepper, with_sleep: false }) if with_sleep => Ok(stepper.clone()),
+            Some(Build::Checked { stepper, .. }) => return Ok(Answer::Ready(stepper.clone())),
+            _ => return Ok(Answer::Refused),
+        };
+        // If the check cannot be made, as for want of memory, the kernel is not to blame, and may be asked for again.
+        self.builds.remove(&kernel);
+        self.pipelines.gpu.check()?;
+        let began = Instant::now();
+        let checked = match compiled {
+            Ok(stepper) if self.passes(&stepper, with_sleep).await? => Ok(stepper),
+            Ok(_) => Err(GpuError::WrongResult(kernel.to_string())),
+            Err(error) => Err(error),
+        };
+        self.checking_time += began.elapsed();
+        log::debug!("checked \"{kernel}\" in {:?}", began.elapsed());
+        let (build, answer) = match checked {
+            Ok(stepper) => (Build::Checked { stepper: stepper.clone(), with_sleep }, Answer::Ready(stepper)),
+            Err(error) => {
+                log::warn!("not using the kernel \"{kernel}\": {error}");
+                (Build::Refused, Answer::Refused)
+            }
+        };
+        self.builds.insert(kernel, build);
+        Ok(answer)
+    }
+
+    async fn passes(&self, stepper: &Stepper, with_sleep: bool) -> Result<bool, EngineError> {
+        Ok(check::steps_right(&self.pipelines, stepper).await?
+            && (!with_sleep || check::sleeps_right(&self.pipelines, stepper).await?))
+    }
+
+    /// The answer is [`Answer::NotYet`] only if `keep_waiting` says to stop.
+    pub async fn wait_for(
+        &mut self,
+        kernel: Kernel,
+        keep_waiting: &mut dyn FnMut() -> bool,
+    ) -> Result<Answer, EngineError> {
+        loop {
+            match self.ask_for(kernel, BETWEEN_LOOKS).await? {
+                Answer::NotYet if keep_waiting() => {}
+                answer => return Ok(answer),
+            }
+        }
+    }
+
+    /// The deepest form of `best` for the next of `generations` on so many `cells`, or the one-generation kernel.
+    /// It waits for the compiler only if there is nothing to step with meanwhile, or if it `insists` on `best`.
+    pub async fn choose(
+        &mut self,
+        Wish { best, insists, generations, cells }: Wish,
+        generation: u64,
+        watch: &mut Watch<'_>,
+    ) -> Result<Answer, EngineError> {
+        let mut keep_waiting = || watch(generation).is_continue();
+        let worth =
+            if self.pipelines.gpu.is_software() { WORTH_COMPILING_IN_SOFTWARE } else { WORTH_COMPILING_ON_A_CARD };
+        let updates = cells.saturating_mul(generations.into()).saturating_add(self.shallow_updates);
+        let mut has_asked = false;
+        for kernel in depths_of(best).filter(|kernel| u64::from(kernel.depth) <= generations) {
+            if self.is_refused(kernel) {
+                continue;
+            }
+            let is_required = insists && kernel == best;
+            let is_repaid = !has_asked && updates >= worth * u128::from(kernel.depth);
+            if !(is_required || is_repaid || self.builds.contains_key(&kernel)) {
+                continue;
+            }
+            let has_stand_in = depths_of(kernel).skip(1).chain([Kernel::SINGLE]).any(|other| self.is_checked(other));
+            let answer = match has_stand_in && !is_required {
+                true => self.ask_for(kernel, Duration::ZERO).await?,
+                false => return self.wait_for(kernel, &mut keep_waiting).await,
+            };
+            match answer {
+                Answer::NotYet => has_asked = true,
+                answer => return Ok(answer),
+            }
+        }
+        self.wait_for(Kernel::SINGLE, &mut keep_waiting).await
+    }
+
+    /// Notes that `used` has stepped `generations` towards a wish.
+    pub fn count_steps(&mut self, wish: Wish, used: Kernel, generations: u64) {
+        if depths_of(wish.best).any(|kernel| kernel.depth > used.depth && u64::from(kernel.depth) <= wish.generations) {
+            self.shallow_updates = self.shallow_updates.saturating_add(wish.cells.saturating_mul(generations.into()));
+        }
+    }
+}
+
+/// Some stepping that a kernel is wanted for.
+#[derive(Clone, Copy)]
+pub(super) struct Wish {
+    pub best: Kernel,
+    pub insists: bool,
+    pub generations: u64,
+    pub cells: u128,
+}

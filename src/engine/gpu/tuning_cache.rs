@@ -1,0 +1,86 @@
+//! Keeps a tournament's standings between runs, in a small JSON file for each adapter, rule, border and size.
+//!
+//! A file only says what to try first. A kernel that it names is checked like any other.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::tournament::Standings;
+use crate::format::write_atomically;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    version: u32,
+    fingerprint: String,
+    standings: Standings,
+}
+
+pub(super) struct CacheEntry {
+    path: PathBuf,
+    fingerprint: String,
+}
+
+/// It may differ from one build of the program to another, which only makes an entry stale.
+fn hash(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+impl CacheEntry {
+    /// The entry for `subject`, which is stale, and will be replaced, once `conditions` have changed.
+    pub fn new(folder: &Path, subject: impl Hash, conditions: impl Hash) -> Self {
+        Self { path: folder.join(format!("tuning-{}.json", hash(subject))), fingerprint: hash(conditions) }
+    }
+
+    pub fn read(&self) -> Option<Standings> {
+        let read = || io::Result::Ok(serde_json::from_slice::<Contents>(&std::fs::read(&self.path)?)?);
+        let contents = read().inspect_err(|error| log::debug!("not using {}: {error}", self.path.display())).ok()?;
+        (contents.version == VERSION && contents.fingerprint == self.fingerprint).then_some(contents.standings)
+    }
+
+    /// A failure costs a later run some tuning, and is not worth the user's attention.
+    pub fn write(&self, standings: &Standings) {
+        let contents =
+            Contents { version: VERSION, fingerprint: self.fingerprint.clone(), standings: standings.clone() };
+        let write = || {
+            self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            write_atomically(&self.path, |file| io::Write::write_all(file, &serde_json::to_vec(&contents)?))
+        };
+        write().unwrap_or_else(|error| log::debug!("cannot write {}: {error}", self.path.display()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tournament::{Entrant, Tournament};
+    use super::*;
+
+    #[test]
+    fn standings_come_back_unless_they_are_stale_damaged_or_from_a_later_version() {
+        let folder = tempfile::tempdir().unwrap();
+        let entry = |card: &str, driver: &str| CacheEntry::new(&folder.path().join("new"), card, driver);
+        let standings = Tournament::new(4, vec![4096], Entrant { kernel: 3, lanes: 4096 }).standings().clone();
+        let own = entry("card", "driver 1");
+        assert_eq!(own.read(), None);
+        own.write(&standings);
+        assert_eq!(entry("card", "driver 1").read(), Some(standings.clone()));
+        assert_eq!([entry("card", "driver 2").read(), entry("other card", "driver 1").read()], [None, None]);
+
+        let text = std::fs::read_to_string(&own.path).unwrap();
+        for damaged in ["", "\0\u{fffd}", &text[..text.len() / 2], &text.replace("\"version\":1", "\"version\":2")] {
+            std::fs::write(&own.path, damaged).unwrap();
+            assert_eq!(own.read(), None, "{damaged}");
+        }
+        for foreign in [Entrant { kernel: 9, lanes: 4096 }, Entrant { kernel: 0, lanes: 0 }] {
+            let mut tournament = Tournament::new(4, vec![4096], standings.champion);
+            tournament.resume(Tournament::new(10, vec![0], foreign).standings().clone());
+            assert_eq!(tournament.standings(), &standings);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What can go wrong with a GPU.
+
+/// Why the GPU cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GpuError {
+    /// There is no driver, or none that runs compute shaders.
+    #[error(
+        "no usable GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers and libvulkan1), \
+         or use `gpulife run` or `gpulife bench` with --engine cpu, which need none"
+    )]
+    NoAdapter,
+    /// No adapter has the name that was asked for.
+    #[error("no GPU adapter matches \"{}\"; `gpulife adapters` lists them", .0.escape_debug())]
+    NoSuchAdapter(String),
+    /// The card has no room for the field.
+    #[error("the GPU is out of memory; use a smaller field or --engine cpu")]
+    OutOfMemory,
+    /// A kernel gave cells that differ from the reference engine's.
+    #[error("this GPU's driver computes wrong cells with the kernel \"{0}\"; update it, or use --engine cpu")]
+    WrongResult(String),
+    /// The device stopped working.
+    #[error("the GPU failed ({0}); try another --adapter, or --engine cpu")]
+    Failed(String),
+}
+
+impl GpuError {
+    pub(crate) fn failed(cause: impl std::fmt::Display) -> Self {
+        Self::Failed(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// wgpu gives up a device that runs out of memory anywhere but in making a resource, and says so only in words.
+    pub(super) fn lost(why: &str) -> Self {
+        match why.to_lowercase().contains("out of memory") {
+            true => Self::OutOfMemory,
+            false => Self::failed(format!("device lost {why}")),
+        }
+    }
+}
+
+impl From<wgpu::Error> for GpuError {
+    fn from(error: wgpu::Error) -> Self {
+        if matches!(error, wgpu::Error::OutOfMemory { .. }) { Self::OutOfMemory } else { Self::failed(error) }
+    }
+}

@@ -1,0 +1,60 @@
+//! Making buffers, textures and bind groups.
+
+use super::{Gpu, GpuError, count};
+
+impl Gpu {
+    /// A buffer to copy into and then [`Gpu::download`].
+    pub fn readback_buffer(&self, size: u64) -> wgpu::Buffer {
+        self.buffer(size, wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ)
+    }
+
+    pub fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        count(&self.counts.resources);
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    }
+
+    pub fn buffer_of(&self, words: &[u32], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(size_of_val(words) as u64, usage | wgpu::BufferUsages::COPY_DST);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(words));
+        buffer
+    }
+
+    pub fn texture(&self, size: crate::Size, format: wgpu::TextureFormat, usage: wgpu::TextureUsages) -> wgpu::Texture {
+        count(&self.counts.resources);
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        })
+    }
+
+    /// Binds `resources` in order, from binding 0.
+    pub fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        count(&self.counts.resources);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    }
+
+    /// Calls `create`, and turns a lack of memory into an error that leaves the device usable.
+    pub async fn allocating<T>(&self, create: impl FnOnce() -> T) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [outer, middle, inner] =
+            [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let created = create();
+        let [first, second, third] = [inner.pop(), middle.pop(), outer.pop()];
+        let error = first.await.or(second.await).or(third.await);
+        // Scopes catch nothing on a lost device.
+        self.check()?;
+        error.map_or(Ok(created), |error| Err(error.into()))
+    }
+}
