@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::geometry::Point;
-use crate::gpu::{self, Gpu};
+use crate::gpu::{self, Gpu, TestCard};
 use crate::pattern::{Cell, Pattern, Raster};
 use crate::platform::block_on;
 use crate::rule::{Rule, State};
@@ -59,9 +59,8 @@ pub fn samples_of(pattern: &Pattern, raster: Raster) -> Vec<u32> {
     counts.iter().map(|&[a, b]| if raster.level == 0 { a as u32 } else { share(a) | share(b) << 16 }).collect()
 }
 
-/// A fresh device on each backend that has an adapter. Without any, the test is skipped aloud, or
-/// fails if `GPULIFE_REQUIRE_TOOLS` is set.
-pub fn gpus() -> Vec<Gpu> {
+/// A fresh device on each backend that has an adapter, opened as it is needed.
+fn devices() -> impl Iterator<Item = Gpu> {
     // Found once: OpenGL adapters from two searches would share a context, but not its lock.
     static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
         _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
@@ -69,8 +68,22 @@ pub fn gpus() -> Vec<Gpu> {
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });
-    let gpus: Vec<Gpu> =
-        ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute).collect();
+    ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute)
+}
+
+/// The first device, posing as a discrete card.
+pub fn card(card: TestCard) -> Option<Gpu> {
+    let gpu = devices().next().map(|gpu| gpu.posing_as(card));
+    if gpu.is_none() {
+        skip("there is no GPU adapter");
+    }
+    gpu
+}
+
+/// A fresh device on each backend that has an adapter. Without any, the test is skipped aloud, or
+/// fails if `GPULIFE_REQUIRE_TOOLS` is set.
+pub fn gpus() -> Vec<Gpu> {
+    let gpus: Vec<Gpu> = devices().collect();
     if gpus.is_empty() {
         skip("there is no GPU adapter");
     } else if cfg!(target_os = "linux") && !gpus.iter().any(|gpu| gpu.info.backend == wgpu::Backend::Gl) {
@@ -108,9 +121,14 @@ impl log::Log for ErrorLog {
     fn flush(&self) {}
 }
 
+/// The warnings that this thread has logged since the last call.
+pub fn take_complaints() -> Vec<String> {
+    COMPLAINTS.take()
+}
+
 /// Fails if the validation layers have objected, or a kernel has been set aside as wrong.
 pub fn assert_no_gpu_complaints() {
-    assert_eq!(COMPLAINTS.take(), Vec::<String>::new());
+    assert_eq!(take_complaints(), Vec::<String>::new());
 }
 
 /// Fails unless naga can turn the shader into MSL and HLSL.

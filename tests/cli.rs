@@ -5,51 +5,8 @@ mod common;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use common::{GPULIFE, Tool, has};
+use common::{Folder, GPULIFE, Outcome, Tool, has};
 use serde_json::{Value, json};
-use tempfile::TempDir;
-
-struct Outcome {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-/// An empty working folder.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(GPULIFE);
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_RUNTIME_DIR", self.0.path());
-        command
-    }
-
-    fn outcome(command: Command, input: &str) -> Outcome {
-        let output = assert_cmd::Command::from_std(command).write_stdin(input).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code(), stdout, stderr }
-    }
-
-    fn run(&self, arguments: &str) -> Outcome {
-        Self::outcome(self.command(arguments), "")
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        let Outcome { code, stdout, stderr } = self.run(&format!("{arguments} --json"));
-        assert_eq!(code, Some(0), "{arguments}: {stderr}");
-        serde_json::from_str(&stdout).unwrap()
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
 
 #[test]
 fn run_reports_published_results() {
@@ -119,13 +76,14 @@ fn mistakes_get_one_line_that_names_the_fix() {
         ("run gosper-gun -g 2^60 --engine cpu -o missing/out.rle", 1, "cannot write missing/out.rle"),
         ("run --soup --size 10000000 -g 1 --engine cpu --memory 1G", 1, "limit is 1 GiB"),
         ("run glider -g 1 --adapter abacus", 1, "adapter"),
+        ("bench --suite --engine cpu", 2, "leave out --engine"),
         ("convert brain-ship out.cells", 1, "save it as .rle"),
     ] {
         let outcome = folder.run(arguments);
         assert_eq!((outcome.code, outcome.stderr.lines().count()), (Some(code), 1), "{arguments}: {}", outcome.stderr);
         assert!(outcome.stderr.contains(advice), "{arguments}: {}", outcome.stderr);
     }
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[test]
@@ -190,6 +148,25 @@ fn bench_reports_the_work_that_it_timed_and_checks_its_kernel() {
 }
 
 #[test]
+fn the_suite_times_what_fits_and_names_what_does_not() {
+    if has(Tool::Adapter) {
+        let Outcome { code, stdout, stderr } = Folder::new().run("bench --suite --memory 1M");
+        assert!(code == Some(0) && stderr.starts_with("[1/"), "{stderr}");
+        let rows: Vec<_> = stdout.lines().filter(|line| line.starts_with("| Life")).collect();
+        assert!(matches!(rows[..], [row] if row.contains("1024x1024") && row.ends_with("| verified |")), "{stdout}");
+        assert!(stdout.contains("Life on a torus at 2048x2048, because it does not fit"), "{stdout}");
+    }
+}
+
+#[test]
+fn a_headless_run_on_the_gpu_prints_nothing_but_its_result() {
+    if has(Tool::Adapter) {
+        let Outcome { code, stderr, .. } = Folder::new().run("run glider -g 4 --engine gpu");
+        assert_eq!((code, stderr.as_str()), (Some(0), ""));
+    }
+}
+
+#[test]
 fn the_end_of_the_game_is_found_told_and_counted() {
     let folder = Folder::new();
     let glider = folder.json("identify glider");
@@ -213,7 +190,7 @@ fn merged_shards_equal_one_search_on_any_number_of_threads() {
     });
     assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
     assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
-    fs::write(folder.0.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2"))
+    fs::write(folder.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2"))
         .unwrap();
     assert!(folder.run("merge future.json").stderr.contains("version 2"));
 }
@@ -226,7 +203,7 @@ fn render_draws_each_cell_with_no_display_and_no_adapter() {
         command.env("WGPU_BACKEND", "noop");
         assert_eq!(Folder::outcome(command, "").stderr, "");
         let mut decoder =
-            png::Decoder::new(std::io::BufReader::new(fs::File::open(folder.0.path().join("out.png")).unwrap()));
+            png::Decoder::new(std::io::BufReader::new(fs::File::open(folder.path().join("out.png")).unwrap()));
         decoder.set_transformations(png::Transformations::EXPAND);
         let mut reader = decoder.read_info().unwrap();
         let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
@@ -245,7 +222,7 @@ fn render_draws_each_cell_with_no_display_and_no_adapter() {
         let refusal = folder.run(&format!("render {arguments}"));
         assert!(refusal.code == Some(code) && refusal.stderr.contains(advice), "{}", refusal.stderr);
     }
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]
@@ -255,7 +232,7 @@ fn a_gif_loops_over_one_period_and_can_follow_a_spaceship() {
         assert_eq!(folder.run(&format!("render {arguments} -o out.gif")).stderr, "");
         let mut options = gif::DecodeOptions::new();
         options.set_color_output(gif::ColorOutput::RGBA);
-        let decoder = options.read_info(fs::File::open(folder.0.path().join("out.gif")).unwrap()).unwrap();
+        let decoder = options.read_info(fs::File::open(folder.path().join("out.gif")).unwrap()).unwrap();
         assert_eq!(decoder.repeat(), gif::Repeat::Infinite);
         decoder.into_iter().map(|frame| frame.unwrap().buffer.into_owned()).collect::<Vec<_>>()
     };
@@ -269,11 +246,11 @@ fn a_gif_loops_over_one_period_and_can_follow_a_spaceship() {
 #[cfg(target_os = "linux")]
 fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
     let folder = Folder::new();
-    fs::write(folder.0.path().join("kept.rle"), "3o!").unwrap();
+    fs::write(folder.path().join("kept.rle"), "3o!").unwrap();
     let refusal = |engine: &str| {
         let mut command = Command::new("sh");
         let script = format!("ulimit -v 4000000; exec \"$0\" run --soup --size 160000 -g 1 -o kept.rle {engine}");
-        command.args(["-c", &script, GPULIFE]).current_dir(folder.0.path()).env("LP_NUM_THREADS", "2");
+        command.args(["-c", &script, GPULIFE]).current_dir(folder.path()).env("LP_NUM_THREADS", "2");
         let outcome = Folder::outcome(command, "");
         assert_eq!((outcome.code, folder.read("kept.rle").as_str()), (Some(1), "3o!"), "{}", outcome.stderr);
         outcome.stderr

@@ -109,6 +109,27 @@ const host = {
 };
 Object.assign(globalThis, { host });
 
+/**
+ * wgpu panics on an internal error, such as a shader that is too much for the driver's compiler. As a validation error,
+ * it makes the engine fall back to another kernel.
+ */
+function translateInternalErrors() {
+  /** @type {any} */
+  const { GPUDevice, GPUUncapturedErrorEvent, GPUInternalError, GPUValidationError } = globalThis;
+  if (!GPUDevice || !GPUInternalError) return;
+  const translated = (/** @type {any} */ error) => (error instanceof GPUInternalError ? new GPUValidationError(error.message) : error);
+  const pop = GPUDevice.prototype.popErrorScope;
+  GPUDevice.prototype.popErrorScope = function () {
+    return pop.call(this).then(translated);
+  };
+  const error = Object.getOwnPropertyDescriptor(GPUUncapturedErrorEvent.prototype, "error");
+  Object.defineProperty(GPUUncapturedErrorEvent.prototype, "error", {
+    get() {
+      return translated(error?.get?.call(this));
+    },
+  });
+}
+
 function listen() {
   addEventListener("hashchange", () => arrive({ Link: host.fragment() }));
   addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
@@ -143,6 +164,7 @@ if (isWorker) {
 } else {
   try {
     listen();
+    translateInternalErrors();
     // Not every file server names the type that streaming compilation needs.
     program = await WebAssembly.compile(await (await fetch(new URL("gpulife_bg.wasm", import.meta.url))).arrayBuffer());
     await init({ module_or_path: program });

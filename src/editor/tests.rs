@@ -109,6 +109,70 @@ fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
 }
 
 #[test]
+fn a_run_lands_on_the_multiples_of_its_pace_also_after_a_stop_part_of_the_way() {
+    let mut editor = Editor::on(library("gosper-gun"), None, Options::default());
+    let frame = |editor: &mut Editor| {
+        editor.begin_step();
+        editor.after([]).generation
+    };
+    editor.after([Command::SetPace("460".parse().unwrap()), Command::Run]);
+    assert_eq!([(); 2].map(|()| frame(&mut editor)), [460, 920]);
+    editor.begin_step();
+    let mut looks = 0..1;
+    block_on(editor.work(|| looks.next().is_some()));
+    assert!((921..1380).contains(&editor.after([Command::Stop, Command::Run]).generation));
+    assert_eq!([(); 2].map(|()| frame(&mut editor)), [1380, 1840]);
+}
+
+#[test]
+fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_nothing() {
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use crate::render::{self, Camera, FieldRenderer, Look, Palette, Vector};
+
+    let soup = Soup::new(Rect::centred(Size::square(800)), Density::HALF, 1);
+    for topology in [Topology::torus(Size::square(800)).unwrap(), Topology::PLANE] {
+        let Some(gpu) = testing::card(Default::default()).map(Gpu::beside_a_window) else { return };
+        let start = World::default().with_topology(topology);
+        let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+        let mut editor = Editor::on(start.clone(), Some(soup), options);
+        let mut camera = Camera::new(Rule::LIFE, 0.25);
+        camera.frame(Vector::default(), Vector::new(64.0, 64.0));
+        editor.after([Command::Look(camera.viewport()), Command::SetPace("2".parse().unwrap()), Command::Run]);
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        let target = gpu.texture(Size::square(64), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let (target, mut renderer) = (target.create_view(&Default::default()), FieldRenderer::new(gpu.clone(), format));
+
+        let mut frame = || {
+            editor.begin_step();
+            block_on(editor.work(|| true));
+            let status = block_on(editor.status()).unwrap();
+            renderer.show(block_on(editor.frame()).unwrap(), Some(status.now.generation));
+            assert_eq!(block_on(editor.take_forecast_request()), None);
+            let mut encoder = gpu.encoder();
+            renderer.prepare(&mut encoder);
+            let look = Look { camera, rule: Rule::LIFE, topology, palette: Palette::DARK };
+            renderer.draw(&mut render::begin_pass(&mut encoder, &target), look);
+            // This stands for the window's own submission, and its wait for the screen.
+            gpu.queue.submit([encoder.finish()]);
+            gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            status
+        };
+        let counts = || [&gpu.counts.submissions, &gpu.counts.resources, &gpu.counts.waits].map(|it| it.load(Relaxed));
+        (0..10).for_each(|_| _ = frame());
+        let [submissions, resources, waits] = counts();
+        let status = (0..20).map(|_| frame()).last().unwrap();
+        assert_eq!(counts(), [submissions + 20, resources, waits], "{topology:?}");
+        assert_eq!((status.now.generation, status.counted_at), (60, 58));
+        let mut expected =
+            crate::Simulation::new(&start.with_pattern(soup.to_pattern(Rule::LIFE)), &Options::default()).unwrap();
+        expected.advance(58).unwrap();
+        assert_eq!(Ok(status.extent.population.total), expected.population());
+    }
+    testing::assert_no_gpu_complaints();
+}
+
+#[test]
 fn going_back_keeps_the_edits_made_by_then_and_can_be_undone() {
     let (start, block) = (library("r-pentomino"), cells("2o$2o!").translated(100, 0));
     let mut editor = Editor::on(start.clone(), None, Options::default());

@@ -73,3 +73,25 @@ async fn outcome(empty: &World, options: &Options) -> Result<Runner, EngineError
     runner.advance(GENERATIONS, &mut |_| ControlFlow::Continue(())).await?;
     Ok(runner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::gpu::Kernel;
+    use crate::platform::block_on;
+    use crate::testing;
+
+    #[test]
+    fn the_bands_show_a_fault_that_only_a_large_field_has() {
+        let Some(gpu) = testing::gpus().into_iter().next() else { return };
+        let topology = Topology::torus(Size::new(2100, 900)).unwrap();
+        let far_column = ("let own = survey(at);", "let own = survey(at + vec2i(i32(at.x == 30), 0));");
+        for (flaw, is_right) in [(None, true), (Some(far_column), false)] {
+            let mut options = Options::default().on_kernel(&gpu, Kernel::SINGLE);
+            options.gpu_plan.flaw = flaw;
+            let mut runner = block_on(Runner::new(&World::default().with_topology(topology), &options)).unwrap();
+            block_on(runner.apply(&Edit::Soup(Soup::new(topology.area(), Density::HALF, 1)))).unwrap();
+            assert_eq!(block_on(bands_are_right(&mut runner)), Ok(is_right));
+        }
+    }
+}

@@ -69,8 +69,7 @@ pub(super) fn follows(options: &Options, oracle: EngineKind, world: &World, aren
         let (raster, samples) = match block_on(runner.sample(Viewport { area, level: random.u32(..9) })).unwrap() {
             Frame::Host(picture) => (picture.raster, picture.samples),
             Frame::Device { raster, samples, .. } => {
-                let all = Rect::new(0, 0, raster.size.width.into(), raster.size.height.into());
-                (raster, block_on(options.gpu.as_ref().unwrap().read_texels(&samples, all)).unwrap())
+                (raster, block_on(options.gpu.as_ref().unwrap().read_texels(&samples, raster.size)).unwrap())
             }
         };
         assert!(samples == testing::samples_of(&expected.pattern, raster), "{case}: {raster:?}");

@@ -101,6 +101,29 @@ fn buttons_and_menus_move_through_time() {
 }
 
 #[test]
+fn a_typed_pace_gives_each_redraw_at_most_one_step_however_slow_the_redraws_are() {
+    let mut bench = Bench::on("gosper-gun");
+    bench.click("1 step a frame");
+    bench.type_text("0");
+    assert!(bench.0.query_by_label("Write a whole number from 1 to 2^40.").is_some());
+    bench.type_text("46");
+    bench.click("Set");
+    let app = bench.app();
+    app.perform(Action::RunOrStop);
+    let mut shown = vec![0];
+    while shown.len() < 6 {
+        // The monitor's frames are a millisecond apart, and these twenty.
+        std::thread::sleep(Duration::from_millis(20));
+        app.catch_up();
+        shown.push(app.status.now.generation);
+        shown.dedup();
+    }
+    assert_eq!(shown, [0, 46, 92, 138, 184, 230]);
+    [Action::Faster, Action::Slower, Action::Slower].into_iter().for_each(|action| app.perform(action));
+    assert!(app.title().contains("23 steps a frame"));
+}
+
+#[test]
 fn a_pattern_from_the_library_is_stamped_copied_and_counted() {
     let mut bench = Bench::on("block");
     bench.click("Library");

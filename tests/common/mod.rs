@@ -1,7 +1,13 @@
 //! What the tests of the whole program share.
 
+#![allow(dead_code, unused_imports, reason = "each test file uses its own part")]
+
+mod folder;
+
 use std::io::Write;
 use std::process::Command;
+
+pub use folder::{Folder, Outcome};
 
 pub const GPULIFE: &str = env!("CARGO_BIN_EXE_gpulife");
 
@@ -13,7 +19,6 @@ fn skip(reason: &str) {
 
 /// Something outside the project that a test needs.
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "each test file uses its own")]
 pub enum Tool {
     Adapter,
     Program(&'static str),

@@ -41,10 +41,11 @@ export async function launch(args) {
   context.on("weberror", (failure) => errors.push(String(failure.error())));
   context.on("request", (request) => request.url().includes(new URL(address).host) || errors.push(`fetched ${request.url()}`));
 
-  /** @param {string} fragment */
-  async function open(fragment) {
+  /** @param {string} fragment @param {() => void} [prepare] Runs in the page before its own scripts. */
+  async function open(fragment, prepare) {
     await Promise.all(context.pages().map((page) => page.close()));
     const page = await context.newPage();
+    if (prepare) await page.addInitScript(prepare);
     await page.goto(`${address}#${fragment}`);
     /** @param {string} part */
     const titled = (part) =>

@@ -17,6 +17,35 @@ test("with neither WebGPU nor WebGL2, the page says what is missing", async (con
   await page.getByText("cannot run: it needs WebGPU or WebGL2").waitFor();
 });
 
+test("a kernel that the driver cannot compile is left for another", async (context) => {
+  const browser = await launch(FLAGS.webgpu);
+  context.after(browser.close);
+  const failStripKernels = () => {
+    /** @type {any} */
+    const scope = globalThis;
+    const { createShaderModule, popErrorScope } = scope.GPUDevice.prototype;
+    let hasFailed = false;
+    scope.GPUDevice.prototype.createShaderModule = function (/** @type {{code: string}} */ descriptor) {
+      hasFailed ||= descriptor.code.includes("fn walk");
+      return createShaderModule.call(this, descriptor);
+    };
+    scope.GPUDevice.prototype.popErrorScope = function () {
+      const popped = popErrorScope.call(this);
+      if (!hasFailed) return popped;
+      [hasFailed, scope.wasRefused] = [false, true];
+      return Promise.resolve(new scope.GPUInternalError("the compiler gave up"));
+    };
+  };
+  const { page, titled, answer } = await browser.open("rle=b2o$2o$bo!&engine=gpu", failStripKernels);
+  await titled("generation 0, population 5");
+  await answer("g", "Go to", "1e9");
+  await page.waitForFunction("globalThis.wasRefused");
+  await page.keyboard.press("Escape");
+  await answer("g", "Go to", "1103");
+  await titled("generation 1103, population 116");
+  assert.deepEqual(browser.errors, []);
+});
+
 for (const { kind, flags, engine } of [
   { kind: "WebGPU", flags: FLAGS.webgpu, engine: "gpu" },
   { kind: "WebGL2", flags: FLAGS.webgl, engine: "cpu" },

@@ -112,3 +112,22 @@ pub(super) fn measure(scene: &Scene, gpu: &Gpu, options: &Options, paces: &[u64]
     };
     paces.iter().map(measure).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Density, Document, EngineKind, Soup, Topology, World, testing};
+
+    #[test]
+    fn frames_are_verified_unless_their_samples_are_wrong() {
+        let Some(gpu) = testing::gpus().into_iter().next() else { return };
+        let topology = Topology::torus(Size::square(2000)).unwrap();
+        let soup = Some(Soup::new(topology.area(), Density::HALF, 1));
+        let scene = Scene { document: Document::new(World::default().with_topology(topology)), soup };
+        let mut options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+        for (flaw, is_right) in [(None, true), (Some(("counts[index], found.x", "counts[index], 1u")), false)] {
+            options.gpu_plan.flaw = flaw;
+            assert_eq!(measure(&scene, &gpu, &options, &[3]).unwrap()[0].verified, is_right);
+        }
+    }
+}

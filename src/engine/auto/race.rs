@@ -34,6 +34,9 @@ const HASHLIFE_WARMING: Seconds = 2.0;
 /// To take the lead from a GPU, or for one, a rival has to be this much faster. Two that are level do not keep swapping.
 const CLEAR_LEAD: f64 = 1.1;
 
+/// Such a trial is charged at least this share of its time, so that a level rival's trials also become rare.
+const LEVEL_CHARGE: f64 = 0.5;
+
 /// Hopeful figures, to skip trials that cannot be won: a block's generation, and a GPU's cell update.
 const CPU_BLOCK_TIME: Seconds = 5e-8;
 const GPU_CELL_TIME: Seconds = 2e-14;
@@ -156,6 +159,12 @@ impl Race {
         (self.trial, self.turn) = (None, Turn::default());
     }
 
+    /// No turn will end.
+    #[cfg(test)]
+    pub fn hold_turn(&mut self) {
+        self.turn_length = Seconds::INFINITY;
+    }
+
     pub fn is_on_trial(&self) -> bool {
         self.trial.is_some()
     }
@@ -195,7 +204,8 @@ impl Race {
         let hand_overs = 2.0 * self.hand_over_time.unwrap_or(0.0);
         match self.contender(running).filter(|_| showing < needed) {
             Some(rival) => {
-                rival.wasted += turn.time * (1.0 - showing).max(0.0) + hand_overs;
+                let least_charge = if needed == CLEAR_LEAD { LEVEL_CHARGE } else { 0.0 };
+                rival.wasted += turn.time * (1.0 - showing).max(least_charge) + hand_overs;
                 rival.last_showing = showing;
                 Decision::HandBack(leader)
             }

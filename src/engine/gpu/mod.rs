@@ -39,6 +39,7 @@ use field::Field;
 use inspect::Survey;
 use pacer::Work;
 use pipelines::{Pipelines, Stepper};
+use plane::OldField;
 use sampler::{HIGHEST_SAMPLE_LEVEL, Sampler};
 use steppers::{Answer, Steppers, Wish};
 use stream::Stream;
@@ -81,6 +82,7 @@ pub(super) struct GpuEngine {
     limits: SheetLimits,
     /// `None` while there are no cells.
     field: Option<Field>,
+    old_field: OldField,
     /// As far as steps have been recorded. The card may not have run them yet.
     generation: u64,
     /// On the plane, there was no memory for ample room around the cells.
@@ -108,6 +110,7 @@ impl GpuEngine {
             pipelines,
             limits: if options.is_dense { limits.without_sleep() } else { limits },
             field: None,
+            old_field: OldField::None,
             generation: 0,
             is_cramped: false,
         };
@@ -141,7 +144,8 @@ impl GpuEngine {
     fn adopt(&mut self, field: Field) {
         self.tuner.enter(field.sheets[0].texels);
         self.tuner.drop_refused(&self.steppers);
-        self.steppers.will_sleep = field.can_sleep;
+        // On the plane it may grow large enough in the middle of a run, where a check would leave the card idle.
+        self.steppers.will_sleep = field.can_sleep || self.setting.topology.is_plane() && self.limits.lets_sleep();
         self.field = Some(field);
     }
 
@@ -150,6 +154,7 @@ impl GpuEngine {
         let began = Instant::now();
         self.stream.finish().await?;
         self.tuner.stepping_time += began.elapsed();
+        self.old_field = OldField::None;
         Ok(())
     }
 
@@ -194,12 +199,7 @@ impl GpuEngine {
         let (began, depth) = (Instant::now(), stepper.kernel.depth);
         let mut end = self.generation + wish.generations;
         if self.pipelines.border == Border::Open {
-            let could_sleep = self.steppers.will_sleep;
             end = end.min(self.make_room(depth.into()).await?);
-            if self.steppers.will_sleep != could_sleep {
-                // The field has grown, and the kernel has to be checked anew.
-                return Ok(true);
-            }
         }
         let Some(field) = &mut self.field else { return Ok(true) };
         for sheet in field.sheets.iter_mut().filter(|_| stepper.kernel != Kernel::SINGLE) {
@@ -241,7 +241,7 @@ impl Engine for GpuEngine {
     }
 
     fn reset(&mut self, generation: u64) {
-        self.field = None;
+        (self.field, self.old_field) = (None, OldField::None);
         self.set_generation(generation);
     }
 
@@ -292,6 +292,7 @@ impl Engine for GpuEngine {
                 self.adopt(Field::new(&self.pipelines, grid, self.limits).await?);
             }
         }
+        self.old_field = OldField::None;
         self.stream.forget_surveys();
         self.stream.pacer.expect_dense();
         let Some(field) = &mut self.field else { return Ok(()) };

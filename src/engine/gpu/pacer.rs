@@ -75,8 +75,8 @@ pub(super) struct Pacer {
     largest_updates: f64,
     is_timed: bool,
     in_flight: VecDeque<Submitted>,
-    /// The latest first.
-    finished: VecDeque<Submitted>,
+    /// The latest first, each with the time of its report.
+    finished: VecDeque<(Submitted, Seconds)>,
 }
 
 impl Pacer {
@@ -84,7 +84,15 @@ impl Pacer {
     pub fn new(round_trip: Seconds, slowest_rate: f64) -> Self {
         let (in_flight, finished) = Default::default();
         let largest_updates = slowest_rate * USUAL_SUBMISSION;
-        Self { round_trip, rate: slowest_rate, dense_rate: slowest_rate, largest_updates, is_timed: false, in_flight, finished }
+        Self {
+            round_trip,
+            rate: slowest_rate,
+            dense_rate: slowest_rate,
+            largest_updates,
+            is_timed: false,
+            in_flight,
+            finished,
+        }
     }
 
     /// Where reports come on a timer, a submission lasts from one tick to the next.
@@ -110,7 +118,8 @@ impl Pacer {
     /// Whether the host should wait before it submits more.
     pub fn is_full(&self) -> bool {
         let updates: f64 = self.in_flight.iter().map(|submitted| submitted.work.updates).sum();
-        let time = (SUBMISSIONS_IN_FLIGHT * self.submission_time()).max(if self.is_timed { 0.0 } else { FIRST_IN_FLIGHT });
+        let time =
+            (SUBMISSIONS_IN_FLIGHT * self.submission_time()).max(if self.is_timed { 0.0 } else { FIRST_IN_FLIGHT });
         let is_enough = updates >= self.rate * time;
         self.in_flight.len() >= if is_enough { 2 } else { MOST_IN_FLIGHT }
     }
@@ -125,12 +134,13 @@ impl Pacer {
         let Some(latest) = self.in_flight.pop_front().filter(|submitted| submitted.work.updates > 0.0) else { return };
         self.is_timed |= was_waiting;
         let earliest = now - SUBMISSIONS_REMEMBERED * self.submission_time();
-        self.finished.truncate(self.finished.partition_point(|it| it.at >= earliest).min(4 * MOST_IN_FLIGHT));
-        self.finished.push_front(latest);
-        let dense = self.finished.iter().take_while(|submitted| submitted.work.is_dense).count();
+        self.finished
+            .truncate(self.finished.partition_point(|&(_, reported)| reported >= earliest).min(4 * MOST_IN_FLIGHT));
+        self.finished.push_front((latest, now));
+        let dense = self.finished.iter().take_while(|(submitted, _)| submitted.work.is_dense).count();
         for (rate, count) in [(&mut self.rate, self.finished.len()), (&mut self.dense_rate, dense)] {
             let best_rate = |allowance: Seconds| {
-                let spans = self.finished.iter().take(count).scan(0.0, |updates, submitted| {
+                let spans = self.finished.iter().take(count).scan(0.0, |updates, (submitted, _)| {
                     *updates += submitted.work.updates;
                     Some(*updates / (now - submitted.at - allowance).max(1e-6))
                 });
@@ -200,7 +210,7 @@ mod tests {
         for rate in [1e11, 3e12, 1e14] {
             let mut script = Script::new(1e-3, |end| end + 1e-3);
             assert!(script.run(0.01, rate, true).longest <= USUAL_SUBMISSION * 1.001);
-            let Outcome { busy, longest, last } = script.run(0.1, rate, true);
+            let Outcome { busy, longest, last } = script.run(0.3, rate, true);
             assert!(busy > 0.99 && longest <= USUAL_SUBMISSION * 1.001 && last > 0.003, "{rate}: {busy}, {last}");
         }
     }
@@ -227,7 +237,7 @@ mod tests {
     #[test]
     fn a_card_slower_than_any_expected_soon_gets_less() {
         let mut script = Script::new(5e-5, |end| end + 5e-5);
-        script.run(0.5, SLOWEST / 20.0, true);
+        assert!(script.run(3.0, SLOWEST / 20.0, true).longest <= LONGEST_SUBMISSION);
         assert!(script.run(0.5, SLOWEST / 20.0, true).longest <= USUAL_SUBMISSION * 1.001);
     }
 

@@ -11,6 +11,7 @@ use crate::engine::{EngineError, Seconds};
 use crate::geometry::Rect;
 use crate::gpu::GpuError;
 use crate::pattern::tile::Tile;
+use crate::platform::Background;
 
 /// The room around the cells, in cells. The least is more than any kernel's depth.
 const LEAST_ROOM: u32 = 64;
@@ -27,6 +28,29 @@ const ROUND_TRIPS_OF_ROOM: u32 = 3;
 
 /// The shaders count cells in signed 32-bit numbers.
 const LONGEST_SIDE: u64 = 2_100_000_000;
+
+/// A field that has been outgrown. Freeing it can take a driver milliseconds, which a card would spend idle.
+pub(super) enum OldField {
+    None,
+    /// Its cells, of this generation, may not have been copied yet.
+    Copying {
+        _field: Field,
+        generation: u64,
+    },
+    Freeing {
+        _thread: Background<()>,
+    },
+}
+
+impl OldField {
+    /// All work up to `generation` is known to be done.
+    async fn free_after(&mut self, generation: u64) {
+        if matches!(self, Self::Copying { generation: copied, .. } if *copied < generation) {
+            let old = std::mem::replace(self, Self::None);
+            *self = Self::Freeing { _thread: Background::start(move || async move { drop(old) }).await };
+        }
+    }
+}
 
 /// The room that keeps a card busy, if it does so many updates in a round trip. More room is also more to step.
 fn room_for(cells: Rect, updates_in_round_trip: f64) -> u32 {
@@ -52,9 +76,11 @@ impl GpuEngine {
         if !Rect::EVERYTHING.encloses(area) {
             return Err(EngineError::EdgeOfPlane);
         }
+        self.old_field = OldField::None;
         let mut field = Field::new(&self.pipelines, area, self.limits).await?;
-        if let Some(old) = &self.field {
-            field.copy_from(&self.pipelines, &mut self.stream, old);
+        if let Some(old) = self.field.take() {
+            field.copy_from(&self.pipelines, &mut self.stream, &old);
+            self.old_field = OldField::Copying { _field: old, generation: self.generation };
         }
         self.adopt(field);
         Ok(())
@@ -90,6 +116,7 @@ impl GpuEngine {
                 self.field.take_if(|_| self.limits.lets_sleep());
                 return Ok(u64::MAX);
             };
+            self.old_field.free_after(survey.generation).await;
             let (room, since) = (room_around(cells, field.area), self.generation - survey.generation);
             let wanted = room_for(cells, self.stream.pacer.updates_in_round_trip(ANSWERING));
             if room < wanted.into() && !self.is_cramped {

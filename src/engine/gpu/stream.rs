@@ -13,7 +13,7 @@ use crate::geometry::{Point, Rect, Size};
 use crate::gpu::{Download, Gpu, GpuError, Submission};
 use crate::platform::Shared;
 
-/// In cell updates a second: an old integrated GPU, and a software adapter.
+/// In cell updates a second, with two states: an old integrated GPU, and a software adapter.
 const SLOWEST_CARD: f64 = 1e11;
 const SLOWEST_SOFTWARE: f64 = 4e9;
 
@@ -85,7 +85,8 @@ impl Stream {
         let gpu = &pipelines.gpu;
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let [passes_run, totals] = [size_of::<u32>(), size_of::<Totals>()].map(|size| gpu.buffer(size as u64, usage));
-        let slowest_rate = if gpu.is_software() { SLOWEST_SOFTWARE } else { SLOWEST_CARD };
+        let slowest_rate =
+            if gpu.is_software() { SLOWEST_SOFTWARE } else { SLOWEST_CARD } / pipelines.rule.planes() as f64;
         Self {
             pipelines: Shared::clone(pipelines),
             pacer: Pacer::new(gpu.round_trip.as_secs_f64(), slowest_rate),

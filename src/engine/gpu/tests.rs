@@ -1,17 +1,20 @@
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::kernel::Form;
 use super::source::Chore;
 use super::*;
 use crate::engine::tests::{after, follows, world};
 use crate::engine::{Options, Simulation};
 use crate::geometry::{Size, Topology};
-use crate::pattern::World;
+use crate::gpu::TestCard;
+use crate::pattern::{Density, Soup, World};
 use crate::platform::block_on;
 use crate::rule::Rule;
 use crate::rule::logic::Gates;
 use crate::testing;
 
 fn with(gpu: &Gpu, kernel: Kernel, limits: Option<SheetLimits>) -> Options {
-    let gpu_plan = Plan { kernel: KernelChoice::Fixed(kernel), limits };
+    let gpu_plan = Plan { kernel: KernelChoice::Fixed(kernel), limits, ..Plan::default() };
     Options { gpu: Some(gpu.clone()), gpu_plan, ..Options::default().engine(EngineKind::Gpu) }
 }
 
@@ -20,12 +23,12 @@ fn forms(gpu: &Gpu) -> Vec<Kernel> {
     let mut kernels = vec![
         Kernel::SINGLE,
         Kernel::new(Form::Portable, 1, 4),
-        Kernel { gates: Gates::Ternary, turns: 1, ..Kernel::new(Form::Portable, 2, 2) },
+        Kernel { gates: Gates::Ternary, turns: 1, trims_overlap: true, ..Kernel::new(Form::Portable, 2, 2) },
     ];
     if gpu.device.features().contains(wgpu::Features::SUBGROUP) {
         kernels.extend([
             Kernel { turns: 4, ..Kernel::new(Form::Subgroup, 1, 4) },
-            Kernel { gates: Gates::Fused, ..Kernel::new(Form::Packed, 2, 4) },
+            Kernel { gates: Gates::Fused, trims_overlap: true, ..Kernel::new(Form::Packed, 2, 4) },
         ]);
     }
     kernels
@@ -188,27 +191,98 @@ fn a_picture_wider_than_any_texture_is_made_on_the_host() {
 }
 
 #[test]
-fn a_lost_device_is_an_error_and_not_a_panic() {
-    if let Some(gpu) = testing::gpus().first() {
+fn a_lost_device_is_an_error_that_leaves_the_last_known_cells_to_be_read() {
+    for gpu in testing::gpus() {
         let world = world("bo$2bo$3o!").with_topology(Topology::torus(Size::square(50)).unwrap());
-        let mut simulation = Simulation::new(&world, &with(gpu, Kernel::SINGLE, None)).unwrap();
+        let mut simulation = Simulation::new(&world, &with(&gpu, Kernel::SINGLE, None)).unwrap();
         simulation.advance(4).unwrap();
+        simulation.clear(Rect::new(3, 3, 1, 1)).unwrap();
         gpu.device.destroy();
-        assert!(matches!(simulation.advance(4), Err(EngineError::Gpu(_))));
-        assert!(matches!(simulation.world(), Err(EngineError::Gpu(_))));
+        for _ in 0..2 {
+            assert!(matches!(simulation.advance(4), Err(EngineError::Gpu(_))));
+            assert!(matches!(simulation.draw(&world.pattern), Err(EngineError::Gpu(_))));
+        }
+        let moved = world.pattern.translated(1, 1).outside(Rect::new(3, 3, 1, 1));
+        assert_eq!(simulation.world(), Ok(World { generation: 4, ..world.with_pattern(moved) }));
+    }
+}
+
+/// The outcome of 200 generations of a soup that can sleep, with some text replaced in every shader.
+fn with_flaw(gpu: &Gpu, kernel: KernelChoice, flaw: (&'static str, &'static str)) -> Result<String, EngineError> {
+    let limits = Some(SheetLimits { least_to_sleep: 0, ..SheetLimits::of(gpu) });
+    let gpu_plan = Plan { kernel, limits, flaw: Some(flaw), ..Plan::default() };
+    let empty = grid('T', Size::new(900, 500), Rule::LIFE);
+    let soup = empty.with_pattern(Soup::new(empty.topology.area(), Density::HALF, 1).to_pattern(Rule::LIFE));
+    let mut simulation = Simulation::new(&soup, &Options { gpu_plan, ..with(gpu, Kernel::SINGLE, None) })?;
+    simulation.advance(200)?;
+    assert!(simulation.world()? == after(&soup, &Options::default(), 200));
+    Ok(simulation.0.kernel())
+}
+
+#[test]
+fn a_kernel_with_a_broken_seam_or_broken_sleep_is_refused() {
+    let Some(gpu) = testing::card(TestCard::default()) else { return };
+    let kernel = Kernel::candidates(&gpu, Rule::LIFE)[0];
+    // Only the first subgroup of each workgroup takes its western halo from the wrong strip.
+    let seam = ("max(first, 1u) - 1u", "max(first, 1u) - u32(subgroup != 0u)");
+    let sleep = ("is_calm[index] = u32(row == end)", "is_calm[index] = 1u");
+    let fixed = KernelChoice::Fixed(kernel);
+    assert_eq!(with_flaw(&gpu, fixed, ("no such text", "")), Ok(kernel.to_string()));
+    for flaw in [seam, sleep] {
+        assert_eq!(with_flaw(&gpu, fixed, flaw), Err(GpuError::WrongResult(kernel.to_string()).into()), "{flaw:?}");
     }
 }
 
 #[test]
+fn a_run_falls_back_from_kernels_that_do_not_compile() {
+    let Some(gpu) = testing::card(TestCard::default()) else { return };
+    let at_once = KernelChoice::Fastest(std::time::Duration::ZERO);
+    assert!(with_flaw(&gpu, at_once, ("subgroupAny", "noSuchFunction")).unwrap().starts_with("portable"));
+    assert_eq!(with_flaw(&gpu, at_once, ("fn walk", "fn stroll")), Ok(Kernel::SINGLE.to_string()));
+    assert!(testing::take_complaints().iter().any(|notice| notice.starts_with("not using the kernel")));
+}
+
+#[test]
+fn one_generation_of_many_sheets_is_split_among_submissions() {
+    let Some(gpu) = testing::card(TestCard::default()) else { return };
+    let pipelines = Shared::new(Pipelines::new(gpu.clone(), Rule::LIFE, Border::Walls));
+    let limits = SheetLimits { side: 200, texels: 800, least_to_sleep: u32::MAX };
+    let mut field = block_on(Field::new(&pipelines, Rect::centred(Size::square(1000)), limits)).unwrap();
+    let stepper = block_on(pipelines.compile(Kernel::SINGLE)).unwrap();
+    let mut submissions_for_a_step = |stream: &mut Stream| {
+        let before = gpu.counts.submissions.load(Relaxed);
+        block_on(field.step(&pipelines, stream, &stepper, 0)).and_then(|()| block_on(stream.finish())).unwrap();
+        gpu.counts.submissions.load(Relaxed) - before
+    };
+    // The first step also refreshes the margins.
+    submissions_for_a_step(&mut Stream::new(&pipelines));
+    // A card on which each sheet takes a second, as far as is known.
+    let mut stream = Stream::new(&pipelines);
+    stream.pacer = pacer::Pacer::new(0.0, Work::reading(0).updates);
+    assert!(submissions_for_a_step(&mut stream) >= 4);
+}
+
+#[test]
+fn a_population_past_32_bits_is_added_up_whole() {
+    let Some(gpu) = testing::gpus().into_iter().next() else { return };
+    // As if each cell were 2^19 of them, so that a small field overflows the low word.
+    let gpu_plan =
+        Plan { flaw: Some(("add_count(0u, counts.x)", "add_count(0u, counts.x << 19u)")), ..Plan::default() };
+    let full = grid('T', Size::square(640), Rule::LIFE);
+    let mut simulation = Simulation::new(&full, &Options { gpu_plan, ..with(&gpu, Kernel::SINGLE, None) }).unwrap();
+    simulation.fill(Soup::new(full.topology.area(), Density::new(1.0).unwrap(), 0)).unwrap();
+    assert_eq!(simulation.population(), Ok((640 * 640) << 19));
+}
+
+#[test]
 fn every_shader_translates_for_metal_and_direct3d() {
-    use Chore::*;
     for rule in [Rule::LIFE, "Star Wars".parse().unwrap(), "B02a/S1".parse().unwrap()] {
-        let kernels = [Form::Portable, Form::Subgroup, Form::Packed].map(|form| Kernel::new(form, 2, 4));
+        let trimming = |form| Kernel { trims_overlap: true, ..Kernel::new(form, 2, 4) };
+        let kernels = [Form::Portable, Form::Subgroup, Form::Packed].map(trimming);
         for kernel in kernels.into_iter().chain([Kernel::SINGLE]) {
             testing::assert_translates(&kernel.wgsl(rule, Border::Walls, false));
         }
-        testing::assert_translates(&source::sleep_wgsl(rule));
-        for chore in [Gather, Fill, Survey, Count] {
+        for chore in Chore::ALL {
             testing::assert_translates(&chore.wgsl(rule, Border::Wraps));
         }
     }

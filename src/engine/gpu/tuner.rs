@@ -15,7 +15,7 @@ use super::tournament::{self, Entrant, Stopwatch, Tournament};
 use super::tuning_cache::CacheEntry;
 use crate::engine::{EngineError, Seconds};
 use crate::geometry::Size;
-use crate::gpu::GpuError;
+use crate::gpu::{Gpu, GpuError};
 use crate::platform::Shared;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -202,7 +202,7 @@ impl Tuner {
         for (stepper, Entrant { lanes, .. }) in [(&defender, champion), (&attacker, challenger)] {
             if keep_going() {
                 sheet.cut_for(&self.pipelines.gpu, stream, Tuning { kernel: stepper.kernel, lanes });
-                times.push(time(&self.pipelines, sheet, stepper, stopwatch).await?);
+                times.push(time(&self.pipelines.gpu, stream, sheet, stepper, stopwatch).await?);
             }
         }
         self.timing_time += began.elapsed();
@@ -223,19 +223,19 @@ impl Tuner {
 
 /// The time for a generation. Every dispatch reads the same texture, so the cells do not move on.
 async fn time(
-    pipelines: &Pipelines,
+    gpu: &Gpu,
+    stream: &mut Stream,
     sheet: &Sheet,
     stepper: &Stepper,
     mut stopwatch: Stopwatch,
 ) -> Result<Seconds, GpuError> {
-    let gpu = &pipelines.gpu;
     loop {
-        let mut encoder = gpu.encoder();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let pass = stream.pass();
         pass.set_pipeline(&stepper.pipelines[0]);
-        (0..stopwatch.dispatches).for_each(|_| sheet.step(gpu, &mut pass, stepper.kernel));
-        drop(pass);
-        if let Some(time) = stopwatch.read(gpu.run(encoder).await?.as_secs_f64()) {
+        (0..stopwatch.dispatches).for_each(|_| sheet.step(gpu, pass, stepper.kernel));
+        let submitted = stream.flush().map_or_else(Instant::now, |submission| submission.at);
+        stream.finish().await?;
+        if let Some(time) = stopwatch.read(submitted.elapsed().as_secs_f64()) {
             return Ok(time / f64::from(stepper.kernel.depth));
         }
     }
