@@ -68,7 +68,9 @@ fn devices() -> impl Iterator<Item = Gpu> {
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });
-    ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute)
+    let gpus = ADAPTERS.iter().filter_map(|adapter| block_on(Gpu::on(adapter)).ok()).filter(|gpu| gpu.can_compute);
+    // Dropping an OpenGL device deletes the vertex array that their context has bound, and then no other can draw.
+    gpus.inspect(|gpu| std::mem::forget((gpu.info.backend == wgpu::Backend::Gl).then(|| gpu.device.clone())))
 }
 
 /// The first device, posing as a discrete card.

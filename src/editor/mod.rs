@@ -125,11 +125,9 @@ impl Editor {
         !self.route.is_empty() && !self.is_running
     }
 
-    /// How much of a run's present step is done, while one is under way.
-    pub fn share_of_step(&self) -> Option<f32> {
-        let done = |generation: u64| generation.saturating_sub(self.departure) as f32;
-        (self.is_running && !self.route.is_empty())
-            .then(|| done(self.runner.generation()) / done(self.target.generation))
+    /// Whether a step of a run is under way.
+    pub fn is_within_step(&self) -> bool {
+        self.is_running && !self.route.is_empty()
     }
 
     /// Where the user takes the editor to be: at the end of any move in time.

@@ -132,7 +132,8 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
 
     let soup = Soup::new(Rect::centred(Size::square(800)), Density::HALF, 1);
     for topology in [Topology::torus(Size::square(800)).unwrap(), Topology::PLANE] {
-        let Some(gpu) = testing::card(Default::default()).map(Gpu::beside_a_window) else { return };
+        let Some(mut gpu) = testing::card(Default::default()) else { return };
+        gpu.has_window = true;
         let start = World::default().with_topology(topology);
         let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
         let mut editor = Editor::on(start.clone(), Some(soup), options);

@@ -31,9 +31,10 @@ impl GpuError {
 
     /// wgpu gives up a device that runs out of memory anywhere but in making a resource, and says so only in words.
     pub(super) fn lost(why: &str) -> Self {
-        match why.to_lowercase().contains("out of memory") {
-            true => Self::OutOfMemory,
-            false => Self::failed(format!("device lost {why}")),
+        match why.to_lowercase() {
+            why if why.contains("out of memory") => Self::OutOfMemory,
+            why if why.is_empty() || why == "device is lost" => Self::failed("device lost"),
+            _ => Self::failed(format!("device lost: {why}")),
         }
     }
 }

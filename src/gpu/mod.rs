@@ -86,6 +86,15 @@ impl Gpu {
     }
 
     pub async fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
+        Self::request(adapter, false).await
+    }
+
+    /// A device on which no wait keeps another thread from presenting.
+    pub async fn for_a_window(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
+        Self::request(adapter, true).await
+    }
+
+    async fn request(adapter: &wgpu::Adapter, has_window: bool) -> Result<Self, GpuError> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::SUBGROUP,
             required_limits: adapter.limits(),
@@ -105,7 +114,7 @@ impl Gpu {
             info,
             can_compute: adapter::can_compute(adapter),
             round_trip: Duration::ZERO,
-            has_window: false,
+            has_window,
             counts: Arc::default(),
             test_card: None,
             fault,
@@ -118,11 +127,6 @@ impl Gpu {
             Some(card) => gpu.posing_as(card),
             None => gpu,
         })
-    }
-
-    /// From now on, no wait keeps another thread from presenting.
-    pub fn beside_a_window(self) -> Self {
-        Self { has_window: true, ..self }
     }
 
     pub fn is_software(&self) -> bool {

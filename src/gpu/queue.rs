@@ -54,7 +54,7 @@ impl Gpu {
         let (commands, _held) = (encoder.finish(), self.hold_submissions());
         let (number, card) = (Some(count(&self.counts.submissions)), self.test_card.unwrap_or_default());
         if card.lost_at == number {
-            self.fail(GpuError::lost("on cue"));
+            self.fail(GpuError::lost(""));
             self.device.destroy();
         }
         let at = Instant::now();
@@ -133,7 +133,7 @@ impl Gpu {
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_) | Err(PollError::Timeout)) => self.check(),
             Ok(Err(error)) => Err(self.fail(GpuError::failed(error))),
-            Err(_) => Err(self.fail(GpuError::lost("during a wait"))),
+            Err(_) => Err(self.fail(GpuError::lost(""))),
         }
     }
 

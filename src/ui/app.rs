@@ -80,8 +80,8 @@ pub(super) struct App {
     /// As the user last asked, which the worker may not have heard yet.
     pub is_running: bool,
     pub pace: Pace,
-    /// How much of a long step is done.
-    pub share_of_step: Option<f32>,
+    /// The generation that a long step has got to, ahead of the picture.
+    pub within_step: Option<u64>,
     pub stops_at_fate: bool,
     pub adapter: String,
     pub meter: Meter,
@@ -120,7 +120,7 @@ impl App {
             is_caught_up: true,
             is_running: false,
             pace: Pace::default(),
-            share_of_step: None,
+            within_step: None,
             stops_at_fate: false,
             adapter: String::new(),
             meter: Meter::default(),
@@ -221,7 +221,7 @@ impl App {
     /// Takes in the news from the worker and the jobs, and returns the latest picture.
     pub fn catch_up(&mut self) -> Option<Frame> {
         let news = self.worker.take_news();
-        self.share_of_step = news.share_of_step.or(self.share_of_step.filter(|_| news.status.is_none()));
+        self.within_step = news.within_step.or(self.within_step.filter(|_| news.status.is_none()));
         if let Some(status) = news.status {
             self.is_caught_up = news.commands_done == self.worker.commands_sent;
             self.is_running &= status.is_running || !self.is_caught_up;
@@ -249,11 +249,10 @@ impl App {
         }
         self.leave_if_ready();
         self.populations.record(self.status.counted_at, self.status.extent.population.total);
-        match self.share_of_step {
-            _ if !self.status.is_busy() => self.meter = Meter::default(),
-            None => self.meter.record(self.status.now.generation),
-            // The picture stands still, so the figures are those of the steps before.
-            Some(_) => {}
+        if self.status.is_busy() {
+            self.meter.record(self.within_step.unwrap_or(self.status.now.generation), news.frame.is_some())
+        } else {
+            self.meter = Meter::default()
         }
         news.frame
     }

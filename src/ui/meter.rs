@@ -9,13 +9,13 @@ use web_time::Instant;
 const SPAN: Duration = Duration::from_millis(1500);
 const MOST_POINTS: usize = 2000;
 
-/// When recent pictures were shown, and of which generation.
+/// Recent redraws: when each was, the generation that had been reached, and whether it had a new picture.
 #[derive(Default)]
-pub(super) struct Meter(VecDeque<(Instant, u64)>);
+pub(super) struct Meter(VecDeque<(Instant, u64, bool)>);
 
 impl Meter {
-    pub fn record(&mut self, generation: u64) {
-        self.0.push_back((Instant::now(), generation));
+    pub fn record(&mut self, generation: u64, is_new_picture: bool) {
+        self.0.push_back((Instant::now(), generation, is_new_picture));
         while self.0.len() > 2 && self.0[0].0.elapsed() > SPAN {
             self.0.pop_front();
         }
@@ -23,7 +23,7 @@ impl Meter {
 
     fn per_second(&self, amount: impl Fn(u64) -> f64) -> f64 {
         match (self.0.front(), self.0.back()) {
-            (Some(&(start, first)), Some(&(end, last))) if end > start => {
+            (Some(&(start, first, _)), Some(&(end, last, _))) if end > start => {
                 amount(last.saturating_sub(first)) / (end - start).as_secs_f64()
             }
             _ => 0.0,
@@ -31,7 +31,7 @@ impl Meter {
     }
 
     pub fn frames(&self) -> f64 {
-        self.per_second(|_| self.0.len() as f64 - 1.0)
+        self.per_second(|_| self.0.iter().skip(1).filter(|&&(.., is_new_picture)| is_new_picture).count() as f64)
     }
 
     pub fn generations(&self) -> f64 {

@@ -50,7 +50,7 @@ impl Screen {
         let instance = super::host::instance(display.clone()).await;
         let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
         let adapter = gpu::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
-        let gpu = Gpu::on(&adapter).await?.beside_a_window();
+        let gpu = Gpu::for_a_window(&adapter).await?;
 
         let mut configuration =
             surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;

@@ -36,8 +36,8 @@ pub(super) struct News {
     pub replies: Vec<Reply>,
     /// How many commands the status takes account of.
     pub commands_done: u64,
-    /// How much of a long step is done.
-    pub share_of_step: Option<f32>,
+    /// The generation that a long step has got to, ahead of the picture.
+    pub within_step: Option<u64>,
     /// A run waits for the window to take this news.
     holds_up_the_run: bool,
 }
@@ -140,15 +140,15 @@ impl Work {
             self.owes_news |= self.obey_commands().await;
             self.count_frame();
             let has_worked = self.work().await;
-            match self.editor.share_of_step() {
-                None if has_worked || self.owes_news => self.publish(has_worked).await,
-                Some(share) if self.step_began.elapsed() > LONG_STEP => {
-                    if self.owes_news {
-                        self.publish(false).await;
-                    }
-                    self.tell(|news| news.share_of_step = Some(share));
+            if !self.editor.is_within_step() {
+                if has_worked || self.owes_news {
+                    self.publish(has_worked).await;
                 }
-                _ => {}
+            } else if self.step_began.elapsed() > LONG_STEP {
+                if self.owes_news {
+                    self.publish(false).await;
+                }
+                self.tell(|news| news.within_step = Some(self.editor.now().generation));
             }
             if let Some(world) = self.editor.take_forecast_request().await {
                 let shared = Arc::clone(&self.shared);
@@ -232,7 +232,7 @@ impl Work {
         let replies = self.editor.take_replies();
         self.tell(|news| {
             (news.status, news.frame, news.commands_done) = (status, frame, self.commands_done);
-            (news.share_of_step, news.holds_up_the_run) = (None, news.holds_up_the_run || has_moved_on);
+            (news.within_step, news.holds_up_the_run) = (None, news.holds_up_the_run || has_moved_on);
             news.replies.extend(replies);
         });
     }

@@ -259,6 +259,9 @@ impl Engine for GpuEngine {
 
     async fn queue_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         self.gpu().check()?;
+        let cells = self.field.as_ref().map_or(0, |field| field.area.area());
+        let work = Work::stepping(cells, target.saturating_sub(self.generation).try_into().unwrap_or(u32::MAX));
+        self.stream.keeps_together = self.gpu().has_window && self.stream.pacer.would_queue_at_once(work);
         while self.generation < target {
             let Some(field) = &mut self.field else {
                 self.generation = target;

@@ -110,6 +110,11 @@ impl Pacer {
         self.dense_rate * LONGEST_SUBMISSION
     }
 
+    /// Whether the work would all be in flight at once anyway, so that splitting it would gain a window nothing.
+    pub fn would_queue_at_once(&self, work: Work) -> bool {
+        work.updates <= SUBMISSIONS_IN_FLIGHT * self.usual_updates()
+    }
+
     /// The updates that the card does while the host hears from it, and takes `answering` to give it more.
     pub fn updates_in_round_trip(&self, answering: Seconds) -> f64 {
         self.rate * (self.round_trip + answering)

@@ -66,6 +66,8 @@ struct InFlight {
 pub(super) struct Stream {
     pipelines: Shared<Pipelines>,
     pub pacer: Pacer,
+    /// The present steps are a window's frame, and short enough for one submission.
+    pub keeps_together: bool,
     began: Instant,
     batch: Option<Batch>,
     in_flight: VecDeque<InFlight>,
@@ -90,6 +92,7 @@ impl Stream {
         Self {
             pipelines: Shared::clone(pipelines),
             pacer: Pacer::new(gpu.round_trip.as_secs_f64(), slowest_rate),
+            keeps_together: false,
             began: Instant::now(),
             batch: None,
             in_flight: VecDeque::new(),
@@ -136,7 +139,7 @@ impl Stream {
     /// Starts a new submission if `work` would overfill this one, and waits if enough is in flight.
     /// Returns how many such pieces of work now fit, which is at least one.
     pub async fn make_space(&mut self, work: Work) -> Result<u64, GpuError> {
-        self.make_space_within(Pacer::usual_updates, work).await
+        self.make_space_within(if self.keeps_together { Pacer::most_updates } else { Pacer::usual_updates }, work).await
     }
 
     /// A pass for work that goes with the steps before it, and joins their submission unless that would be too long.

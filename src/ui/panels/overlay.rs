@@ -98,8 +98,9 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
         });
     } else if let Some(area) = app.field.selection {
         float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
-    } else if let Some(share) = app.share_of_step {
-        progress(ui, app, app.pace.next_after(app.status.now.generation), share);
+    } else if let Some(reached) = app.within_step {
+        let step = app.pace.generations();
+        progress(ui, app, app.pace.next_after(reached), (reached % step) as f32 / step as f32);
     }
     if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.now.generation > 0) {
         caption(ui, verdict.clone());
