@@ -79,6 +79,25 @@ fn the_gpu_engine_saves_its_last_checkpoint_when_the_card_is_lost_or_skips_its_w
 }
 
 #[test]
+fn a_card_that_is_lost_in_the_middle_of_an_analysis_leaves_a_true_generation_and_no_experiment() {
+    if !has(Tool::Adapter) {
+        return;
+    }
+    let folder = Folder::new();
+    for submission in 10..30 {
+        let card = format!(r#"{{"lost_at": {submission}}}"#);
+        let outcome = on_card(&folder, &card, "run r-pentomino --until-settled --engine gpu -o last.rle");
+        assert_eq!(outcome.code, Some(1), "{}", outcome.stderr);
+        let generation = &folder.json("run last.rle -g 0")["generation"];
+        assert_eq!(
+            folder.read("last.rle"),
+            folder.run(&format!("run r-pentomino -g {generation} -o -")).stdout,
+            "{card}"
+        );
+    }
+}
+
+#[test]
 fn a_soup_too_large_for_the_card_runs_on_the_cpu_or_is_refused() {
     if has(Tool::Adapter) {
         let (folder, card) = (Folder::new(), r#"{"memory": 1000000}"#);

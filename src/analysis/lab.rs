@@ -19,13 +19,22 @@ pub(crate) struct Lab<'a> {
     pub runner: Runner,
     /// The furthest generation that the main run has reached.
     pub progress: u64,
+    /// The main run's cells as last read, which are all that there is of it while the engine has an experiment.
+    main_world: Option<World>,
+    has_experiment: bool,
     keep_going: Box<dyn FnMut(u64) -> bool + 'a>,
 }
 
 impl<'a> Lab<'a> {
     /// `keep_going` is told the progress every few milliseconds.
     pub fn new(runner: Runner, keep_going: impl FnMut(u64) -> bool + 'a) -> Self {
-        Self { progress: runner.generation(), runner, keep_going: Box::new(keep_going) }
+        Self {
+            progress: runner.generation(),
+            runner,
+            main_world: None,
+            has_experiment: false,
+            keep_going: Box::new(keep_going),
+        }
     }
 
     pub fn on_cpu(world: &World, keep_going: impl FnMut(u64) -> bool + 'a) -> Result<Self, EngineError> {
@@ -44,7 +53,13 @@ impl<'a> Lab<'a> {
         })
     }
 
+    /// Where the main run had got to, if the engine holds something else.
+    pub fn main_run_set_aside(&mut self) -> Option<World> {
+        self.main_world.take_if(|_| self.has_experiment)
+    }
+
     pub fn load(&mut self, world: &World) -> Result<(), Halt> {
+        self.has_experiment = true;
         Ok(block_on(self.runner.load(&world.pattern, world.generation))?)
     }
 
@@ -59,6 +74,8 @@ impl<'a> Lab<'a> {
     }
 
     fn step(&mut self, generations: u64, is_progress: bool) -> Result<(), Halt> {
+        self.has_experiment = !is_progress;
+        self.main_world.take_if(|_| is_progress);
         let before = self.runner.generation();
         let mut watch = |generation| {
             self.progress = if is_progress { generation } else { self.progress };
@@ -73,7 +90,11 @@ impl<'a> Lab<'a> {
     }
 
     pub fn world(&mut self) -> Result<World, Halt> {
-        Ok(block_on(self.runner.world())?)
+        let world = block_on(self.runner.world())?;
+        if !self.has_experiment {
+            self.main_world = Some(world.clone());
+        }
+        Ok(world)
     }
 
     pub fn after(&mut self, world: &World, generations: u64) -> Result<World, Halt> {

@@ -68,17 +68,20 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         drop(scene);
         lab.run(generations).map(|()| None)
     };
+    let set_aside = lab.main_run_set_aside().filter(|_| outcome.is_err());
     let mut simulation = Simulation(lab.runner);
-    let mut read = || {
-        let extent = block_on(simulation.0.extent())?;
-        Ok((extent, destination.as_ref().map(|_| simulation.world()).transpose()?))
+    let mut read = || match set_aside.clone() {
+        Some(world) => Ok((world.generation, world.pattern.extent(), Some(world))),
+        None => {
+            let extent = block_on(simulation.0.extent())?;
+            Ok((simulation.generation(), extent, destination.as_ref().map(|_| simulation.world()).transpose()?))
+        }
     };
-    let ((extent, world), outcome) = match read() {
+    let ((generation, extent, world), outcome) = match read() {
         // A GPU that is lost now goes back to its last checkpoint, like one that is lost during the run.
         Err(error @ EngineError::Gpu(_)) => (read()?, Err(Halt::Failed(error))),
         state => (state?, outcome),
     };
-    let generation = simulation.generation();
     let stopped_at = || format!("at generation {}", grouped(generation));
 
     let Extent { population: Population { total, in_state_one }, bounds } = extent;

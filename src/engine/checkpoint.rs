@@ -120,10 +120,13 @@ impl Checkpointed {
                 is_due = began.elapsed() >= time_left;
                 if is_due { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
+            let setup_before = self.setup_time();
             self.engine.queue_to(target, &mut timed_watch).await?;
-            self.stepping_time += began.elapsed();
+            self.stepping_time += began.elapsed().saturating_sub(self.setup_time() - setup_before);
             if !is_due {
                 return Ok(());
+            } else if self.stepping_time < between {
+                continue;
             }
             let (extent, began) = (self.engine.extent().await?, Instant::now());
             if extent.most_bytes(self.setting.rule.planes()) <= self.room().into() {
@@ -171,9 +174,8 @@ impl Engine for Checkpointed {
         self.engine.set_memory(bytes);
     }
 
-    async fn warm_up(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let outcome = self.engine.warm_up(target, watch).await;
-        self.guard(outcome).await
+    fn setup_time(&self) -> Duration {
+        self.engine.setup_time()
     }
 
     async fn queue_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
@@ -194,6 +196,18 @@ impl Engine for Checkpointed {
         self.guard(outcome).await?;
         self.record(self.generation(), Entry::Edit(edit.clone()));
         Ok(())
+    }
+
+    /// The cells are noted first, so that they are the ones to come back if the device is lost on their way up.
+    async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.reset(generation);
+        self.record(generation, Entry::Edit(Edit::Blend(pattern.clone(), Blend::Draw)));
+        let outcome = self.engine.load(pattern, generation).await;
+        let outcome = self.guard(outcome).await;
+        if outcome.is_err() && !self.engine.gpu().is_lost() {
+            self.reset(generation);
+        }
+        outcome
     }
 
     /// All of the cells make a checkpoint, whoever asked for them.

@@ -1,6 +1,6 @@
 //! Notices when a finite grid has come back to cells that it had before, so that a far run can skip whole laps.
 
-use super::{Digest, Engine, EngineError, EngineKind, Seconds};
+use super::{Digest, Engine, EngineError, EngineKind, Seconds, Setting};
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 
@@ -52,10 +52,16 @@ pub(super) struct Laps {
 
 impl Laps {
     /// If the cells are exactly those at the mark, moves `engine` on by all the whole laps before `target`, and says so.
-    pub async fn look(&mut self, engine: &mut dyn Engine, target: u64) -> Result<bool, EngineError> {
+    pub async fn look(&mut self, engine: &mut dyn Engine, target: u64, setting: Setting) -> Result<bool, EngineError> {
         let (generation, Some(digest)) = (engine.generation(), engine.digest().await?) else { return Ok(false) };
         match &self.mark {
             Some(mark) if mark.digest == digest => {
+                // The proof takes two copies of the cells, and a card may hold more than the host can.
+                if engine.kind() == EngineKind::Gpu
+                    && 2 * engine.extent().await?.most_bytes(setting.rule.planes()) > setting.memory.into()
+                {
+                    return Ok(false);
+                }
                 let (cells, lap) = (engine.snapshot(Rect::EVERYTHING).await?, generation - mark.generation);
                 if mark.cells.as_ref() == Some(&cells) {
                     engine.set_generation(target - (target - generation) % lap);

@@ -13,6 +13,7 @@ pub(crate) mod simd;
 mod simulation;
 
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -162,9 +163,9 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     /// Changes how much of the host's memory it may hold.
     fn set_memory(&mut self, bytes: u64);
 
-    /// Does now any compiling that the way to `target` would start with, so that the steps can be timed alone.
-    async fn warm_up(&mut self, _target: u64, _watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        Ok(())
+    /// How long its steps have been held up by compiling and checking kernels, which a timing should leave out.
+    fn setup_time(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// Steps until `target`, or until `watch` breaks.

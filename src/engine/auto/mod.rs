@@ -102,28 +102,46 @@ impl Auto {
         self.engine.set_memory(self.free_memory());
     }
 
-    /// Moves the running engine's `cells` to another. If that cannot take them, nothing changes.
+    /// Frees the resting engines' memory, and returns whether they had any.
+    fn drop_caches(&mut self) -> bool {
+        let had_any = self.free_memory() < self.setting.memory;
+        self.resting.retain(|engine| engine.host_bytes() == 0);
+        self.engine.set_memory(self.setting.memory);
+        had_any
+    }
+
+    /// Moves the running engine's `cells` to another. If that cannot take them, they stay where they are.
     async fn hand_over(&mut self, kind: EngineKind, cells: &Pattern) -> bool {
-        let outcome = async {
-            let mut next = self.start(kind).await?;
-            next.set_memory(self.free_memory().saturating_sub(self.engine.host_bytes()));
-            if let Err(error) = next.load(cells, self.engine.generation()).await {
-                self.rest(next);
-                return Err(error);
+        loop {
+            let Err(error) = self.try_hand_over(kind, cells).await else { return true };
+            log::debug!("{kind} cannot take the cells: {error}");
+            match error {
+                EngineError::OutOfMemory { .. } if self.drop_caches() => continue,
+                // It might hold them if it had the whole budget.
+                EngineError::OutOfMemory { .. } if self.engine.host_bytes() > 0 => return false,
+                EngineError::Gpu(GpuError::Failed(_)) => log::warn!("not using the GPU: {error}"),
+                _ => {}
             }
-            log::debug!("generation {}: {} hands over to {kind}", next.generation(), self.engine.kind());
-            let old = std::mem::replace(&mut self.engine, next);
-            self.rest(old);
-            self.race.restart_turn();
-            Ok(())
-        };
-        match outcome.await {
-            Ok(()) => return true,
-            Err(EngineError::Gpu(error @ GpuError::Failed(_))) => log::warn!("not using the GPU: {error}"),
-            Err(error) => log::debug!("{kind} cannot take the cells: {error}"),
+            self.race.set_aside(kind);
+            return false;
         }
-        self.race.set_aside(kind);
-        false
+    }
+
+    async fn try_hand_over(&mut self, kind: EngineKind, cells: &Pattern) -> Result<(), EngineError> {
+        let mut next = self.start(kind).await?;
+        next.set_memory(self.free_memory().saturating_sub(self.engine.host_bytes()));
+        if let Err(error) = next.load(cells, self.engine.generation()).await {
+            // What HashLife made of some of the cells is of no use.
+            if kind == EngineKind::Gpu {
+                self.rest(next);
+            }
+            return Err(error);
+        }
+        log::debug!("generation {}: {} hands over to {kind}", next.generation(), self.engine.kind());
+        let old = std::mem::replace(&mut self.engine, next);
+        self.rest(old);
+        self.race.restart_turn();
+        Ok(())
     }
 
     /// All the cells. Those on a card may be too many for the host.
@@ -141,9 +159,7 @@ impl Auto {
         if !is_full && !matches!(error, EngineError::EdgeOfPlane | EngineError::Gpu(_)) {
             return Err(error);
         }
-        if is_full && self.free_memory() < self.setting.memory {
-            self.resting.retain(|engine| engine.host_bytes() == 0);
-            self.engine.set_memory(self.setting.memory);
+        if is_full && self.drop_caches() {
             return Ok(());
         }
         let Ok(cells) = self.cells().await else { return Err(error) };
@@ -170,7 +186,7 @@ impl Auto {
 
     /// Hands `cells` to the first of `successors` that can take them, and returns whether any could.
     async fn move_on(&mut self, successors: &[EngineKind], cells: &Pattern) -> Result<bool, EngineError> {
-        // The engine that failed may have filled the budget, so it makes way first. A card's memory is in nobody's way.
+        // The running engine may have filled the budget, so it makes way first. A card's memory is in nobody's way.
         let (failed, generation) = (self.kind(), self.generation());
         let is_card = |gpu: &Gpu| failed == EngineKind::Gpu && gpu.class == Class::Discrete;
         let makes_way = !self.options.gpu.as_ref().is_some_and(is_card);
@@ -229,24 +245,19 @@ impl Auto {
 
     /// Steps until the turn ends, or `stop`. Returns false if `watch` has stopped the run.
     async fn take_turn(&mut self, stop: u64, watch: &mut Watch<'_>) -> Result<bool, EngineError> {
-        let mut goes_on = true;
-        let mut watch = |generation| {
-            goes_on &= watch(generation).is_continue();
-            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        self.engine.warm_up(stop, &mut watch).await?;
-        self.race.is_gpu_warm |= self.kind() == EngineKind::Gpu;
-
-        let (began, first) = (Instant::now(), self.generation());
+        let (began, first, setup_before, mut goes_on) =
+            (Instant::now(), self.generation(), self.engine.setup_time(), true);
         let (time_left, may_stop_idle) = (self.race.time_left_in_turn(self.kind()), self.race.may_stop_idle());
         let mut timed_watch = |generation: u64| {
-            watch(generation)?;
+            goes_on &= watch(generation).is_continue();
             let overrun = began.elapsed().as_secs_f64() - time_left;
             let is_over = overrun >= 0.0 && (may_stop_idle || generation > first || overrun > 4.0 * time_left);
-            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if is_over || !goes_on { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         self.engine.queue_to(stop, &mut timed_watch).await?;
-        self.race.record(self.generation() - first, began.elapsed().as_secs_f64());
+        let time = began.elapsed().saturating_sub(self.engine.setup_time() - setup_before);
+        self.race.record(self.generation() - first, time.as_secs_f64());
+        self.race.is_gpu_warm |= self.kind() == EngineKind::Gpu;
         Ok(goes_on)
     }
 
@@ -258,7 +269,9 @@ impl Auto {
         match self.race.end_turn(self.kind(), remaining) {
             Decision::HandBack(leader) => {
                 let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
-                self.hand_over(leader, &cells).await;
+                if !self.hand_over(leader, &cells).await && self.race.is_in(leader) {
+                    self.move_on(&[leader], &cells).await?;
+                }
             }
             Decision::Offer(offers) => {
                 for offer in offers {
@@ -339,10 +352,14 @@ impl Auto {
                 return Ok(());
             }
             self.stretch.fit(self.kind(), began.elapsed().as_secs_f64());
-            match laps.look(&mut *self.engine, target).await {
+            match laps.look(&mut *self.engine, target, self.setting).await {
                 Ok(true) => break,
                 Ok(false) => {}
-                Err(error) => self.recover(error).await?,
+                Err(error) => {
+                    // The run may go back to before the mark.
+                    laps = Laps::default();
+                    self.recover(error).await?;
+                }
             }
         }
         self.run(target, target, must_finish, watch).await

@@ -136,6 +136,20 @@ fn the_engines_share_one_budget_and_a_resting_cache_gives_way() {
 }
 
 #[test]
+fn a_loser_that_has_filled_the_budget_makes_way_for_the_leader() {
+    let soup = World::new(Soup::new(Rect::centred(Size::square(1500)), Density::HALF, 1).to_pattern(crate::Rule::LIFE));
+    let mut auto = Auto::on(&soup, None, 1 << 30);
+    let on_cpu = auto.host_bytes();
+    auto.race.record(1_000_000, 100.0);
+    let Decision::Offer(offers) = auto.race.end_turn(Cpu, 1) else { panic!("the leader is not on trial") };
+    assert!(block_on(auto.take_up(*offers.last().unwrap())).unwrap() && auto.kind() == HashLife);
+    auto.set_memory(auto.host_bytes().max(on_cpu) + on_cpu / 2);
+    auto.race.record(1, 100.0);
+    block_on(auto.judge(1)).unwrap();
+    assert_eq!((auto.kind(), auto.pattern()), (Cpu, soup.pattern));
+}
+
+#[test]
 fn whenever_the_device_is_lost_or_skips_its_work_no_step_or_edit_is() {
     let (empty, soup) = soup_on_a_torus(1024, "Life");
     let glider = Edit::Blend(world("bo$2bo$3o!").pattern, Blend::Toggle);

@@ -21,6 +21,7 @@ mod tuner;
 mod tuning_cache;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use web_time::Instant;
@@ -37,6 +38,7 @@ use crate::pattern::{Blend, Extent, Pattern, Tally, Viewport};
 use crate::platform::Shared;
 use field::Field;
 use inspect::Survey;
+use kernel::Tuning;
 use pacer::Work;
 use pipelines::{Pipelines, Stepper};
 use plane::OldField;
@@ -202,8 +204,10 @@ impl GpuEngine {
             end = end.min(self.make_room(depth.into()).await?);
         }
         let Some(field) = &mut self.field else { return Ok(true) };
+        // A new field may have changed the tuner's kernel, and the strips have to be this one's.
+        let tuning = Tuning { kernel: wish.best, ..self.tuner.tuning() };
         for sheet in field.sheets.iter_mut().filter(|_| stepper.kernel != Kernel::SINGLE) {
-            sheet.cut_for(&self.pipelines.gpu, &mut self.stream, self.tuner.tuning());
+            sheet.cut_for(&self.pipelines.gpu, &mut self.stream, tuning);
         }
         let fitting = self.stream.make_space(Work::stepping(field.area.area(), depth)).await?;
         let goes_on = watch(self.generation).is_continue();
@@ -253,8 +257,8 @@ impl Engine for GpuEngine {
         self.setting.memory = bytes;
     }
 
-    async fn warm_up(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        self.stepper_for(target, watch).await.map(drop)
+    fn setup_time(&self) -> Duration {
+        self.steppers.waiting_time + self.steppers.checking_time
     }
 
     async fn queue_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {

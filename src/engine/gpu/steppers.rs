@@ -42,8 +42,10 @@ pub(super) struct Steppers {
     pub will_sleep: bool,
     /// The cell updates done by a shallow kernel for want of a deeper one, since the last was compiled.
     shallow_updates: u128,
-    /// Spent beside the stepping, and in its place.
+    /// Spent beside the stepping.
     pub compiling_time: Duration,
+    /// Spent in its place: waiting for the compiler, and checking.
+    pub waiting_time: Duration,
     pub checking_time: Duration,
 }
 
@@ -76,6 +78,7 @@ impl Steppers {
             will_sleep: false,
             shallow_updates: 0,
             compiling_time: Duration::ZERO,
+            waiting_time: Duration::ZERO,
             checking_time: Duration::ZERO,
         }
     }
@@ -90,6 +93,7 @@ impl Steppers {
 
     /// Starts compiling `kernel` if need be, and checks it if that ends within `patience`.
     pub async fn ask_for(&mut self, kernel: Kernel, patience: Duration) -> Result<Answer, EngineError> {
+        let began = Instant::now();
         if !self.builds.contains_key(&kernel) {
             let pipelines = Shared::clone(&self.pipelines);
             let compile = move || async move {
@@ -103,7 +107,9 @@ impl Steppers {
         let patience = if can_compile_aside(&self.pipelines.gpu) { patience } else { Duration::MAX };
         let compiled = match self.builds.get_mut(&kernel) {
             Some(Build::Compiling(compiling)) => {
-                let Some((compiled, time)) = compiling.take(patience) else { return Ok(Answer::NotYet) };
+                let outcome = compiling.take(patience);
+                self.waiting_time += began.elapsed();
+                let Some((compiled, time)) = outcome else { return Ok(Answer::NotYet) };
                 self.compiling_time += time;
                 compiled
             }
