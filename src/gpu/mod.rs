@@ -18,7 +18,6 @@ pub(crate) use queue::{Download, Submission, is_caught_panic};
 pub(crate) use test_card::TestCard;
 
 use crate::pattern::{Picture, Raster};
-use crate::platform::Shared;
 
 /// No card has more memory. A larger field is refused before any of it is allocated.
 const LARGEST_CARD: u64 = 1 << 40;
@@ -30,7 +29,7 @@ pub(crate) enum Frame {
     /// The samples are at the top left of the texture. The engine uses it again once nothing else shares it.
     Device {
         raster: Raster,
-        samples: Shared<wgpu::Texture>,
+        samples: Arc<wgpu::Texture>,
         gpu: Gpu,
     },
 }

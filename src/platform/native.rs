@@ -7,8 +7,6 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-pub(crate) use std::sync::Arc as Shared;
-
 pub(crate) const IS_WEB: bool = false;
 
 /// The `cpu` engine can be interrupted after at most this many cell updates.

@@ -3,9 +3,6 @@
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-/// wgpu's objects cannot leave a page's thread, so an `Arc` would be wasted on them.
-pub(crate) use std::rc::Rc as Shared;
-
 pub(crate) const IS_WEB: bool = true;
 pub(crate) const LONGEST_PASS: u64 = 1 << 28;
 

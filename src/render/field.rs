@@ -1,5 +1,7 @@
 //! The render pass that draws the field.
 
+use std::sync::Arc;
+
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::activity::Activity;
@@ -9,7 +11,6 @@ use super::{Camera, Colour, Palette, Vector};
 use crate::geometry::{Point, Size, Topology};
 use crate::gpu::{Frame, Gpu};
 use crate::pattern::{Picture, Raster};
-use crate::platform::Shared;
 use crate::rule::Rule;
 
 const SHADER: &str = include_str!("../../shaders/field.wgsl");
@@ -45,8 +46,8 @@ pub(crate) struct FieldRenderer {
     shader: Shader<View>,
     target_is_linear: bool,
     /// Where samples from the host go. It only grows.
-    uploads: Shared<wgpu::Texture>,
-    samples: Shared<wgpu::Texture>,
+    uploads: Arc<wgpu::Texture>,
+    samples: Arc<wgpu::Texture>,
     raster: Raster,
     /// The samples' generation, if they are to be coloured by how lately they changed.
     generation: Option<u64>,
@@ -54,8 +55,8 @@ pub(crate) struct FieldRenderer {
     is_prepared: bool,
 }
 
-fn upload_texture(gpu: &Gpu, size: Size) -> Shared<wgpu::Texture> {
-    Shared::new(gpu.texture(size, TextureFormat::R32Uint, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST))
+fn upload_texture(gpu: &Gpu, size: Size) -> Arc<wgpu::Texture> {
+    Arc::new(gpu.texture(size, TextureFormat::R32Uint, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST))
 }
 
 impl FieldRenderer {
@@ -65,7 +66,7 @@ impl FieldRenderer {
             shader: Shader::new(&gpu, SHADER, format),
             gpu,
             target_is_linear: format.is_srgb(),
-            samples: Shared::clone(&uploads),
+            samples: Arc::clone(&uploads),
             uploads,
             raster: Raster { corner: Point::ORIGIN, level: 0, size: Size::square(0) },
             generation: None,
@@ -79,7 +80,7 @@ impl FieldRenderer {
     pub fn show(&mut self, frame: Frame, generation: Option<u64>) {
         (self.raster, self.samples) = match frame {
             Frame::Device { raster, samples, .. } => (raster, samples),
-            Frame::Host(picture) => (self.upload(&picture), Shared::clone(&self.uploads)),
+            Frame::Host(picture) => (self.upload(&picture), Arc::clone(&self.uploads)),
         };
         (self.generation, self.is_prepared) = (generation.filter(|_| self.raster.size.area() > 0), false);
     }

@@ -36,12 +36,14 @@ test("a kernel that the driver cannot compile is left for another", async (conte
       return Promise.resolve(new scope.GPUInternalError("the compiler gave up"));
     };
   };
-  const { page, titled, answer } = await browser.open("rle=b2o$2o$bo!&engine=gpu", failStripKernels);
+  const { page, titled } = await browser.open("rle=b2o$2o$bo!&engine=gpu", failStripKernels);
   await titled("generation 0, population 5");
-  await answer("g", "Go to", "1e9");
+  // So long a step is worth a deep kernel.
+  for (const key of [..."+".repeat(16), "Tab"]) await page.keyboard.press(key);
   await page.waitForFunction("globalThis.wasRefused");
-  await page.keyboard.press("Escape");
-  await answer("g", "Go to", "1103");
+  await page.keyboard.press("Control+r");
+  await titled("generation 0, population 5");
+  for (const key of ["e", "Enter"]) await page.keyboard.press(key);
   await titled("generation 1103, population 116");
   assert.deepEqual(browser.errors, []);
 });

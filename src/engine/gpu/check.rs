@@ -3,6 +3,7 @@
 //! The project's tests show that the kernels are right. This shows that the user's driver has compiled them right.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::field::Field;
 use super::kernel::{Form, Kernel};
@@ -13,7 +14,6 @@ use crate::engine::cpu::Cpu;
 use crate::engine::{Edit, Engine, EngineError, Setting};
 use crate::geometry::{Rect, Size};
 use crate::pattern::{Blend, Cell, Density, Pattern, Soup};
-use crate::platform::Shared;
 
 /// The widths that a subgroup can have.
 const SUBGROUP_WIDTHS: [u32; 6] = [4, 8, 16, 32, 64, 128];
@@ -54,7 +54,7 @@ fn seams_among_cells(kernel: Kernel, subgroup: u32) -> usize {
 }
 
 /// Whether one dispatch is right, where strips, subgroups and workgroups meet, and at the edges.
-pub(super) async fn steps_right(pipelines: &Shared<Pipelines>, stepper: &Stepper) -> Result<bool, EngineError> {
+pub(super) async fn steps_right(pipelines: &Arc<Pipelines>, stepper: &Stepper) -> Result<bool, EngineError> {
     let kernel = stepper.kernel;
     assert!(
         kernel == Kernel::SINGLE || SUBGROUP_WIDTHS.iter().all(|&width| seams_among_cells(kernel, width) >= 2),
@@ -65,7 +65,7 @@ pub(super) async fn steps_right(pipelines: &Shared<Pipelines>, stepper: &Stepper
 }
 
 /// Whether the cells are right when sleeping tiles are skipped.
-pub(super) async fn sleeps_right(pipelines: &Shared<Pipelines>, stepper: &Stepper) -> Result<bool, EngineError> {
+pub(super) async fn sleeps_right(pipelines: &Arc<Pipelines>, stepper: &Stepper) -> Result<bool, EngineError> {
     SLEEP.passes(pipelines, stepper, SLEEP_GENERATIONS.next_multiple_of(stepper.kernel.depth)).await
 }
 
@@ -84,7 +84,7 @@ impl Case {
 
     async fn passes(
         &self,
-        pipelines: &Shared<Pipelines>,
+        pipelines: &Arc<Pipelines>,
         stepper: &Stepper,
         generations: u32,
     ) -> Result<bool, EngineError> {

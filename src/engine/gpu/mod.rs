@@ -21,6 +21,7 @@ mod tuner;
 mod tuning_cache;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -35,7 +36,6 @@ use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Wat
 use crate::geometry::Rect;
 use crate::gpu::{Class, Frame, Gpu, GpuError};
 use crate::pattern::{Blend, Extent, Pattern, Tally, Viewport};
-use crate::platform::Shared;
 use field::Field;
 use inspect::Survey;
 use kernel::Tuning;
@@ -75,7 +75,7 @@ pub(super) struct GpuEngine {
     setting: Setting,
     /// What the user has allowed, if anything. A card's own memory has no other limit than the driver's.
     memory_allowed: Option<u64>,
-    pipelines: Shared<Pipelines>,
+    pipelines: Arc<Pipelines>,
     stream: Stream,
     /// It comes before the steppers, so that its standings are saved before any wait for the compiler.
     tuner: Tuner,
@@ -101,7 +101,7 @@ impl GpuEngine {
         let pipelines = Pipelines::new(gpu, setting.rule, Border::of(setting.topology));
         #[cfg(test)]
         let pipelines = pipelines.with_flaw(plan.flaw);
-        let pipelines = Shared::new(pipelines);
+        let pipelines = Arc::new(pipelines);
         let engine = Self {
             setting,
             memory_allowed: options.memory,

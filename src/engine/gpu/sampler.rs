@@ -3,6 +3,8 @@
 //! While the view stays the same, a picture makes no buffer, texture or bind group, and waits for nothing: whatever
 //! draws it is submitted later, to the same queue.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BufferUsages, TextureUsages};
 
@@ -15,7 +17,6 @@ use crate::geometry::Size;
 use crate::gpu::{Frame, Gpu, GpuError};
 use crate::pattern::tile::Tile;
 use crate::pattern::{Raster, Viewport};
-use crate::platform::Shared;
 
 /// Above this, a sample's count would overflow.
 pub(super) const HIGHEST_SAMPLE_LEVEL: u32 = 15;
@@ -46,7 +47,7 @@ struct Storage {
     counts: wgpu::Buffer,
     inputs: Vec<Inputs>,
     /// One is on the screen, one may be on its way there, and another is being made.
-    textures: Vec<Shared<wgpu::Texture>>,
+    textures: Vec<Arc<wgpu::Texture>>,
 }
 
 #[derive(Default)]
@@ -88,13 +89,13 @@ impl Storage {
         &inputs.group
     }
 
-    fn unused_texture(&mut self, gpu: &Gpu) -> Shared<wgpu::Texture> {
-        if let Some(unused) = self.textures.iter().find(|texture| Shared::strong_count(texture) == 1) {
-            return Shared::clone(unused);
+    fn unused_texture(&mut self, gpu: &Gpu) -> Arc<wgpu::Texture> {
+        if let Some(unused) = self.textures.iter().find(|texture| Arc::strong_count(texture) == 1) {
+            return Arc::clone(unused);
         }
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
-        let texture = Shared::new(gpu.texture(self.size, wgpu::TextureFormat::R32Uint, usage));
-        self.textures.push(Shared::clone(&texture));
+        let texture = Arc::new(gpu.texture(self.size, wgpu::TextureFormat::R32Uint, usage));
+        self.textures.push(Arc::clone(&texture));
         texture
     }
 }

@@ -1,5 +1,6 @@
 //! Compiles kernels when there is work to repay it, and lets none run before it has passed its checks.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use hashbrown::HashMap;
@@ -11,7 +12,7 @@ use super::pipelines::{Pipelines, Stepper};
 use super::source::Chore;
 use crate::engine::{EngineError, Watch};
 use crate::gpu::{Gpu, GpuError};
-use crate::platform::{Background, IS_WEB, Shared};
+use crate::platform::{Background, IS_WEB};
 
 /// The cell updates that repay compiling a kernel, for each generation of its depth.
 const WORTH_COMPILING_ON_A_CARD: u128 = 2_000_000_000;
@@ -35,7 +36,7 @@ pub(super) enum Answer {
 }
 
 pub(super) struct Steppers {
-    pipelines: Shared<Pipelines>,
+    pipelines: Arc<Pipelines>,
     builds: HashMap<Kernel, Build>,
     _chores: Vec<Background<()>>,
     /// Whether the field skips sleeping tiles, so that kernels have to be checked for that too.
@@ -62,17 +63,17 @@ fn depths_of(kernel: Kernel) -> impl Iterator<Item = Kernel> {
 }
 
 impl Steppers {
-    pub async fn new(pipelines: &Shared<Pipelines>) -> Self {
+    pub async fn new(pipelines: &Arc<Pipelines>) -> Self {
         // A card's compiler is slow when its cache is cold. Started together, the other shaders take the time of one,
         // and none is left to hold up a stop.
         let (gpu, mut chores) = (&pipelines.gpu, Vec::new());
         let is_likely = |chore: &Chore| gpu.has_window || !matches!(chore, Chore::Count | Chore::Finish);
         for chore in Chore::ALL.into_iter().filter(is_likely).filter(|_| can_compile_aside(gpu) && !gpu.is_software()) {
-            let pipelines = Shared::clone(pipelines);
+            let pipelines = Arc::clone(pipelines);
             chores.push(Background::start(move || async move { _ = pipelines.chore(chore) }).await);
         }
         Self {
-            pipelines: Shared::clone(pipelines),
+            pipelines: Arc::clone(pipelines),
             builds: HashMap::new(),
             _chores: chores,
             will_sleep: false,
@@ -95,7 +96,7 @@ impl Steppers {
     pub async fn ask_for(&mut self, kernel: Kernel, patience: Duration) -> Result<Answer, EngineError> {
         let began = Instant::now();
         if !self.builds.contains_key(&kernel) {
-            let pipelines = Shared::clone(&self.pipelines);
+            let pipelines = Arc::clone(&self.pipelines);
             let compile = move || async move {
                 let began = Instant::now();
                 (pipelines.compile(kernel).await, began.elapsed())

@@ -1,6 +1,7 @@
 //! Gathers the engine's commands into submissions of the size that the [`Pacer`] asks for, and checks that each ran.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use web_time::Instant;
@@ -11,7 +12,6 @@ use super::pipelines::Pipelines;
 use super::source::Chore;
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::{Download, Gpu, GpuError, Submission};
-use crate::platform::Shared;
 
 /// In cell updates a second, with two states: an old integrated GPU, and a software adapter.
 const SLOWEST_CARD: f64 = 1e11;
@@ -64,7 +64,7 @@ struct InFlight {
 }
 
 pub(super) struct Stream {
-    pipelines: Shared<Pipelines>,
+    pipelines: Arc<Pipelines>,
     pub pacer: Pacer,
     /// The present steps are a window's frame, and short enough for one submission.
     pub keeps_together: bool,
@@ -83,14 +83,14 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub fn new(pipelines: &Shared<Pipelines>) -> Self {
+    pub fn new(pipelines: &Arc<Pipelines>) -> Self {
         let gpu = &pipelines.gpu;
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let [passes_run, totals] = [size_of::<u32>(), size_of::<Totals>()].map(|size| gpu.buffer(size as u64, usage));
         let slowest_rate =
             if gpu.is_software() { SLOWEST_SOFTWARE } else { SLOWEST_CARD } / pipelines.rule.planes() as f64;
         Self {
-            pipelines: Shared::clone(pipelines),
+            pipelines: Arc::clone(pipelines),
             pacer: Pacer::new(gpu.round_trip.as_secs_f64(), slowest_rate),
             keeps_together: false,
             began: Instant::now(),

@@ -245,7 +245,7 @@ fn a_run_falls_back_from_kernels_that_do_not_compile() {
 #[test]
 fn one_generation_of_many_sheets_is_split_among_submissions() {
     let Some(gpu) = testing::card(TestCard::default()) else { return };
-    let pipelines = Shared::new(Pipelines::new(gpu.clone(), Rule::LIFE, Border::Walls));
+    let pipelines = Arc::new(Pipelines::new(gpu.clone(), Rule::LIFE, Border::Walls));
     let limits = SheetLimits { side: 200, texels: 800, least_to_sleep: u32::MAX };
     let mut field = block_on(Field::new(&pipelines, Rect::centred(Size::square(1000)), limits)).unwrap();
     let stepper = block_on(pipelines.compile(Kernel::SINGLE)).unwrap();

@@ -1,6 +1,7 @@
 //! Holds the bouts of a [`Tournament`] on the user's own field, one at a time, between submissions of real steps.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -16,7 +17,6 @@ use super::tuning_cache::CacheEntry;
 use crate::engine::{EngineError, Seconds};
 use crate::geometry::Size;
 use crate::gpu::{Gpu, GpuError};
-use crate::platform::Shared;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum KernelChoice {
@@ -29,7 +29,7 @@ pub(crate) enum KernelChoice {
 }
 
 pub(super) struct Tuner {
-    pipelines: Shared<Pipelines>,
+    pipelines: Arc<Pipelines>,
     pub choice: KernelChoice,
     cache_folder: Option<PathBuf>,
     candidates: Vec<Kernel>,
@@ -69,13 +69,13 @@ fn size_class(texels: Size) -> u32 {
 }
 
 impl Tuner {
-    pub fn new(pipelines: &Shared<Pipelines>, choice: KernelChoice, cache_folder: Option<PathBuf>) -> Self {
+    pub fn new(pipelines: &Arc<Pipelines>, choice: KernelChoice, cache_folder: Option<PathBuf>) -> Self {
         let (candidates, cache_folder) = match choice {
             KernelChoice::Fixed(kernel) => (vec![kernel], None),
             _ => (Kernel::candidates(&pipelines.gpu, pipelines.rule), cache_folder),
         };
         Self {
-            pipelines: Shared::clone(pipelines),
+            pipelines: Arc::clone(pipelines),
             choice,
             cache_folder,
             candidates,
