@@ -84,7 +84,7 @@ impl Kernel {
         let (likely, unlikely) = if gates == Gates::Ternary { (Subgroup, Packed) } else { (Packed, Subgroup) };
         let sharing =
             [(likely, 1, 8), (likely, 1, 16), (likely, 2, 8), (likely, 2, 4), (likely, 1, 4), (unlikely, 1, 8)];
-        let alone = [(Portable, 2, 4), (Portable, 1, 8), (Portable, 2, 8), (Portable, 1, 4), (Portable, 3, 4)];
+        let alone = [(Portable, 2, 4), (Portable, 1, 8), (Portable, 1, 4), (Portable, 3, 4)];
         let kernel = |(form, columns, depth)| {
             let has_spare_registers = form != Portable && columns == 1 && depth <= 8;
             let turns = if has_spare_registers { 4 } else { 2 };

@@ -119,7 +119,10 @@ impl GpuEngine {
             self.old_field.free_after(survey.generation).await;
             let (room, since) = (room_around(cells, field.area), self.generation - survey.generation);
             let wanted = room_for(cells, self.stream.pacer.updates_in_round_trip(ANSWERING));
-            if room < wanted.into() && !self.is_cramped {
+            let safe_until = survey.generation.saturating_add(room);
+            let is_safe = safe_until >= self.generation.saturating_add(depth);
+            // Making a field takes the host a while, so if it can, it first gives the card all the steps that are safe.
+            if room < (if is_safe { wanted / 2 } else { wanted }).into() && !self.is_cramped {
                 // The cells may have spread since the survey, by no more than the old room.
                 self.regrow_amply(cells, wanted.max(since as u32)).await?;
                 continue;
@@ -129,11 +132,9 @@ impl GpuEngine {
                 continue;
             }
 
-            let safe_until = survey.generation.saturating_add(room);
             // A software adapter loses next to nothing by waiting, and its surveys are dear.
             let between = if self.gpu().is_software() { room } else { room / u64::from(ROUND_TRIPS_OF_ROOM) };
             let next_survey = self.stream.last_surveyed().unwrap_or(0).saturating_add(between.max(1));
-            let is_safe = safe_until >= self.generation.saturating_add(depth);
             let has_none_coming = self.stream.last_surveyed() == Some(survey.generation);
             if self.generation >= next_survey && since > 0 || !is_safe && has_none_coming {
                 field.survey(&self.pipelines, &mut self.stream, self.generation).await?;

@@ -13,7 +13,7 @@ use super::sheet::Sheet;
 use super::steppers::{Answer, Steppers};
 use super::stream::Stream;
 use super::tournament::{self, Entrant, Stopwatch, Tournament};
-use super::tuning_cache::CacheEntry;
+use super::tuning_cache::{CacheEntry, TuningCache};
 use crate::engine::{EngineError, Seconds};
 use crate::geometry::Size;
 use crate::gpu::{Gpu, GpuError};
@@ -31,7 +31,7 @@ pub(crate) enum KernelChoice {
 pub(super) struct Tuner {
     pipelines: Arc<Pipelines>,
     pub choice: KernelChoice,
-    cache_folder: Option<PathBuf>,
+    cache: Option<TuningCache>,
     candidates: Vec<Kernel>,
     /// The candidate that steps. It follows the champion, once that has been compiled.
     running: usize,
@@ -74,10 +74,17 @@ impl Tuner {
             KernelChoice::Fixed(kernel) => (vec![kernel], None),
             _ => (Kernel::candidates(&pipelines.gpu, pipelines.rule), cache_folder),
         };
+        let Pipelines { gpu, rule, border, .. } = &**pipelines;
+        let cache = cache_folder.map(|folder| {
+            let info = &gpu.info;
+            let subject = (&info.name, info.vendor, info.device, info.backend, rule.to_string(), border);
+            let program = (env!("CARGO_PKG_VERSION"), &candidates, candidates[0].wgsl(*rule, *border, false));
+            TuningCache::new(folder, subject, (&info.driver, &info.driver_info, program))
+        });
         Self {
             pipelines: Arc::clone(pipelines),
             choice,
-            cache_folder,
+            cache,
             candidates,
             running: 0,
             divisions: Vec::new(),
@@ -109,22 +116,13 @@ impl Tuner {
     }
 
     fn new_division(&self, texels: Size) -> Division {
-        let Pipelines { gpu, rule, border, .. } = &*self.pipelines;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u32;
-        let (lanes, sweep) = match cores * self.candidates[0].workgroup {
-            lanes if gpu.is_software() => (lanes, vec![lanes]),
-            _ if matches!(self.choice, KernelChoice::Fixed(_)) => (likely_lanes(texels), vec![likely_lanes(texels)]),
-            _ => (likely_lanes(texels), LANE_SWEEP.into()),
-        };
+        let is_software = self.pipelines.gpu.is_software();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from) as u32;
+        let lanes = if is_software { cores() * self.candidates[0].workgroup } else { likely_lanes(texels) };
+        let is_swept = !is_software && !matches!(self.choice, KernelChoice::Fixed(_));
+        let sweep = if is_swept { LANE_SWEEP.into() } else { vec![lanes] };
         let mut tournament = Tournament::new(self.candidates.len(), sweep, Entrant { kernel: self.running, lanes });
-        let cache = self.cache_folder.as_ref().map(|folder| {
-            let info = &gpu.info;
-            let subject =
-                (&info.name, info.vendor, info.device, info.backend, rule.to_string(), border, size_class(texels));
-            let shader = self.candidates[0].wgsl(*rule, *border, false);
-            let program = (env!("CARGO_PKG_VERSION"), &self.candidates, shader);
-            CacheEntry::new(folder, subject, (&info.driver, &info.driver_info, program))
-        });
+        let cache = self.cache.as_ref().map(|cache| cache.entry(size_class(texels)));
         cache.iter().filter_map(CacheEntry::read).for_each(|standings| tournament.resume(standings));
         Division { size_class: size_class(texels), tournament, cache, is_saved: true }
     }

@@ -4,7 +4,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,12 @@ struct Contents {
     standings: Standings,
 }
 
+pub(super) struct TuningCache {
+    folder: PathBuf,
+    subject: String,
+    fingerprint: String,
+}
+
 pub(super) struct CacheEntry {
     path: PathBuf,
     fingerprint: String,
@@ -32,12 +38,19 @@ fn hash(value: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-impl CacheEntry {
-    /// The entry for `subject`, which is stale, and will be replaced, once `conditions` have changed.
-    pub fn new(folder: &Path, subject: impl Hash, conditions: impl Hash) -> Self {
-        Self { path: folder.join(format!("tuning-{}.json", hash(subject))), fingerprint: hash(conditions) }
+impl TuningCache {
+    /// The entries for `subject`, which are stale, and will be replaced, once `conditions` have changed.
+    pub fn new(folder: PathBuf, subject: impl Hash, conditions: impl Hash) -> Self {
+        Self { folder, subject: hash(subject), fingerprint: hash(conditions) }
     }
 
+    pub fn entry(&self, size_class: u32) -> CacheEntry {
+        let path = self.folder.join(format!("tuning-{}-{size_class}.json", self.subject));
+        CacheEntry { path, fingerprint: self.fingerprint.clone() }
+    }
+}
+
+impl CacheEntry {
     pub fn read(&self) -> Option<Standings> {
         let read = || io::Result::Ok(serde_json::from_slice::<Contents>(&std::fs::read(&self.path)?)?);
         let contents = read().inspect_err(|error| log::debug!("not using {}: {error}", self.path.display())).ok()?;
@@ -64,7 +77,7 @@ mod tests {
     #[test]
     fn standings_come_back_unless_they_are_stale_damaged_or_from_a_later_version() {
         let folder = tempfile::tempdir().unwrap();
-        let entry = |card: &str, driver: &str| CacheEntry::new(&folder.path().join("new"), card, driver);
+        let entry = |card: &str, driver: &str| TuningCache::new(folder.path().join("new"), card, driver).entry(8);
         let standings = Tournament::new(4, vec![4096], Entrant { kernel: 3, lanes: 4096 }).standings().clone();
         let own = entry("card", "driver 1");
         assert_eq!(own.read(), None);
