@@ -139,7 +139,7 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
         let mut editor = Editor::on(start.clone(), Some(soup), options);
         let mut camera = Camera::new(Rule::LIFE, 0.25);
         camera.frame(Vector::default(), Vector::new(64.0, 64.0));
-        editor.after([Command::Look(camera.viewport()), Command::SetPace("2".parse().unwrap()), Command::Run]);
+        editor.after([Command::Look(camera.viewport()), Command::Run]);
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let target = gpu.texture(Size::square(64), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let (target, mut renderer) = (target.create_view(&Default::default()), FieldRenderer::new(gpu.clone(), format));
@@ -164,10 +164,10 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
         let [submissions, resources, waits] = counts();
         let status = (0..20).map(|_| frame()).last().unwrap();
         assert_eq!(counts(), [submissions + 20, resources, waits], "{topology:?}");
-        assert_eq!((status.now.generation, status.counted_at), (60, 58));
+        assert_eq!((status.now.generation, status.counted_at), (30, 29));
         let mut expected =
             crate::Simulation::new(&start.with_pattern(soup.to_pattern(Rule::LIFE)), &Options::default()).unwrap();
-        expected.advance(58).unwrap();
+        expected.advance(29).unwrap();
         assert_eq!(Ok(status.extent.population.total), expected.population());
     }
     testing::assert_no_gpu_complaints();

@@ -18,6 +18,10 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(2);
 /// A round trip as long as this comes from a timer, and is not measured again.
 const TIMER_TICK: Duration = Duration::from_millis(20);
 
+/// One between this and a tick may be the fault of a busy host, and is measured a few more times.
+const PROMPT_TRIP: Duration = Duration::from_millis(2);
+const MOST_TRIPS: u32 = 6;
+
 /// Work that the GPU has been given.
 #[must_use]
 #[derive(Clone)]
@@ -142,9 +146,10 @@ impl Gpu {
     pub(super) async fn time_round_trip(&self) -> Result<Duration, GpuError> {
         self.run(self.encoder()).await?;
         let mut shortest = Duration::MAX;
-        for _ in 0..2 {
+        for trips in 1..=MOST_TRIPS {
             shortest = shortest.min(self.run(self.encoder()).await?);
-            if crate::platform::IS_WEB && shortest > TIMER_TICK {
+            let is_timer = crate::platform::IS_WEB && shortest > TIMER_TICK;
+            if is_timer || trips >= 2 && !(PROMPT_TRIP..TIMER_TICK).contains(&shortest) {
                 break;
             }
         }

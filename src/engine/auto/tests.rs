@@ -160,19 +160,25 @@ fn whenever_the_device_is_lost_or_skips_its_work_no_step_or_edit_is() {
         auto.step(2);
         (block_on(auto.extent()).unwrap(), auto.pattern())
     };
-    let Some(sound) = testing::card(TestCard::default()) else { return };
-    let first = sound.counts.submissions.load(Relaxed) + 1;
     let expected = script(&mut Auto::on(&empty, None, 1 << 30));
-    assert!(script(&mut Auto::on(&empty, Some(&sound), 1 << 30).without_trials()) == expected);
-
-    for number in first..=sound.counts.submissions.load(Relaxed) {
-        let (lost, skipped) = (TestCard { lost_at: Some(number), ..TestCard::default() }, Some(number));
-        for card in [lost, TestCard { skipped_at: skipped, ..TestCard::default() }] {
-            let gpu = testing::card(card).unwrap();
+    // Each submission fails in turn, until there is none with that number.
+    for nth in 1.. {
+        for is_skipped in [false, true] {
+            let Some(gpu) = testing::card(TestCard::default()) else { return };
+            let number = Some(gpu.counts.submissions.load(Relaxed) + nth);
+            let card = TestCard {
+                lost_at: number.filter(|_| !is_skipped),
+                skipped_at: number.filter(|_| is_skipped),
+                memory: None,
+            };
+            let gpu = gpu.posing_as(card);
             let mut auto = Auto::on(&empty, Some(&gpu), 1 << 30).without_trials();
             // Opening another would share an OpenGL context with the other tests. `tests/card.rs` does that.
             auto.has_lost_a_gpu = true;
             assert!(script(&mut auto) == expected, "{card:?}");
+            if Some(gpu.counts.submissions.load(Relaxed)) < number {
+                return assert!(nth > 6 && auto.kind() == Gpu);
+            }
             assert!(gpu.is_lost() && auto.kind() == Cpu, "{card:?}");
             assert!(testing::take_complaints().iter().any(|notice| notice.contains("the GPU was lost")), "{card:?}");
         }
