@@ -45,6 +45,8 @@ export async function launch(args) {
   async function open(fragment, prepare) {
     await Promise.all(context.pages().map((page) => page.close()));
     const page = await context.newPage();
+    // The first listener turns on the catching of file dialogs, which takes a moment. A key press could beat a later one.
+    page.on("filechooser", () => {});
     if (prepare) await page.addInitScript(prepare);
     await page.goto(`${address}#${fragment}`);
     /** @param {string} part */

@@ -78,6 +78,8 @@ for (const { kind, flags, engine } of [
       const link = new URLSearchParams({ rle: `#N ${name}\n3o!`, engine });
       const { page, titled, answer } = await browser.open(link.toString());
       await titled(`${name} - generation 0, population 3`);
+      // The same pixel is clicked twice, so the first frames have to have settled the layout and the view.
+      await page.waitForTimeout(1500);
       await page.mouse.click(200, 400);
       await titled("population 4");
       await page.touchscreen.tap(300, 400);
