@@ -180,8 +180,8 @@ impl Film {
             return Ok(None);
         }
         lab.load(world)?;
-        let limits = Limits { generations: LONGEST_PERIOD, population: LARGEST_IDENTIFIED, first_look: 0 };
-        let verdict = identify_within(lab, limits, |_| Ok(world.clone()))?;
+        let limits = Limits { population: LARGEST_IDENTIFIED, ..Limits::generations(LONGEST_PERIOD) };
+        let verdict = identify_within(lab, limits, || world.clone())?;
         let moves_out_of_view =
             verdict.fate == Fate::Spaceship && !self.follows || verdict.fate == Fate::Grows && self.region.is_none();
         Ok(Some(verdict).filter(|verdict| verdict.generation == world.generation && !moves_out_of_view))

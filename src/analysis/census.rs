@@ -5,22 +5,20 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use super::cycle::Cycle;
+use super::clusters::{REACH, Shape, ShapeCache};
+use super::cycle::{Cycle, Motion};
 use super::ending::{Ending, Finder};
-use super::fate::Limits;
 use super::lab::{Halt, Lab};
-use super::ships::{MOST_SHAPES, REACH, Shape, Ship, clusters};
+use super::limits::Limits;
+use super::separation;
 use crate::engine::{EngineError, EngineKind, Options};
-use crate::geometry::{Point, Topology};
+use crate::geometry::{Edges, Point, Rect, Topology};
 use crate::library::LibraryPattern;
 use crate::pattern::{Cell, Pattern, World};
 use crate::rule::Rule;
 
-/// An object of more islands than this is split only one island at a time.
-const MOST_ISLANDS_TO_COMBINE: usize = 10;
-
-/// Objects are separated cell by cell.
-const BYTES_PER_CELL: u128 = 100;
+/// A ship on a twisted grid is named once it is clear of the edges. It is looked at after so many generations.
+const WAITS_FOR_A_SHIP: [u64; 5] = [0, 16, 32, 64, 128];
 
 /// How many there are of each object, by apgcode. One too large for a code counts under `ov_` and its kind.
 pub type Census = BTreeMap<String, u64>;
@@ -32,10 +30,11 @@ pub fn census(world: &World, options: &Options, generations: u64) -> Result<Opti
 
 /// Counts what the cells in `lab` leave.
 pub(crate) fn census_within(lab: &mut Lab, limits: Limits) -> Result<Option<Census>, Halt> {
-    let Ending::Periodic { core, ships } = Finder::default().run(lab, limits)? else { return Ok(None) };
-    lab.runner.check_room_for(core.world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
-    let mut census = Census::new();
-    Sorter::default().count(lab, &core, &ships, &mut |code| *census.entry(code.into()).or_default() += 1)?;
+    let Ending::Periodic { core, fleets } = Finder::default().run(lab, limits)? else { return Ok(None) };
+    let (mut census, mut namer) = (Census::new(), Namer::default());
+    for cycle in [&core].into_iter().chain(&fleets) {
+        namer.each_object(lab, cycle, &mut |code| *census.entry(code.into()).or_default() += 1)?;
+    }
     Ok(Some(census))
 }
 
@@ -63,126 +62,124 @@ pub(crate) fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
     NAMES.get(apgcode).copied().filter(|_| rule == Rule::LIFE)
 }
 
-/// Remembers the objects in each cluster that it has met.
+/// Names the objects in cycles, and remembers those of the shapes that it has met.
 #[derive(Default)]
-pub(super) struct Sorter(HashMap<Shape, Vec<String>>);
+pub(super) struct Namer(ShapeCache<Vec<String>>);
 
-impl Sorter {
-    pub fn count(
+impl Namer {
+    /// Calls `found` with the code of each object.
+    pub fn each_object(&mut self, lab: &mut Lab, cycle: &Cycle, found: &mut dyn FnMut(&str)) -> Result<(), Halt> {
+        let (world, span) = (&cycle.world, cycle.motion.period);
+        let is_inner = |area: Rect| world.topology.is_plane() || world.topology.area().encloses(area.grown(REACH));
+        let (inner, by_edges): (Vec<_>, Vec<_>) = cycle.pieces(lab)?.iter().partition(|piece| is_inner(piece.area));
+        let mut edge_objects = Vec::new();
+        if !by_edges.is_empty() {
+            let cells = world.with_pattern(by_edges.iter().flat_map(|piece| &piece.cells).copied().collect());
+            edge_objects = lab.aside(world.topology, |lab| objects_by_edges(lab, &cells, span))?;
+        }
+        let plane = world.clone().with_topology(Topology::PLANE);
+        lab.aside(Topology::PLANE, |lab| {
+            inner.iter().try_for_each(|piece| self.each_in_piece(lab, &piece.cells, &plane, span, found))?;
+            for object in edge_objects {
+                match object.on_the_plane(lab)? {
+                    Some(cycle) => self.each_object(lab, &cycle, found)?,
+                    None => found("ov_edge"),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// `cells` repeat in `span` generations, on the plane, with the rule and from the generation of `world`.
+    fn each_in_piece(
         &mut self,
         lab: &mut Lab,
-        core: &Cycle,
-        ships: &[Ship],
+        cells: &[Cell],
+        world: &World,
+        span: u64,
         found: &mut dyn FnMut(&str),
     ) -> Result<(), Halt> {
-        if self.0.len() > MOST_SHAPES {
-            self.0.clear();
+        let shape = Shape::of(cells, world);
+        if let Some(codes) = self.0.get(&shape) {
+            codes.iter().for_each(|code| found(code));
+            return Ok(());
         }
-        let world = &core.world;
-        if !world.topology.is_plane() {
-            return self.count_on_grid(core, found);
-        }
-        let groups = match core.shift {
-            Point::ORIGIN => parts(lab, core, REACH)?,
-            _ => vec![world.pattern.cells().collect()],
-        };
-        for cells in groups.iter().chain(ships.iter().map(|ship| &ship.cells)).filter(|cells| !cells.is_empty()) {
-            let shape = Shape::of(cells, world);
-            if !self.0.contains_key(&shape) {
-                let span =
-                    ships.iter().find(|ship| ship.cells == *cells).map_or(core.period, |ship| ship.cycle(world).period);
-                let codes = split(lab, &world.with_pattern(cells.iter().copied().collect()), span)?;
-                self.0.insert(Shape::of(cells, world), codes);
-            }
-            self.0[&shape].iter().for_each(|code| found(code));
-        }
-        Ok(())
-    }
-
-    /// Each cluster is named by what it would be on the plane, which finds the gliders on a torus.
-    /// One that needs its edges to live counts as `ov_edge`.
-    fn count_on_grid(&mut self, core: &Cycle, found: &mut dyn FnMut(&str)) -> Result<(), Halt> {
-        let on_plane = World { topology: Topology::PLANE, pattern: Pattern::default(), ..core.world.clone() };
-        let mut plane = Lab::on_cpu(&on_plane, |_| true)?;
-        for cells in across_edges(&core.world) {
-            let world = on_plane.with_pattern(cells.into_iter().collect());
-            match Cycle::find(&mut plane, &world, core.period.min(1024))? {
-                Some(cycle) => self.count(&mut plane, &cycle, &[], found)?,
-                None => found("ov_edge"),
+        let mut codes = Vec::new();
+        let cycle = part_of_a_cycle(lab, &shape.alone_in(world), span)?;
+        let (Motion { period, shift }, parts) = (cycle.motion, separation::parts(lab, &cycle)?);
+        if parts.len() == 1 {
+            let kind = if shift == Point::ORIGIN { 'p' } else { 'q' };
+            codes.push(cycle.apgcode(lab)?.unwrap_or_else(|| format!("ov_{kind}{period}")));
+        } else {
+            for part in parts {
+                self.each_in_piece(lab, &part, world, period, &mut |code| codes.push(code.into()))?;
             }
         }
+        codes.iter().for_each(|code| found(code));
+        self.0.insert(shape, codes);
         Ok(())
     }
 }
 
-/// The clusters of a bounded grid, with those that cross the edges of a torus put together again.
-fn across_edges(world: &World) -> Vec<Vec<Cell>> {
-    /// Wide enough to join the parts of any common object.
-    const GAP: u32 = 4;
-    const MARGIN: u32 = 64;
-    let mut around = world.pattern.clone();
-    if let Some(bounds) = world.pattern.bounds().filter(|_| !world.topology.is_twisted()) {
-        world.topology.for_each_image(bounds.grown(MARGIN), |image| {
-            around = around.with(
-                &world
-                    .pattern
-                    .within(image.source)
-                    .translated(image.at.x - image.source.x, image.at.y - image.source.y),
-            );
-        });
-    }
-    let mut all = clusters(&around.cells().collect::<Vec<_>>(), GAP);
-    // Of the copies of a cluster, one has its first cell inside the grid. One that goes right round has none.
-    let is_own = |cells: &Vec<Cell>| world.topology.area().contains(cells[0].at);
-    let counted: usize = all.iter().filter(|cells| is_own(cells)).map(Vec::len).sum();
-    if counted as u128 != world.pattern.population() {
-        return clusters(&world.pattern.cells().collect::<Vec<_>>(), GAP);
-    }
-    all.retain(is_own);
-    all
+/// The cycle of cells that are known to live alone as they do in a larger cycle, whose period is `span`.
+fn part_of_a_cycle(lab: &mut Lab, part: &World, span: u64) -> Result<Cycle, Halt> {
+    Ok(Cycle::dividing(lab, part, span)?.expect("a part that lives alone repeats whenever the whole does"))
 }
 
-/// The present cells of each piece of a cycle, where pieces never come within `reach` of each other.
-fn parts(lab: &mut Lab, cycle: &Cycle, reach: u32) -> Result<Vec<Vec<Cell>>, Halt> {
-    let now: Vec<Cell> = cycle.world.pattern.cells().collect();
-    if cycle.period == 1 || cycle.shift != Point::ORIGIN {
-        return Ok(clusters(&now, reach));
-    }
-    let mut ever = Pattern::default();
-    lab.each_phase(&cycle.world, cycle.period, |phase| ever = ever.with(phase))?;
-    let present = |cell: Cell| Some(now[now.binary_search_by_key(&cell.at, |cell| cell.at).ok()?]);
-    let pieces = clusters(&ever.cells().collect::<Vec<_>>(), reach).into_iter();
-    Ok(pieces
-        .map(|piece| piece.into_iter().filter_map(present).collect::<Vec<_>>())
-        .filter(|piece| !piece.is_empty())
-        .collect())
+/// An object that comes near the edges of its grid, or crosses them.
+struct EdgeObject {
+    /// On the grid. A glider on a torus comes back to where it was.
+    motion: Motion,
+    /// Phases to try on the plane.
+    phases: Vec<World>,
 }
 
-/// The codes of the smallest parts of `world`, which repeats in `span` generations, that each do so alone.
-fn split(lab: &mut Lab, world: &World, span: u64) -> Result<Vec<String>, Halt> {
-    let Some(whole) = Cycle::dividing(lab, world, span)? else { return Ok(vec!["ov_unknown".into()]) };
-    let islands = parts(lab, &whole, 1)?;
-    let mut choices: Vec<Vec<usize>> = match islands.len() {
-        count @ ..=MOST_ISLANDS_TO_COMBINE => {
-            (1..1usize << (count - 1)).map(|set| (0..count).filter(|island| set >> island & 1 == 1).collect()).collect()
-        }
-        count => (0..count).map(|island| vec![island]).collect(),
+fn objects_by_edges(lab: &mut Lab, world: &World, span: u64) -> Result<Vec<EdgeObject>, Halt> {
+    let whole = part_of_a_cycle(lab, world, span)?;
+    let waits = &WAITS_FOR_A_SHIP[..if world.topology.is_twisted() { WAITS_FOR_A_SHIP.len() } else { 1 }];
+    let parts = separation::parts(lab, &whole)?;
+    let object = |cells: Vec<Cell>| {
+        let part = part_of_a_cycle(lab, &world.with_pattern(cells.into_iter().collect()), whole.motion.period)?;
+        let phases = waits.iter().map(|&wait| lab.after(&part.world, wait)).collect::<Result<_, _>>()?;
+        Ok(EdgeObject { motion: part.motion, phases })
     };
-    choices.sort_by_key(Vec::len);
-    for chosen in choices {
-        let halves = [true, false].map(|side| {
-            let own = islands.iter().enumerate().filter(|(island, _)| chosen.contains(island) == side);
-            world.with_pattern(own.flat_map(|(_, cells)| cells).copied().collect())
-        });
-        let mut lives_alone = |half: &World| {
-            Ok::<_, Halt>(
-                lab.after(half, whole.period)?.pattern == half.pattern.translated(whole.shift.x, whole.shift.y),
-            )
-        };
-        if lives_alone(&halves[0])? && lives_alone(&halves[1])? {
-            return Ok([split(lab, &halves[0], whole.period)?, split(lab, &halves[1], whole.period)?].concat());
+    parts.into_iter().map(object).collect()
+}
+
+impl EdgeObject {
+    /// What it would be on the plane. `None` if it needs the edges to live as it does.
+    fn on_the_plane(&self, lab: &mut Lab) -> Result<Option<Cycle>, Halt> {
+        for phase in &self.phases {
+            let can_go_round = phase.topology.edges() != Edges::Dead;
+            let is_alike = |it: &Cycle| it.motion == self.motion || can_go_round && it.motion.shift != Point::ORIGIN;
+            let alone = phase.with_pattern(unwrapped(phase)).with_topology(Topology::PLANE);
+            if let Some(cycle) = Cycle::find(lab, &alone, self.motion.period)?.filter(is_alike) {
+                return Ok(Some(cycle));
+            }
         }
+        Ok(None)
     }
-    let kind = if whole.shift == Point::ORIGIN { 'p' } else { 'q' };
-    Ok(vec![whole.apgcode(lab)?.unwrap_or_else(|| format!("ov_{kind}{}", whole.period))])
+}
+
+/// The cells of a torus, with the torus cut open along its widest bands of empty columns and rows.
+fn unwrapped(world: &World) -> Pattern {
+    let Edges::Wrap { shift } = world.topology.edges() else { return world.pattern.clone() };
+    let (mut window, mut cells) = (world.topology.area(), world.pattern.clone());
+    // Crossing one pair of edges may move a cell along the other, so that pair is cut first.
+    for is_across in [shift.y != 0, shift.y == 0] {
+        let (start, side) = if is_across { (&mut window.x, window.width) } else { (&mut window.y, window.height) };
+        if side == Rect::EVERYTHING.width {
+            continue;
+        }
+        let mut lines: Vec<i64> = cells.cells().map(|cell| if is_across { cell.at.x } else { cell.at.y }).collect();
+        lines.sort_unstable();
+        lines.extend(lines.first().map(|first| first + side as i64));
+        *start = lines.windows(2).max_by_key(|pair| pair[1] - pair[0]).map_or(*start, |widest| widest[0] + 1);
+        cells = Pattern::default();
+        world.topology.for_each_image(window, |image| {
+            let (dx, dy) = (image.at.x - image.source.x, image.at.y - image.source.y);
+            cells = cells.with(&world.pattern.within(image.source).translated(dx, dy));
+        });
+    }
+    cells
 }

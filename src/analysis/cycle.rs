@@ -1,9 +1,13 @@
 //! Patterns that come back to themselves.
 
+use std::cell::OnceCell;
+
+use super::clusters::{BYTES_PER_CELL, REACH, clusters};
 use super::lab::{Halt, Lab};
 use crate::format::apgcode;
 use crate::geometry::{Point, Rect, Symmetry, Topology};
-use crate::pattern::{Extent, Pattern, Population, World};
+use crate::numbers::greatest_common_divisor;
+use crate::pattern::{Cell, Extent, Pattern, Population, World};
 
 /// A multiple of the common periods, and of the depth at which the CPU engine lets them sleep.
 pub(super) const STRIDE: u64 = 60;
@@ -11,12 +15,35 @@ pub(super) const STRIDE: u64 = 60;
 /// An object with more cells than this in all the boxes of its phases gets no apgcode.
 const LARGEST_CODED: u128 = 1 << 22;
 
-/// A world that is the same, moved by `shift`, every `period` generations and no sooner.
-#[derive(Clone, Debug)]
-pub(super) struct Cycle {
-    pub world: World,
+/// A move by `shift` in every `period` generations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Motion {
     pub period: u64,
     pub shift: Point,
+}
+
+impl Motion {
+    /// The same in its lowest terms.
+    pub fn velocity(self) -> Self {
+        let Self { period, shift: Point { x, y } } = self;
+        let common = greatest_common_divisor(greatest_common_divisor(x.unsigned_abs(), y.unsigned_abs()), period);
+        Self { period: period / common, shift: Point::new(x / common as i64, y / common as i64) }
+    }
+}
+
+/// A world that is the same, but for its motion, after every period and no sooner.
+pub(super) struct Cycle {
+    pub world: World,
+    pub motion: Motion,
+    pieces: OnceCell<Vec<Piece>>,
+}
+
+/// Cells of a cycle that never come within reach of its other cells.
+pub(super) struct Piece {
+    /// As they are in the cycle's first phase.
+    pub cells: Vec<Cell>,
+    /// A box that holds them in every phase, if it moves steadily with the cycle.
+    pub area: Rect,
 }
 
 /// What two generations must share to be the same cells, perhaps moved.
@@ -51,6 +78,15 @@ fn shift_between(earlier: &World, later: &World) -> Option<Point> {
 }
 
 impl Cycle {
+    pub fn new(world: World, motion: Motion) -> Self {
+        Self { world, motion, pieces: OnceCell::new() }
+    }
+
+    /// No cells, with the rule, grid and generation of `world`.
+    pub fn empty(world: &World) -> Self {
+        Self::new(world.with_pattern(Pattern::default()), Motion { period: 1, shift: Point::ORIGIN })
+    }
+
     /// The cycle that `world` is on, if `span` generations bring it back.
     pub fn dividing(lab: &mut Lab, world: &World, span: u64) -> Result<Option<Self>, Halt> {
         let mut shift_after = |span: u64| Ok::<_, Halt>(shift_between(world, &lab.after(world, span)?));
@@ -67,7 +103,7 @@ impl Cycle {
                 (period, shift) = (period / prime, shorter);
             }
         }
-        Ok(Some(Self { world: world.clone(), period, shift }))
+        Ok(Some(Self::new(world.clone(), Motion { period, shift })))
     }
 
     /// The cycle that `world` is already on, if its period is at most about `longest`.
@@ -75,10 +111,12 @@ impl Cycle {
     /// It notes the first [`STRIDE`] generations, and then goes on in strides: one must land on a noted phase.
     pub fn find(lab: &mut Lab, world: &World, longest: u64) -> Result<Option<Self>, Halt> {
         if world.pattern.is_empty() {
-            return Self::dividing(lab, world, 1);
+            return Ok(Some(Self::empty(world)));
         }
         lab.load(world)?;
-        let mut noted = vec![(Outline::of(world.pattern.extent(), world.topology), world.clone())];
+        // Hashes stand for the cells, because sixty copies of a large field would not fit in memory.
+        let hash = |it: &World| (it.pattern.fingerprint(), it.rule.alternates() && it.generation % 2 == 1);
+        let mut noted = vec![(Outline::of(world.pattern.extent(), world.topology), hash(world))];
         let mut elapsed = 0;
         while elapsed < longest {
             let step = if elapsed < STRIDE { 1 } else { STRIDE };
@@ -92,14 +130,14 @@ impl Cycle {
                 continue;
             }
             let now = lab.world()?;
-            let mut alike = noted.iter().filter(|(known, _)| *known == outline);
-            match alike.find_map(|(_, earlier)| Some((earlier.generation, shift_between(earlier, &now)?))) {
-                Some((then, shift)) if step == 1 && then == world.generation => {
-                    return Ok(Some(Self { world: world.clone(), period: elapsed, shift }));
-                }
+            if let Some(shift) = shift_between(world, &now).filter(|_| step == 1) {
+                return Ok(Some(Self::new(world.clone(), Motion { period: elapsed, shift })));
+            }
+            let note = (outline, hash(&now));
+            match noted.iter().position(|known| *known == note) {
                 // The repeat may have begun only after `world`.
-                Some((then, _)) => return Self::dividing(lab, world, now.generation - then),
-                None if step == 1 => noted.push((outline, now)),
+                Some(then) => return Self::dividing(lab, world, elapsed - then as u64),
+                None if step == 1 => noted.push(note),
                 None => {}
             }
         }
@@ -108,23 +146,47 @@ impl Cycle {
 
     /// The cells at any generation, as if the cycle had always been going.
     pub fn at(&self, lab: &mut Lab, generation: u64) -> Result<Pattern, Halt> {
+        let Motion { period, shift } = self.motion;
         let elapsed = i128::from(generation) - i128::from(self.world.generation);
-        let (laps, phase) =
-            (elapsed.div_euclid(self.period.into()) as i64, elapsed.rem_euclid(self.period.into()) as u64);
-        Ok(lab.after(&self.world, phase)?.pattern.translated(laps * self.shift.x, laps * self.shift.y))
+        let (laps, phase) = (elapsed.div_euclid(period.into()) as i64, elapsed.rem_euclid(period.into()) as u64);
+        Ok(lab.after(&self.world, phase)?.pattern.translated(laps * shift.x, laps * shift.y))
+    }
+
+    /// Nothing is joined across the edges of a grid.
+    pub fn pieces(&self, lab: &mut Lab) -> Result<&[Piece], Halt> {
+        if let Some(known) = self.pieces.get() {
+            return Ok(known);
+        }
+        let Motion { period, shift } = self.motion;
+        let (mut envelope, mut phase) = (Pattern::default(), 0);
+        lab.each_phase(&self.world, period, |pattern| {
+            let back = |shift: i64| -(phase * shift).div_euclid(period as i64);
+            envelope = envelope.with(&pattern.translated(back(shift.x), back(shift.y)));
+            phase += 1;
+        })?;
+        lab.reserve_for_lists(envelope.population().saturating_mul(BYTES_PER_CELL))?;
+        let first: Vec<Cell> = self.world.pattern.cells().collect();
+        let in_first = |cell: &Cell| Some(first[first.binary_search_by_key(&cell.at, |cell| cell.at).ok()?]);
+        let piece = |ever: Vec<Cell>| {
+            let cells: Vec<Cell> = ever.iter().filter_map(in_first).collect();
+            let area = ever.iter().map(|cell| Rect::from(cell.at)).reduce(Rect::union)?;
+            (!cells.is_empty()).then_some(Piece { cells, area })
+        };
+        let pieces = clusters(&envelope.cells().collect::<Vec<_>>(), REACH).into_iter().filter_map(piece).collect();
+        Ok(self.pieces.get_or_init(|| pieces))
     }
 
     /// Catagolue's name: the shortest, and then the first, spelling of any phase in any orientation that the rule allows.
     pub fn apgcode(&self, lab: &mut Lab) -> Result<Option<String>, Halt> {
         let World { pattern, rule, topology, .. } = &self.world;
-        let is_small = |bounds: &Rect| bounds.area().saturating_mul(self.period.into()) <= LARGEST_CODED;
+        let is_small = |bounds: &Rect| bounds.area().saturating_mul(self.motion.period.into()) <= LARGEST_CODED;
         if pattern.bounds().filter(is_small).is_none() {
             return Ok(None);
         }
         let symmetries: Vec<_> =
             Symmetry::ALL.into_iter().filter(|&symmetry| rule.table_at(0).respects(symmetry)).collect();
         let (mut best, mut touches_an_edge, mut generation) = (None::<String>, false, self.world.generation);
-        lab.each_phase(&self.world, self.period, |phase| {
+        lab.each_phase(&self.world, self.motion.period, |phase| {
             touches_an_edge |= phase.bounds().is_some_and(|bounds| !topology.area().encloses(bounds.grown(1)));
             // A code is read at generation 0, so an alternating rule's odd phases cannot be one.
             if !rule.alternates() || generation.is_multiple_of(2) {
@@ -133,8 +195,8 @@ impl Cycle {
             }
             generation += 1;
         })?;
-        let kind = match self.period {
-            period if self.shift != Point::ORIGIN => format!("xq{period}"),
+        let kind = match self.motion.period {
+            period if self.motion.shift != Point::ORIGIN => format!("xq{period}"),
             1 => format!("xs{}", pattern.population()),
             period => format!("xp{period}"),
         };

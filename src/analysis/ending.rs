@@ -3,11 +3,15 @@
 //! Populations and digests only say when to look. Every ending but growth is then confirmed on the
 //! cells, and only a few earlier generations are kept.
 
+use std::cmp::Ordering;
+
+use super::clusters::REACH;
 use super::cycle::{Cycle, Outline, STRIDE};
-use super::fate::Limits;
 use super::growth::Growth;
 use super::lab::{Halt, Lab};
-use super::ships::{self, Course, REACH, Ship, Shipyard};
+use super::limits::{Allowance, Limits};
+use super::ships::{self, Ship, ShipFinder, Sorted};
+use super::trend::{History, Trend};
 use crate::engine::Digest;
 use crate::geometry::Point;
 use crate::pattern::{Pattern, World};
@@ -19,7 +23,9 @@ const LARGE: u128 = 1 << 17;
 /// A large field is looked at seldom, to leave its speed alone. This is a multiple of every kernel's depth.
 const LARGE_STRIDE: u64 = 16 * STRIDE;
 
-const SHORTEST_WATCH: u64 = 32 * STRIDE;
+/// How many generations are counted one by one, in search of a [`Trend`].
+const SHORTEST_WINDOW: u64 = 16 * STRIDE;
+const LONGEST_WINDOW: u64 = 64 * STRIDE;
 
 const CHECKPOINTS: usize = 3;
 const FIRST_CHECKPOINT: u64 = 2000;
@@ -27,23 +33,23 @@ const FIRST_CHECKPOINT: u64 = 2000;
 /// Some ships have parts this far apart.
 const LOOSE_REACH: u32 = 5;
 
+/// With no sign that a pattern has settled, this many active clusters are taken to show that it has not.
+const MOST_ACTIVE: usize = 32;
+
 pub(super) enum Ending {
-    /// `core` repeats, and the ships, if any, leave it and each other alone for ever.
+    /// `core` repeats, and the fleets of ships, if any, leave it and each other alone for ever.
     Periodic {
         core: Cycle,
-        ships: Vec<Ship>,
+        fleets: Vec<Cycle>,
     },
-    Growing {
-        world: World,
-        growth: Growth,
-    },
+    Growing(Growth),
     Unknown,
 }
 
 /// Finds endings, and remembers the shapes that it has met.
 #[derive(Default)]
 pub(super) struct Finder {
-    shipyard: Shipyard,
+    ships: ShipFinder,
     /// The last few marked generations of the latest run, to trace its ending back from.
     checkpoints: Vec<World>,
 }
@@ -55,89 +61,151 @@ struct Mark {
     digest: Option<Digest>,
 }
 
+/// How hard to look for an ending.
+#[derive(Clone, Copy)]
+struct Look {
+    longest_period: u64,
+    /// Whether to try more than the likeliest way of telling the ships from the rest.
+    is_thorough: bool,
+    most_active: usize,
+}
+
+impl Look {
+    const QUICK: Self = Self { longest_period: 2 * STRIDE, is_thorough: false, most_active: usize::MAX };
+
+    fn thorough(longest_period: u64, is_likely: bool) -> Self {
+        let most_active = if is_likely { usize::MAX } else { MOST_ACTIVE };
+        Self { longest_period: longest_period.max(2 * STRIDE), is_thorough: true, most_active }
+    }
+}
+
+/// The elapsed generations at which each thing is next due. The gaps widen, so that none outweighs the run itself.
+struct Schedule {
+    mark: u64,
+    look: u64,
+    hunch: u64,
+    window: u64,
+}
+
 impl Finder {
-    /// Runs on from the cells in `lab`. With [`Ending::Unknown`], the lab is left at the last generation reached.
+    /// Runs on from the cells in `lab`. Unless the ending is periodic, the lab is left at the last generation reached.
     pub fn run(&mut self, lab: &mut Lab, limits: Limits) -> Result<Ending, Halt> {
-        let (topology, first, start) = (lab.runner.topology(), lab.runner.generation(), lab.extent()?);
-        // What a gun shoots at may be anywhere in the pattern.
-        let growth_from = start.bounds.map_or(0, |bounds| bounds.width.max(bounds.height).saturating_mul(8)).max(960);
-        let (mut mark, mut next_mark, mut next_look) = (None::<Mark>, 0, limits.first_look);
-        let (mut populations, mut population_at_look, mut next_hunch) = ([0; 2], start.population.total, 0);
+        let (topology, first) = (lab.runner.topology(), lab.runner.generation());
+        let mut allowance = Allowance::new(limits, first);
+        let window = limits.first_look.max(SHORTEST_WINDOW);
+        // Growth must be seen to last for the second half of the run, or a sawtooth's last tooth would pass for it.
+        let last_window = (limits.generations / 2).max(SHORTEST_WINDOW);
+        let mut due = Schedule { mark: 0, look: limits.first_look, hunch: 0, window };
+        let (mut mark, mut history, mut populations, mut may_grow) = (None::<Mark>, History::default(), [0; 2], false);
         self.checkpoints.clear();
+        lab.reserve_for_analysis()?;
         loop {
             let (generation, extent) = (lab.runner.generation(), lab.extent()?);
-            let (elapsed, population) = (generation - first, extent.population.total);
-            let is_last = elapsed == limits.generations || topology.size().is_none() && population > limits.population;
+            let (elapsed, population, is_endless) =
+                (generation - first, extent.population.total, topology.size().is_none());
+            let is_last = allowance.is_spent_at(generation) || is_endless && population > limits.population;
+            may_grow |= is_endless && population <= LARGE;
+            if !is_last {
+                history.record(generation, population);
+            }
             let here =
                 Mark { generation, outline: Outline::of(extent, topology), digest: block_on(lab.runner.digest())? };
 
-            let repeat = mark
-                .as_ref()
-                .filter(|mark| mark.outline == here.outline && Digest::may_match(mark.digest, here.digest));
+            let repeat = mark.take_if(|it| it.outline == here.outline && Digest::may_match(it.digest, here.digest));
             let repeat = repeat.map(|mark| generation - mark.generation).or((population == 0).then_some(1));
-            let is_scheduled = (elapsed >= next_look || is_last) && (population <= LARGE || elapsed == 0 && is_last);
-            let is_hunch = topology.is_plane() && populations == [population; 2] && elapsed >= next_hunch;
-            if repeat.is_some() || is_scheduled || is_hunch {
+            let is_scheduled = (elapsed >= due.look || is_last) && (population <= LARGE || elapsed == 0 && is_last);
+            let is_hunch = topology.is_plane() && populations == [population; 2] && elapsed >= due.hunch;
+            let is_window = may_grow && elapsed >= due.window && !history.is_faster_than_linear();
+            let is_window = is_window && elapsed < last_window + STRIDE;
+            if repeat.is_some() || is_scheduled || is_hunch || is_window {
                 let world = lab.world()?;
                 if let Some(core) = repeat.map(|span| Cycle::dividing(lab, &world, span)).transpose()?.flatten() {
-                    return Ok(Ending::Periodic { core, ships: Vec::new() });
+                    return Ok(Ending::Periodic { core, fleets: Vec::new() });
                 }
-                let longest = (if is_last { elapsed } else { u64::from(is_scheduled) * elapsed / 8 }).max(2 * STRIDE);
-                if let Some(ending) = self.look(lab, &world, longest, is_scheduled)? {
+                // Only the last look may take as long as the run.
+                let is_last_chance = is_last && !history.is_rising();
+                let longest = if is_last_chance { elapsed } else { elapsed / 8 };
+                let is_likely = is_hunch || is_last_chance || elapsed == 0 || is_last && elapsed < SHORTEST_WINDOW;
+                let look = is_scheduled.then(|| Look::thorough(longest, is_likely)).or(is_hunch.then_some(Look::QUICK));
+                if let Some(ending) = look.map(|look| self.look(lab, &world, look)).transpose()?.flatten() {
                     return Ok(ending);
                 }
-                let has_grown = topology.size().is_none() && population > population_at_look + population_at_look / 4;
-                // Watching each generation is slow, so only the last look may take as long as the run.
-                let watched = if is_last { elapsed } else { (elapsed / 8).max(elapsed.min(SHORTEST_WATCH)) };
-                if is_scheduled
-                    && has_grown
-                    && elapsed >= growth_from
-                    && let Some(growth) = Growth::observe(lab, &mut self.shipyard, &world, watched)?
-                {
-                    return Ok(Ending::Growing { world, growth });
+                due.hunch = elapsed + elapsed / 8;
+                if is_window {
+                    let length = (elapsed / 4).clamp(SHORTEST_WINDOW, LONGEST_WINDOW);
+                    let trend = Trend::observe(lab, &world, &history, length)?;
+                    if let Some(ending) = self.follow(lab, &world, trend, &mut allowance)? {
+                        return Ok(ending);
+                    }
+                    let later = (lab.runner.generation() - first).saturating_mul(2);
+                    due.window = if elapsed < last_window && later > last_window / 3 * 2 { last_window } else { later };
+                    if lab.runner.generation() != generation {
+                        continue;
+                    }
+                } else {
+                    lab.resume(&world)?;
                 }
-                lab.load(&world)?;
-                next_hunch = elapsed + elapsed / 8;
-                mark = mark.filter(|_| repeat.is_none());
             }
             if is_last {
                 return Ok(Ending::Unknown);
             }
             if is_scheduled {
-                (next_look, population_at_look) = (elapsed.saturating_mul(8).max(4 * STRIDE), population);
+                due.look = elapsed.saturating_mul(8).max(4 * STRIDE);
             }
-            if elapsed >= next_mark {
+            if elapsed >= due.mark {
                 if elapsed >= FIRST_CHECKPOINT && population <= LARGE {
                     self.checkpoints.insert(0, lab.world()?);
                     self.checkpoints.truncate(CHECKPOINTS);
                 }
-                (mark, next_mark) = (Some(here), elapsed.saturating_add(elapsed / 2));
+                (mark, due.mark) = (Some(here), elapsed.saturating_add(elapsed / 2));
             }
             populations = [populations[1], population];
-            lab.run((limits.generations - elapsed).min(if population > LARGE { LARGE_STRIDE } else { STRIDE }))?;
+            let stride = if population > LARGE && !(may_grow && elapsed < last_window) { LARGE_STRIDE } else { STRIDE };
+            lab.run(allowance.generations_after(generation).min(stride))?;
+            allowance.spend(population, stride);
         }
     }
 
-    /// The ending that `world` has already reached, if its periods are at most about `longest`.
-    fn look(&mut self, lab: &mut Lab, world: &World, longest: u64, is_thorough: bool) -> Result<Option<Ending>, Halt> {
-        let mut tried = None::<Pattern>;
-        for reach in [REACH, LOOSE_REACH].into_iter().take(1 + usize::from(is_thorough)) {
-            let (ships, rest) = self.shipyard.sort(lab, world, reach)?;
-            if tried.replace(rest.clone()).is_some_and(|tried| tried == rest) || !ships::keep_apart(lab, &ships, world)?
-            {
-                continue;
+    /// The ending that the trend of `world` points to, if it is borne out. Otherwise the main run is back in `lab`:
+    /// at `world`, or where its growth was found to have stopped.
+    fn follow(
+        &mut self,
+        lab: &mut Lab,
+        world: &World,
+        trend: Option<Trend>,
+        allowance: &mut Allowance,
+    ) -> Result<Option<Ending>, Halt> {
+        let ending = match trend.map(|trend| (trend.direction(), trend)) {
+            Some((Ordering::Greater, trend)) => {
+                let growth = Growth { seen: world.clone(), trend };
+                return Ok(growth.holds_to_the_end(lab, allowance)?.then_some(Ending::Growing(growth)));
             }
-            let Some(core) = Cycle::find(lab, &world.with_pattern(rest), longest)? else { continue };
-            let is_one_ship = core.shift != Point::ORIGIN || core.world.pattern.is_empty();
-            if is_one_ship
-                && !ships.is_empty()
-                && let Some(core) = Cycle::find(lab, world, longest)?
-            {
-                return Ok(Some(Ending::Periodic { core, ships: Vec::new() }));
+            Some((Ordering::Equal, trend)) => {
+                let longest = (4 * trend.span()).min(lab.progress);
+                self.look(lab, world, Look::thorough(longest, true))?
             }
-            let debris = if ships.is_empty() { None } else { Course::of(lab, &core)? };
-            if debris.is_none_or(|debris| ships.iter().all(|ship| !ship.course.meets(debris))) {
-                return Ok(Some(Ending::Periodic { core, ships }));
+            _ => None,
+        };
+        lab.resume(world)?;
+        Ok(ending)
+    }
+
+    /// The periodic ending that `world` has already reached.
+    fn look(&mut self, lab: &mut Lab, world: &World, look: Look) -> Result<Option<Ending>, Halt> {
+        let mut tried = Vec::<Pattern>::new();
+        for reach in [REACH, LOOSE_REACH].into_iter().take(1 + usize::from(look.is_thorough)) {
+            let is_sorted = world.topology.is_plane().then(|| self.ships.sort(lab, world, reach, look.most_active));
+            let sorted = is_sorted.transpose()?.flatten().unwrap_or_else(|| Sorted::without_ships(&world.pattern));
+            let with_loops = (look.is_thorough && reach == REACH).then(|| sorted.clone().with_inner_ships_kept());
+            for Sorted { ships, rest } in [sorted].into_iter().chain(with_loops) {
+                if tried.contains(&rest) {
+                    continue;
+                }
+                tried.push(rest.clone());
+                let Some(core) = Cycle::find(lab, &world.with_pattern(rest), look.longest_period)? else { continue };
+                if let Some(ending) = Ending::of(lab, core, ships)? {
+                    return Ok(Some(ending));
+                }
             }
         }
         Ok(None)
@@ -148,22 +216,38 @@ impl Finder {
         let earlier: Vec<&World> = self.checkpoints.iter().chain([start]).collect();
         match ending {
             Ending::Unknown => lab.world(),
-            Ending::Growing { world, growth } => {
-                lab.first_where(&earlier, world.generation, |lab, world| growth.holds_from(lab, world))
+            Ending::Growing(growth) => {
+                lab.first_where(&earlier, growth.seen.generation, |lab, world| growth.holds_from(lab, world))
             }
-            Ending::Periodic { core, ships } => {
-                let cycles: Vec<Cycle> = ships.iter().map(|ship| ship.cycle(&core.world)).collect();
-                lab.first_where(&earlier, core.world.generation, |lab, world| {
-                    let mut expected = core.at(lab, world.generation)?;
-                    if expected.population() > world.pattern.population() {
-                        return Ok(false);
-                    }
-                    for ship in &cycles {
-                        expected = expected.with(&ship.at(lab, world.generation)?);
-                    }
-                    Ok(expected == world.pattern)
-                })
-            }
+            Ending::Periodic { core, fleets } => lab.first_where(&earlier, core.world.generation, |lab, world| {
+                let mut expected = core.at(lab, world.generation)?;
+                if expected.population() > world.pattern.population() {
+                    return Ok(false);
+                }
+                for fleet in fleets {
+                    expected = expected.with(&fleet.at(lab, world.generation)?);
+                }
+                Ok(expected == world.pattern)
+            }),
         }
+    }
+}
+
+impl Ending {
+    /// The ending of a cycle with ships beside it, if none of them will ever disturb another.
+    fn of(lab: &mut Lab, mut core: Cycle, mut ships: Vec<Ship>) -> Result<Option<Self>, Halt> {
+        if ships.is_empty() {
+            return Ok(Some(Self::Periodic { core, fleets: Vec::new() }));
+        }
+        if core.motion.shift != Point::ORIGIN {
+            ships.push(Ship { cells: core.world.pattern.cells().collect(), motion: core.motion });
+            core = Cycle::empty(&core.world);
+        }
+        let Some(mut fleets) = ships::fleets(lab, ships, &core.world)? else { return Ok(None) };
+        if core.world.pattern.is_empty() && fleets.len() == 1 {
+            return Ok(Some(Self::Periodic { core: fleets.remove(0), fleets }));
+        }
+        let cycles: Vec<&Cycle> = [&core].into_iter().chain(&fleets).collect();
+        Ok(ships::keep_apart(lab, &cycles)?.then_some(Self::Periodic { core, fleets }))
     }
 }

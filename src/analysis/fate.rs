@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use super::census::Namer;
+use super::cycle::Motion;
 use super::ending::{Ending, Finder};
 use super::lab::{Halt, Lab};
-use super::ships::{greatest_common_divisor, least_common_multiple};
+use super::limits::Limits;
 use crate::engine::{EngineError, Options};
 use crate::geometry::{Point, Symmetry};
-use crate::numbers::{counted, grouped};
+use crate::numbers::{counted, grouped, least_common_multiple};
 use crate::pattern::{Pattern, Population, World};
 use crate::rule::Rule;
 
@@ -29,7 +31,7 @@ pub enum Fate {
     Spaceship,
     /// It leaves periodic debris, and ships that will never meet anything.
     Settles,
-    /// It was seen to gain the same number of cells in every period.
+    /// It was seen to gain cells in every period, at a steady rate, up to the limit.
     Grows,
     /// None of these was found within the limit.
     Undecided,
@@ -61,27 +63,12 @@ pub struct Verdict {
     pub population_range: Option<[u128; 2]>,
     /// How many ships leave what settles.
     pub ships: Option<usize>,
-    /// How many cells are gained in a period of growth.
+    /// How many cells are gained in the period of growth that starts at `generation`.
     pub gain: Option<u128>,
+    /// The least and the most that a period of growth gains. They differ if the population of its output varies.
+    pub gain_range: Option<[u128; 2]>,
     /// Under Immigration, the state, 1 or 2, of the only colour left.
     pub winner: Option<u8>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
-    pub generations: u64,
-    /// On the plane, a pattern that grows past this is given up.
-    pub population: u128,
-    /// When to start looking without being prompted by a steady population.
-    pub first_look: u64,
-}
-
-impl Limits {
-    pub const USUAL_GENERATIONS: u64 = 100_000;
-
-    pub fn for_world(population: u128, generations: u64) -> Self {
-        Self { generations, population: population.saturating_mul(4).max(1 << 22), first_look: 0 }
-    }
 }
 
 /// Runs `world` for up to `generations`, to find how it ends.
@@ -96,47 +83,53 @@ impl Limits {
 /// ```
 pub fn identify(world: &World, options: &Options, generations: u64) -> Result<Verdict, EngineError> {
     let limits = Limits::for_world(world.pattern.population(), generations);
-    Lab::with(world, options, |lab| identify_within(lab, limits, |_| Ok(world.clone())))
+    Lab::with(world, options, |lab| identify_within(lab, limits, || world.clone()))
 }
 
-/// Judges the cells in `lab`, and leaves it at the verdict's generation. `start` makes those first cells
-/// again, so that a large field need not be fetched unless it has an ending to trace back.
-pub(crate) fn identify_within(
-    lab: &mut Lab,
-    limits: Limits,
-    start: impl FnOnce(&mut Lab) -> Result<World, Halt>,
-) -> Result<Verdict, Halt> {
+/// Judges the cells in `lab`, and leaves it at the verdict's generation, or at the limit if they grow. `start` makes
+/// those first cells again, so that a large field need not be fetched unless it has an ending to trace back.
+pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce() -> World) -> Result<Verdict, Halt> {
     let mut finder = Finder::default();
     let ending = finder.run(lab, limits)?;
     if let Ending::Unknown = ending {
         return Ok(Verdict::new(Fate::Undecided, lab.runner.generation(), lab.extent()?.population, lab.runner.rule()));
     }
-    let start = start(lab)?;
-    let world = finder.beginning(lab, &ending, &start)?;
+    let at_the_limit = matches!(ending, Ending::Growing(_)).then(|| lab.world()).transpose()?;
+    let world = finder.beginning(lab, &ending, &start())?;
     let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
     verdict.symmetry = symmetry_of(&world.pattern);
     match ending {
-        Ending::Growing { growth, .. } => {
-            (verdict.fate, verdict.period, verdict.gain) = (Fate::Grows, Some(growth.period), Some(growth.gain))
+        Ending::Growing(growth) => {
+            let trend = growth.in_periods_of_its_engines(lab)?.trend;
+            let gain = |from: u64| trend.gain(from, 1).try_into().unwrap_or(0);
+            let gains = (0..trend.phases()).map(gain);
+            verdict.gain_range = gains.clone().min().zip(gains.max()).map(Into::into);
+            (verdict.fate, verdict.period) = (Fate::Grows, Some(trend.period));
+            verdict.gain = Some(gain(world.generation));
         }
-        Ending::Periodic { core, ships } if !world.pattern.is_empty() => {
-            let period =
-                ships.iter().fold(core.period, |all, ship| least_common_multiple(all, ship.cycle(&world).period));
+        Ending::Periodic { core, fleets } if !world.pattern.is_empty() => {
+            let period = fleets.iter().map(|fleet| fleet.motion.period).fold(core.motion.period, least_common_multiple);
             (verdict.period, verdict.population_range) = (Some(period), population_range(lab, &world, period)?);
-            verdict.fate = match core.shift {
-                _ if !ships.is_empty() => Fate::Settles,
+            verdict.fate = match core.motion.shift {
+                _ if !fleets.is_empty() => Fate::Settles,
                 Point::ORIGIN if period == 1 => Fate::Still,
                 Point::ORIGIN => Fate::Oscillator,
                 Point { x, y } => {
-                    (verdict.dx, verdict.dy, verdict.speed) = (Some(x), Some(y), Some(speed(core.shift, period)));
+                    (verdict.dx, verdict.dy, verdict.speed) = (Some(x), Some(y), Some(speed(core.motion)));
                     Fate::Spaceship
                 }
             };
-            if ships.is_empty() { verdict.apgcode = core.apgcode(lab)? } else { verdict.ships = Some(ships.len()) }
+            let mut namer = Namer::default();
+            for fleet in &fleets {
+                namer.each_object(lab, fleet, &mut |_| *verdict.ships.get_or_insert(0) += 1)?;
+            }
+            if fleets.is_empty() {
+                verdict.apgcode = core.apgcode(lab)?;
+            }
         }
         _ => {}
     }
-    lab.load(&world)?;
+    lab.resume(&at_the_limit.unwrap_or(world))?;
     Ok(verdict)
 }
 
@@ -167,10 +160,10 @@ fn symmetry_of(pattern: &Pattern) -> Option<&'static str> {
     })
 }
 
-pub(super) fn speed(shift: Point, period: u64) -> String {
+pub(super) fn speed(motion: Motion) -> String {
+    let Motion { period, shift } = motion.velocity();
     let (x, y) = (shift.x.unsigned_abs(), shift.y.unsigned_abs());
-    let common = greatest_common_divisor(greatest_common_divisor(x, y), period);
-    let (most, least, period) = (x.max(y) / common, x.min(y) / common, period / common);
+    let (most, least) = (x.max(y), x.min(y));
     let distance = match most {
         _ if least != 0 && least != most => format!("({most},{least})"),
         1 => String::new(),
@@ -195,6 +188,7 @@ impl Verdict {
             population_range: None,
             ships: None,
             gain: None,
+            gain_range: None,
             winner: has_winner.then_some(1 + u8::from(in_state_one == 0)),
         }
     }
@@ -230,7 +224,10 @@ impl fmt::Display for Verdict {
                 )
             }
             Fate::Grows => {
-                let gain = counted(self.gain.unwrap_or(0), "cell");
+                let gain = match self.gain_range {
+                    Some([least, most]) if least < most => format!("{} to {} cells", grouped(least), grouped(most)),
+                    _ => counted(self.gain.unwrap_or(0), "cell"),
+                };
                 write!(
                     f,
                     "Grows by {gain} every {period} generations from generation {generation} (observed, not proved)."

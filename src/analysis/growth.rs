@@ -1,72 +1,88 @@
-//! Guns and puffers: a population that gains the same amount in every period. This is observed, not proved.
+//! Guns, rakes and puffers: a population that follows a rising [`Trend`]. This is observed, not proved.
 
 use super::lab::{Halt, Lab};
-use super::ships::{REACH, Shipyard};
-use crate::geometry::{Rect, Symmetry};
-use crate::pattern::{Pattern, World};
+use super::limits::Allowance;
+use super::trend::{Trend, populations, signed};
+use crate::pattern::World;
 
-/// The most generations that are watched one by one.
-const LONGEST_WATCH: u64 = 8192;
+/// Growth holds at a generation if it explains the populations of this many from there.
+const GENERATIONS_COMPARED: u64 = 16;
 
-/// A period must be seen this many times over.
-const REPEATS: usize = 4;
+/// An engine that turns by a quarter shows the same populations this many times in each of its periods.
+const MOST_TURNS: u64 = 4;
 
-/// The period of the cells is looked for up to this multiple of that of the population.
-const MOST_MULTIPLE: u64 = 12;
-const TIP_REACH: u32 = 32;
+/// What an engine left when it started can be in another phase a period later. That is at most this small a part of
+/// all that changes: one in so many.
+const OUT_OF_PHASE_SHARE: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Growth {
-    pub period: u64,
-    pub gain: u128,
-}
-
-fn populations(lab: &mut Lab, world: &World, count: u64) -> Result<Vec<u128>, Halt> {
-    lab.load(world)?;
-    (0..count).map(|nth| lab.advance(nth.min(1)).and_then(|()| Ok(lab.extent()?.population.total))).collect()
-}
-
-/// The cells around the outermost cell in each direction, wherever those are.
-fn tips_of(pattern: &Pattern) -> [Option<Pattern>; 8] {
-    Symmetry::ALL.map(|symmetry| {
-        let turned = pattern.transformed(symmetry);
-        let tip = turned.cells().next()?.at;
-        Some(turned.within(Rect::from(tip).grown(TIP_REACH)).translated(-tip.x, -tip.y))
-    })
+    /// Where the trend was observed.
+    pub seen: World,
+    pub trend: Trend,
 }
 
 impl Growth {
-    /// The shortest steady growth in the next `generations`.
-    pub fn observe(
-        lab: &mut Lab,
-        shipyard: &mut Shipyard,
-        world: &World,
-        generations: u64,
-    ) -> Result<Option<Self>, Halt> {
-        let seen = populations(lab, world, generations.min(LONGEST_WATCH))?;
-        let candidate = |period: usize| Some(Self { period: period as u64, gain: seen[period].checked_sub(seen[0])? });
-        let mut candidates = (1..seen.len() / REPEATS).filter_map(candidate);
-        let Some(counted) = candidates.find(|growth| growth.gain > 0 && growth.explains(&seen)) else {
-            return Ok(None);
+    /// Takes the main run on from `seen`, in ever longer jumps, until the allowance is spent or the trend is broken.
+    pub fn holds_to_the_end(&self, lab: &mut Lab, allowance: &mut Allowance) -> Result<bool, Halt> {
+        let period = self.trend.period;
+        lab.load(&self.seen)?;
+        // From here, whole periods lead to the very last generation.
+        lab.run(allowance.generations_after(self.seen.generation) % period)?;
+        let (first, population) = (lab.runner.generation(), lab.extent()?.population.total);
+        let mut periods = 0;
+        while !allowance.is_spent_at(lab.runner.generation()) {
+            let jump = (1 + periods / 2).min(allowance.generations_after(lab.runner.generation()) / period);
+            lab.run(jump * period)?;
+            periods += jump;
+            let found = lab.extent()?.population.total;
+            if population.checked_add_signed(self.trend.gain(first, periods)) != Some(found) {
+                return Ok(false);
+            }
+            allowance.spend(found, jump * period);
+        }
+        Ok(true)
+    }
+
+    /// Whether `world`, from before `seen`, already has the populations that the trend gives it when run backwards.
+    pub fn holds_from(&self, lab: &mut Lab, world: &World) -> Result<bool, Halt> {
+        let periods = (self.seen.generation - world.generation).div_ceil(self.trend.period);
+        let offset = world.generation + periods * self.trend.period - self.seen.generation;
+        let later = match self.trend.window.get(offset as usize..(offset + GENERATIONS_COMPARED) as usize) {
+            Some(known) => known.to_vec(),
+            None => lab.after(&self.seen, offset).and_then(|later| populations(lab, &later, GENERATIONS_COMPARED))?,
         };
-        // Populations repeat sooner than cells do when an engine mirrors itself halfway.
-        let mut tips_without_ships =
-            |lab: &mut Lab, world: &World| Ok::<_, Halt>(tips_of(&shipyard.sort(lab, world, REACH)?.1));
-        let (mut later, tips) = (world.clone(), tips_without_ships(lab, world)?);
-        for times in 1..=MOST_MULTIPLE {
-            later = lab.after(&later, counted.period)?;
-            if tips_without_ships(lab, &later)? == tips {
-                return Ok(Some(Self { period: counted.period * times, gain: counted.gain * u128::from(times) }));
+        let explains = |generation: u64, count: i64| {
+            i128::from(later[(generation - world.generation) as usize] - count) == self.trend.gain(generation, periods)
+        };
+        Ok(explains(world.generation, signed(world.pattern.population()))
+            && (world.generation..)
+                .zip(populations(lab, world, GENERATIONS_COMPARED)?)
+                .all(|(generation, count)| explains(generation, count)))
+    }
+
+    /// The same growth, counted in periods of its engines.
+    ///
+    /// The population can repeat sooner than the cells, if an engine mirrors itself halfway, or later, with the phases
+    /// of the output. After a period of the engines, nearly all that was there is there again, somewhere.
+    pub fn in_periods_of_its_engines(self, lab: &mut Lab) -> Result<Self, Halt> {
+        let (Self { seen, trend }, span) = (&self, MOST_TURNS * self.trend.span());
+        let (sights, mut later, mut most_missing) = (seen.pattern.surroundings(), seen.clone(), 0);
+        for period in (1..=span).filter(|&period| span.is_multiple_of(period)) {
+            later = lab.after(&later, seen.generation + period - later.generation)?;
+            let missing = sights.difference(&later.pattern.surroundings()).count();
+            most_missing = most_missing.max(missing);
+            if missing > most_missing / OUT_OF_PHASE_SHARE {
+                continue;
+            }
+            let counted = match period.is_multiple_of(trend.period) {
+                true => Some(trend.times(period / trend.period)),
+                false => Trend::between(lab, &trend.window, seen.generation, &later)?,
+            };
+            // If only every other period gains, as behind a filter, the little that is missing is part of an engine.
+            if let Some(trend) = counted.filter(|it| it.always_gains() && (missing == 0 || it.phases() <= period)) {
+                return Ok(Self { trend, ..self });
             }
         }
-        Ok(Some(counted))
-    }
-
-    fn explains(self, populations: &[u128]) -> bool {
-        populations.iter().zip(&populations[self.period as usize..]).all(|(before, after)| before + self.gain == *after)
-    }
-
-    pub fn holds_from(self, lab: &mut Lab, world: &World) -> Result<bool, Halt> {
-        Ok(self.explains(&populations(lab, world, 2 * self.period + 64)?))
+        Ok(Self { trend: trend.times(if trend.always_gains() { 1 } else { trend.span() / trend.period }), ..self })
     }
 }

@@ -3,8 +3,12 @@
 use std::ops::ControlFlow;
 
 use crate::engine::{EngineError, EngineKind, Options, Runner};
+use crate::geometry::Topology;
 use crate::pattern::{Extent, Pattern, World};
 use crate::platform::block_on;
+
+/// The most copies of the cells that an analysis holds at once: the start, checkpoints, and what is being compared.
+const COPIES: u128 = 8;
 
 /// Why an analysis ended without an answer.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +26,11 @@ pub(crate) struct Lab<'a> {
     /// The main run's cells as last read, which are all that there is of it while the engine has an experiment.
     main_world: Option<World>,
     has_experiment: bool,
+    /// How many copies of the main run's cells may be held at once.
+    copies: u128,
+    /// The bytes that are kept from the engine for copies of the cells, and for lists of them.
+    for_copies: u128,
+    for_lists: u128,
     keep_going: Box<dyn FnMut(u64) -> bool + 'a>,
 }
 
@@ -33,6 +42,9 @@ impl<'a> Lab<'a> {
             runner,
             main_world: None,
             has_experiment: false,
+            copies: 1,
+            for_copies: 0,
+            for_lists: 0,
             keep_going: Box::new(keep_going),
         }
     }
@@ -61,6 +73,45 @@ impl<'a> Lab<'a> {
     pub fn load(&mut self, world: &World) -> Result<(), Halt> {
         self.has_experiment = true;
         Ok(block_on(self.runner.load(&world.pattern, world.generation))?)
+    }
+
+    /// Puts the main run back in the engine after experiments.
+    pub(super) fn resume(&mut self, world: &World) -> Result<(), Halt> {
+        self.load(world)?;
+        (self.has_experiment, self.main_world) = (false, None);
+        Ok(())
+    }
+
+    /// Does small experiments on `topology` with the `cpu` engine, which loads and reads a few cells fastest.
+    pub(super) fn aside<T>(
+        &mut self,
+        topology: Topology,
+        work: impl FnOnce(&mut Lab) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        if self.runner.kind() == EngineKind::Cpu && self.runner.topology() == topology {
+            return work(self);
+        }
+        let empty = World::default().with_rule(self.runner.rule()).with_topology(topology);
+        let options = Options::default().engine(EngineKind::Cpu).memory(self.runner.memory());
+        work(&mut Lab::new(block_on(Runner::new(&empty, &options))?, |_| (self.keep_going)(self.progress)))
+    }
+
+    /// Fails now if the copies of the engine's cells will not fit. HashLife's may share so much that only a copy tells.
+    pub(super) fn reserve_for_analysis(&mut self) -> Result<(), Halt> {
+        (self.copies, self.for_lists) = (COPIES, 0);
+        let bytes = self.extent()?.most_bytes(self.runner.rule().planes());
+        self.reserve_for_copies(if self.runner.kind() == EngineKind::HashLife { 0 } else { bytes })
+    }
+
+    fn reserve_for_copies(&mut self, bytes_each: u128) -> Result<(), Halt> {
+        self.for_copies = bytes_each.saturating_mul(self.copies);
+        self.reserve_for_lists(0)
+    }
+
+    /// Makes room for work that takes the cells one by one.
+    pub(super) fn reserve_for_lists(&mut self, bytes: u128) -> Result<(), Halt> {
+        self.for_lists = self.for_lists.max(bytes);
+        Ok(self.runner.reserve(self.for_copies.saturating_add(self.for_lists))?)
     }
 
     /// Steps the main run, which is what progress is measured by.
@@ -93,6 +144,7 @@ impl<'a> Lab<'a> {
         let world = block_on(self.runner.world())?;
         if !self.has_experiment {
             self.main_world = Some(world.clone());
+            self.reserve_for_copies(world.pattern.bytes().into())?;
         }
         Ok(world)
     }

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
-use super::census::{Census, Sorter};
+use super::census::{Census, Namer};
 use super::ending::{Ending, Finder};
-use super::fate::Limits;
 use super::lab::{Halt, Lab};
+use super::limits::Limits;
 use crate::engine::EngineError;
 use crate::geometry::Rect;
 use crate::pattern::{Density, Soup, World};
@@ -27,7 +29,12 @@ const LONGEST_KEPT: usize = 10;
 const GROWS: &str = "grows";
 const UNDECIDED: &str = "undecided";
 
-const LIMITS: Limits = Limits { generations: Limits::USUAL_GENERATIONS, population: 50_000, first_look: 7680 };
+/// What one soup may take. The longest-lived soups of Life need a tenth of this work.
+const LIMITS: Limits =
+    Limits { generations: Limits::USUAL_GENERATIONS, population: 50_000, work: 1_000_000_000, first_look: 7680 };
+
+/// How often a soup that takes long asks whether to go on.
+const ASKING_INTERVAL: Duration = Duration::from_millis(20);
 
 /// What a search has found. It is also the result file, as JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,7 +136,8 @@ impl Findings {
         self.longest_lived.truncate(LONGEST_KEPT);
     }
 
-    /// Searches `soups` on all threads while `keep_going`, which is told how many are done. Those begun are finished.
+    /// Searches `soups` on all threads while `keep_going`, which is told how many are begun. After a stop, all that
+    /// were finished are counted, and nothing of the others.
     pub fn search(
         mut self,
         rule: Rule,
@@ -137,72 +145,93 @@ impl Findings {
         keep_going: impl Fn(u64) -> bool + Sync,
     ) -> Result<Self, EngineError> {
         let next = AtomicU64::new(soups.start);
+        let goes_on = || keep_going(next.load(Ordering::Relaxed) - soups.start);
         let take = || {
-            let following = |number: u64| (number < soups.end && keep_going(number - soups.start)).then(|| number + 1);
+            let following = |number: u64| (number < soups.end && goes_on()).then(|| number + 1);
             next.try_update(Ordering::Relaxed, Ordering::Relaxed, following).ok()
         };
         // One plain thread each, since a waiting rayon thread would pick up another's whole loop.
         let shares: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |_| scope.spawn(|| self.clone().search_alone(rule, &take));
+            let spawn = |_| scope.spawn(|| self.clone().search_alone(rule, &take, &goes_on));
             let threads: Vec<_> = (0..rayon::current_num_threads()).map(spawn).collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
+        let mut ends = vec![next.into_inner()];
         for share in shares {
-            self.add_counts(share?);
+            let (counts, abandoned) = share?;
+            self.add_counts(counts);
+            ends.extend(abandoned);
         }
-        let done = soups.start..next.into_inner();
-        self.soups = done.end - done.start;
-        self.done.extend((!done.is_empty()).then_some(done));
+        ends.sort_unstable();
+        let starts = [soups.start].into_iter().chain(ends.iter().map(|end| end.saturating_add(1)));
+        self.done = starts.zip(&ends).map(|(start, &end)| start..end).filter(|range| !range.is_empty()).collect();
+        self.soups = self.done.iter().map(|range| range.end - range.start).sum();
         Ok(self)
     }
 
-    fn search_alone(mut self, rule: Rule, take: &dyn Fn() -> Option<u64>) -> Result<Self, EngineError> {
-        let empty = World::default().with_rule(rule);
-        let (mut lab, mut finder, mut sorter) = (Lab::on_cpu(&empty, |_| true)?, Finder::default(), Sorter::default());
+    /// Also returns the number of the soup that was under way, if it was stopped in one.
+    fn search_alone(
+        mut self,
+        rule: Rule,
+        take: &dyn Fn() -> Option<u64>,
+        goes_on: &dyn Fn() -> bool,
+    ) -> Result<(Self, Option<u64>), EngineError> {
+        let (empty, mut asked) = (World::default().with_rule(rule), Instant::now());
+        let mut lab = Lab::on_cpu(&empty, |_| {
+            asked.elapsed() < ASKING_INTERVAL || {
+                asked = Instant::now();
+                goes_on()
+            }
+        })?;
+        let (mut finder, mut namer) = (Finder::default(), Namer::default());
         while let Some(number) = take() {
             let soup = Soup::new(SOUP_AREA, Density::HALF, self.seed_of(number));
             let start = empty.with_pattern(soup.to_pattern(rule));
-            if let Err(Halt::Failed(error)) = self.add_soup(&mut lab, &mut finder, &mut sorter, &start, number) {
-                return Err(error);
+            match self.add_soup(&mut lab, &mut finder, &mut namer, &start, number) {
+                Ok(()) => {}
+                Err(Halt::Asked) => return Ok((self, Some(number))),
+                Err(Halt::Failed(error)) => return Err(error),
             }
         }
-        Ok(self)
+        Ok((self, None))
     }
 
+    /// Adds all of a soup's results, or none.
     fn add_soup(
         &mut self,
         lab: &mut Lab,
         finder: &mut Finder,
-        sorter: &mut Sorter,
+        namer: &mut Namer,
         start: &World,
         soup: u64,
     ) -> Result<(), Halt> {
         lab.load(start)?;
         let ending = finder.run(lab, LIMITS)?;
-        let mut note = |tally: &mut Census, code: &str| match tally.get_mut(code) {
-            Some(count) => *count += 1,
-            None => {
-                tally.insert(code.into(), 1);
-                self.first_seen.insert(code.into(), soup);
-            }
-        };
-        match &ending {
-            Ending::Unknown => note(&mut self.unfinished, UNDECIDED),
-            Ending::Growing { .. } => note(&mut self.unfinished, GROWS),
-            Ending::Periodic { core, ships } => {
-                sorter.count(lab, core, ships, &mut |code| note(&mut self.objects, code))?;
+        let (tally, codes) = match &ending {
+            Ending::Unknown => (&mut self.unfinished, vec![UNDECIDED.into()]),
+            Ending::Growing(_) => (&mut self.unfinished, vec![GROWS.into()]),
+            Ending::Periodic { core, fleets } => {
+                let mut codes = Vec::<String>::new();
+                for cycle in [core].into_iter().chain(fleets) {
+                    namer.each_object(lab, cycle, &mut |code| codes.push(code.into()))?;
+                }
                 // Tracing a soup back costs as much again, so it is done only for one that might make the list.
                 if self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| core.world.generation >= last.generations)
                 {
-                    self.add_lifespan(Lifespan {
-                        generations: finder.beginning(lab, &ending, start)?.generation,
-                        soup,
-                    });
+                    let generations = finder.beginning(lab, &ending, start)?.generation;
+                    self.add_lifespan(Lifespan { generations, soup });
                 }
+                (&mut self.objects, codes)
             }
+        };
+        for code in codes {
+            *tally.entry(code).or_insert_with_key(|code| {
+                self.first_seen.insert(code.clone(), soup);
+                0
+            }) += 1;
         }
         Ok(())
     }

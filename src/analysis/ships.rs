@@ -1,201 +1,159 @@
 //! Telling the ships in a pattern from the rest, and whether they will ever meet anything.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
 use hashbrown::HashMap;
 
-use super::cycle::{Cycle, STRIDE};
+use super::clusters::{BYTES_PER_CELL, REACH, Shape, ShapeCache, clusters};
+use super::cycle::{Cycle, Motion, STRIDE};
 use super::lab::{Halt, Lab};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, Topology};
+use crate::numbers::least_common_multiple;
 use crate::pattern::{Cell, Pattern, World};
-
-/// Cells further apart than this have no neighbour in common.
-pub(super) const REACH: u32 = 2;
 
 /// A larger cluster is not tried as a ship, so a pattern that sends one off stays undecided.
 const LARGEST_SHIP: usize = 400;
 
-/// The memory of shapes is emptied at this size.
-pub(super) const MOST_SHAPES: usize = 20_000;
+/// Ships of one velocity are run together until they are all back in phase, unless that takes longer than this.
+const LONGEST_FLEET_PERIOD: u64 = 1 << 16;
 
-/// Groups the cells that are linked by gaps of at most `reach`. Cells come in reading order, and stay in it.
-pub(super) fn clusters(cells: &[Cell], reach: u32) -> Vec<Vec<Cell>> {
-    fn root(parents: &mut [usize], mut index: usize) -> usize {
-        while parents[index] != index {
-            parents[index] = parents[parents[index]];
-            index = parents[index];
-        }
-        index
-    }
-    let mut parents: Vec<usize> = (0..cells.len()).collect();
-    // For each row above, the first cell that is not too far left. It only moves on.
-    let mut cursors = vec![0; reach as usize + 1];
-    for (index, cell) in cells.iter().enumerate() {
-        for (up, cursor) in (0..).zip(&mut cursors) {
-            let (first, last) = (cell.at.offset(-i64::from(reach), -up), cell.at.offset(reach.into(), -up));
-            while cells[*cursor].at < first {
-                *cursor += 1;
-            }
-            for other in (*cursor..index).take_while(|&other| cells[other].at <= last) {
-                let (own, theirs) = (root(&mut parents, index), root(&mut parents, other));
-                parents[own.max(theirs)] = own.min(theirs);
-            }
-        }
-    }
-    let mut groups = vec![Vec::new(); cells.len()];
-    cells.iter().enumerate().for_each(|(index, &cell)| groups[root(&mut parents, index)].push(cell));
-    groups.retain(|group| !group.is_empty());
-    groups
-}
-
-/// Cells apart from their place, with all else that decides their future.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Shape {
-    cells: Vec<Cell>,
-    is_at_odd_generation: bool,
-}
-
-impl Shape {
-    pub fn of(cells: &[Cell], world: &World) -> Self {
-        let first = cells.first().map_or(Point::ORIGIN, |cell| cell.at);
-        let cells = cells.iter().map(|&cell| Cell { at: cell.at.offset(-first.x, -first.y), ..cell }).collect();
-        Self { cells, is_at_odd_generation: world.rule.alternates() && world.generation % 2 == 1 }
-    }
-}
-
-/// A box that moves steadily, and always holds the cells of a cycle.
-#[derive(Clone, Copy)]
-pub(super) struct Course {
-    area: Rect,
-    period: u64,
-    shift: Point,
-}
-
-impl Course {
-    pub fn of(lab: &mut Lab, cycle: &Cycle) -> Result<Option<Self>, Halt> {
-        let Cycle { period, shift, .. } = *cycle;
-        let (mut area, mut phase) = (None::<Rect>, 0);
-        lab.each_phase(&cycle.world, period, |pattern| {
-            let back = |shift: i64| -(phase * shift).div_euclid(period as i64);
-            area = area
-                .into_iter()
-                .chain(pattern.bounds().map(|it| it.translated(back(shift.x), back(shift.y))))
-                .reduce(Rect::union);
-            phase += 1;
-        })?;
-        Ok(area.map(|area| Self { area, period, shift }))
-    }
-
-    /// The speed of `self` as seen from `other`, in cells for the product of their periods.
-    fn closing(self, other: Self) -> Point {
-        let (own, theirs) = (self.period as i64, other.period as i64);
-        Point::new(self.shift.x * theirs - other.shift.x * own, self.shift.y * theirs - other.shift.y * own)
-    }
-
-    /// Whether the boxes ever come within reach, from now on.
-    pub fn meets(self, other: Self) -> bool {
-        // One more cell covers the rounding of both positions.
-        let (own, theirs, speed) = (self.area.grown(REACH + 1), other.area, self.closing(other));
-        let axes = [
-            (theirs.x - own.right(), theirs.right() - own.x, speed.x),
-            (theirs.y - own.bottom(), theirs.bottom() - own.y, speed.y),
-        ];
-        let (mut from, mut until) = (0.0, f64::INFINITY);
-        for (near, far, speed) in axes {
-            if speed == 0 && (near > 0 || far < 0) {
-                return false;
-            } else if speed != 0 {
-                let (a, b) = (near as f64 / speed as f64, far as f64 / speed as f64);
-                (from, until) = (a.min(b).max(from), a.max(b).min(until));
-            }
-        }
-        from <= until
-    }
-}
-
+/// A cluster that would fly if it were alone.
+#[derive(Clone)]
 pub(super) struct Ship {
     pub cells: Vec<Cell>,
-    pub course: Course,
+    pub motion: Motion,
 }
 
-impl Ship {
-    pub fn cycle(&self, world: &World) -> Cycle {
-        Cycle {
-            world: world.with_pattern(self.cells.iter().copied().collect()),
-            period: self.course.period,
-            shift: self.course.shift,
-        }
+/// The clusters of a pattern.
+#[derive(Clone)]
+pub(super) struct Sorted {
+    pub ships: Vec<Ship>,
+    pub rest: Pattern,
+}
+
+impl Sorted {
+    pub fn without_ships(pattern: &Pattern) -> Self {
+        Self { ships: Vec::new(), rest: pattern.clone() }
+    }
+
+    /// The ships within the bounds of the rest become part of it, as the gliders in a loop of reflectors are.
+    pub fn with_inner_ships_kept(mut self) -> Self {
+        let Some(bounds) = self.rest.bounds() else { return self };
+        let inner = self.ships.extract_if(.., |ship| ship.cells.iter().any(|cell| bounds.contains(cell.at)));
+        self.rest = self.rest.with(&inner.flat_map(|ship| ship.cells).collect());
+        self
     }
 }
 
-/// Remembers which shapes fly.
+/// Finds ships, and remembers how each shape moves when alone. One with no motion does not repeat alone.
 #[derive(Default)]
-pub(super) struct Shipyard(HashMap<Shape, Option<Course>>);
+pub(super) struct ShipFinder(ShapeCache<Option<Motion>>);
 
-impl Shipyard {
-    /// The clusters that are ships when left alone, and the other cells.
-    pub fn sort(&mut self, lab: &mut Lab, world: &World, reach: u32) -> Result<(Vec<Ship>, Pattern), Halt> {
-        if !world.topology.is_plane() {
-            return Ok((Vec::new(), world.pattern.clone()));
-        }
-        let (mut ships, mut rest) = (Vec::new(), Vec::new());
-        if self.0.len() > MOST_SHAPES {
-            self.0.clear();
-        }
-        for cells in clusters(&world.pattern.cells().collect::<Vec<_>>(), reach) {
-            match self.course_of(lab, &cells, world)? {
-                Some(course) => ships.push(Ship {
-                    course: Course { area: course.area.translated(cells[0].at.x, cells[0].at.y), ..course },
-                    cells,
-                }),
-                None => rest.extend(cells),
+impl ShipFinder {
+    /// `None` if more than `most_active` clusters would not repeat alone. Each of those takes long to try.
+    pub fn sort(
+        &mut self,
+        lab: &mut Lab,
+        world: &World,
+        reach: u32,
+        most_active: usize,
+    ) -> Result<Option<Sorted>, Halt> {
+        lab.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
+        let all = clusters(&world.pattern.cells().collect::<Vec<_>>(), reach);
+        lab.aside(Topology::PLANE, |lab| {
+            let (mut ships, mut rest, mut active) = (Vec::new(), Vec::new(), 0);
+            for cells in all {
+                match if cells.len() > LARGEST_SHIP { None } else { self.motion_of(lab, &cells, world)? } {
+                    Some(motion) if motion.shift != Point::ORIGIN => ships.push(Ship { cells, motion }),
+                    None if active == most_active => return Ok(None),
+                    motion => {
+                        active += usize::from(motion.is_none());
+                        rest.extend(cells);
+                    }
+                }
             }
-        }
-        Ok((ships, rest.into_iter().collect()))
+            Ok(Some(Sorted { ships, rest: rest.into_iter().collect() }))
+        })
     }
 
-    /// Counted from the first cell.
-    fn course_of(&mut self, lab: &mut Lab, cells: &[Cell], world: &World) -> Result<Option<Course>, Halt> {
-        if cells.len() > LARGEST_SHIP {
-            return Ok(None);
-        }
+    fn motion_of(&mut self, lab: &mut Lab, cells: &[Cell], world: &World) -> Result<Option<Motion>, Halt> {
         let shape = Shape::of(cells, world);
         if let Some(&known) = self.0.get(&shape) {
             return Ok(known);
         }
-        let course = match Cycle::find(lab, &world.with_pattern(shape.cells.iter().copied().collect()), 2 * STRIDE)? {
-            Some(cycle) if cycle.shift != Point::ORIGIN => Course::of(lab, &cycle)?,
-            _ => None,
-        };
-        self.0.insert(shape, course);
-        Ok(course)
+        let motion = Cycle::find(lab, &shape.alone_in(world), 2 * STRIDE)?.map(|cycle| cycle.motion);
+        self.0.insert(shape, motion);
+        Ok(motion)
     }
 }
 
-/// Whether no ship will ever disturb another.
-pub(super) fn keep_apart(lab: &mut Lab, ships: &[Ship], world: &World) -> Result<bool, Halt> {
-    for ship in ships {
-        let close: Vec<&Ship> = ships.iter().filter(|other| ship.course.meets(other.course)).collect();
-        if close.iter().any(|other| ship.course.closing(other.course) != Point::ORIGIN) {
-            return Ok(false);
+/// The ships of each velocity as one cycle, in `world`'s rule and generation. `None` if any of them break each other.
+pub(super) fn fleets(lab: &mut Lab, ships: Vec<Ship>, world: &World) -> Result<Option<Vec<Cycle>>, Halt> {
+    let mut by_velocity = BTreeMap::<Motion, Vec<Ship>>::new();
+    ships.into_iter().for_each(|ship| by_velocity.entry(ship.motion.velocity()).or_default().push(ship));
+    let fleet = |ships: Vec<Ship>| {
+        let together = world.with_pattern(ships.iter().flat_map(|ship| &ship.cells).copied().collect());
+        match ships.iter().fold(1, |span, ship| least_common_multiple(span, ship.motion.period)) {
+            _ if ships.len() == 1 => Ok(Some(Cycle::new(together, ships[0].motion))),
+            span @ ..=LONGEST_FLEET_PERIOD => Cycle::dividing(lab, &together, span),
+            _ => Ok(None),
         }
-        // A ship always meets itself.
-        if close.len() == 1 {
-            continue;
-        }
-        // Ships in formation are safe if they come through one period of them all.
-        let span = close.iter().fold(1, |span, ship| least_common_multiple(span, ship.course.period));
-        let formation = world.with_pattern(close.iter().flat_map(|ship| &ship.cells).copied().collect());
-        let (laps, shift) = ((span / ship.course.period) as i64, ship.course.shift);
-        if lab.after(&formation, span)?.pattern != formation.pattern.translated(laps * shift.x, laps * shift.y) {
-            return Ok(false);
+    };
+    by_velocity.into_values().map(fleet).collect()
+}
+
+/// Whether no piece of one cycle will ever come within reach of a piece of another.
+pub(super) fn keep_apart(lab: &mut Lab, cycles: &[&Cycle]) -> Result<bool, Halt> {
+    for (index, one) in cycles.iter().enumerate() {
+        for other in &cycles[..index] {
+            let Some(heading) = Heading::between(one.motion, other.motion) else { return Ok(false) };
+            // Seen from `other`, each piece of `one` keeps to its lanes, so it can meet only what is ahead in them.
+            let mut hindmost = HashMap::<i128, i128>::new();
+            for piece in one.pieces(lab)? {
+                // One more cell covers the rounding of both positions.
+                let (lanes, along) = heading.place(piece.area.grown(REACH + 1));
+                let rear = *along.start();
+                lanes.for_each(|lane| {
+                    _ = hindmost.entry(lane).and_modify(|known| *known = rear.min(*known)).or_insert(rear)
+                });
+            }
+            for piece in other.pieces(lab)? {
+                let (mut lanes, along) = heading.place(piece.area);
+                if lanes.any(|lane| hindmost.get(&lane).is_some_and(|rear| rear <= along.end())) {
+                    return Ok(false);
+                }
+            }
         }
     }
     Ok(true)
 }
 
-pub(super) fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+/// The direction in which one thing moves as seen from another. It cuts the plane into lanes, about a cell wide.
+struct Heading {
+    x: i128,
+    y: i128,
 }
 
-pub(super) fn least_common_multiple(a: u64, b: u64) -> u64 {
-    (a / greatest_common_divisor(a, b)).saturating_mul(b)
+impl Heading {
+    /// `None` if they have the same velocity.
+    fn between(one: Motion, other: Motion) -> Option<Self> {
+        let (one, other) = (one.velocity(), other.velocity());
+        let closing = |own: i64, theirs: i64| {
+            i128::from(own) * i128::from(other.period) - i128::from(theirs) * i128::from(one.period)
+        };
+        (one != other).then(|| Self { x: closing(one.shift.x, other.shift.x), y: closing(one.shift.y, other.shift.y) })
+    }
+
+    /// The lanes that `area` covers, and how far along them it lies.
+    fn place(&self, area: Rect) -> (RangeInclusive<i128>, RangeInclusive<i128>) {
+        let range = |across: i128, down: i128| {
+            let xs = [area.x, area.last().x].map(|x| i128::from(x) * across);
+            let ys = [area.y, area.last().y].map(|y| i128::from(y) * down);
+            (xs[0].min(xs[1]) + ys[0].min(ys[1]), xs[0].max(xs[1]) + ys[0].max(ys[1]))
+        };
+        let ((left, right), (rear, front)) = (range(self.y, -self.x), range(self.x, self.y));
+        let width = self.x.abs().max(self.y.abs());
+        (left.div_euclid(width)..=right.div_euclid(width), rear..=front)
+    }
 }

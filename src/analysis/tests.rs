@@ -73,7 +73,7 @@ fn ships_have_their_published_speeds_and_codes() {
         ["weekender", "copperhead", "brain-ship"].map(|name| verdict(name).speed.unwrap()),
         ["2c/7", "c/10", "c"]
     );
-    assert_eq!(fate::speed(Point::new(-1, 2), 6), "(2,1)c/6");
+    assert_eq!(fate::speed(cycle::Motion { period: 6, shift: Point::new(-1, 2) }), "(2,1)c/6");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn every_library_pattern_is_the_kind_that_it_claims() {
                 let is_copies = |_| {
                     simulation.advance(1).unwrap();
                     let cells = simulation.world().unwrap().pattern;
-                    let copies = ships::clusters(&cells.cells().collect::<Vec<_>>(), 1).len();
+                    let copies = clusters::clusters(&cells.cells().collect::<Vec<_>>(), 1).len();
                     copies > 1
                         && cells.population() > start.pattern.population()
                         && cells.population().is_multiple_of(start.pattern.population())

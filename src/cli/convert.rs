@@ -9,7 +9,7 @@ use super::output::{Destination, notice, say};
 use super::world;
 use crate::analysis::identify;
 use crate::engine::Options;
-use crate::format::{Format, Overrides, write_atomically};
+use crate::format::{Format, write_atomically};
 use crate::pattern::World;
 use crate::rule::WrittenRule;
 
@@ -46,9 +46,7 @@ enum Target {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
-    let overrides =
-        Overrides { rule: arguments.rule.map(|it| it.rule), topology: arguments.rule.and_then(|it| it.topology) };
-    let document = world::read(&arguments.input, overrides)?;
+    let document = world::read(&arguments.input, world::overrides_of(arguments.rule), None)?;
     let format = match arguments.to {
         None => None,
         Some(Target::Rle) => Some(Format::Rle),

@@ -3,10 +3,11 @@
 use anyhow::{Result, anyhow};
 
 use super::output::{self, Style, say};
-use super::progress::{Interrupted, Progress};
+use super::progress::Progress;
+use super::signals::Interrupted;
 use super::world::PatternArgs;
 use crate::analysis::{self, Census, Halt, Lab, Limits, Verdict};
-use crate::engine::{Options, Runner};
+use crate::engine::Runner;
 use crate::numbers::{grouped, parse_count};
 use crate::platform::block_on;
 use crate::rule::Rule;
@@ -29,19 +30,16 @@ pub(super) fn lab_for(runner: Runner, generations: u64) -> Lab<'static> {
     Lab::new(runner, move |generation| progress.update(generation.saturating_sub(first)))
 }
 
-pub(super) fn judge(lab: &mut Lab, scene: &Scene, options: &Options, limits: Limits) -> Result<Verdict, Halt> {
-    analysis::identify_within(lab, limits, |_| match scene.soup {
-        None => Ok(scene.document.world.clone()),
-        Some(_) => Ok(block_on(block_on(scene.start(options))?.world())?),
-    })
+pub(super) fn judge(lab: &mut Lab, scene: &Scene, limits: Limits) -> Result<Verdict, Halt> {
+    analysis::identify_within(lab, limits, || scene.world())
 }
 
 impl Arguments {
-    fn analyse<T>(&self, analyse: impl FnOnce(&mut Lab, &Scene, &Options, Limits) -> Result<T, Halt>) -> Result<T> {
+    fn analyse<T>(&self, analyse: impl FnOnce(&mut Lab, &Scene, Limits) -> Result<T, Halt>) -> Result<T> {
         let (options, scene) = (self.source.world.options()?, self.source.scene(None)?);
         let mut lab = lab_for(block_on(scene.start(&options))?, self.max_generations);
         let limits = Limits::for_world(lab.extent()?.population.total, self.max_generations);
-        analyse(&mut lab, &scene, &options, limits).map_err(|halt| match halt {
+        analyse(&mut lab, &scene, limits).map_err(|halt| match halt {
             Halt::Asked => Interrupted(format!("at generation {}, with no verdict", grouped(lab.progress))).into(),
             Halt::Failed(error) => error.into(),
         })
@@ -66,7 +64,7 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
 
 pub(super) fn census(arguments: &Arguments) -> Result<()> {
     let (objects, rule) =
-        arguments.analyse(|lab, _, _, limits| Ok((analysis::census_within(lab, limits)?, lab.runner.rule())))?;
+        arguments.analyse(|lab, _, limits| Ok((analysis::census_within(lab, limits)?, lab.runner.rule())))?;
     let objects = objects.ok_or_else(|| {
         anyhow!("the pattern grows, or does not end within --max-generations; `gpulife identify` tells which")
     })?;

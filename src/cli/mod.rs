@@ -11,6 +11,7 @@ mod progress;
 mod render;
 mod run;
 mod search;
+mod signals;
 mod world;
 
 use std::io::{self, Write};
@@ -110,7 +111,7 @@ fn report(error: &anyhow::Error) -> u8 {
     }
     _ = writeln!(io::stderr(), "error: {}", crate::format::printable(&format!("{error:#}")));
     match () {
-        _ if error.is::<progress::Interrupted>() => 130,
+        _ if error.is::<signals::Interrupted>() => signals::exit_status(),
         _ if error.is::<UsageError>() => 2,
         _ => 1,
     }

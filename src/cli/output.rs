@@ -1,5 +1,6 @@
 //! Printing and saving.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -80,23 +81,35 @@ impl Destination {
             }
             None => document.write(self.format, io::stdout().lock())?,
         }
-        let lost = document.lost_in(self.format);
-        if !lost.is_empty() {
-            notice(&format!("{} cannot hold the {}; RLE and macrocell keep everything", self.format, lost.join(", ")));
-        }
+        document.notice_of_loss(self.format).iter().for_each(|text| notice(text));
         Ok(())
     }
 
-    /// The same, but a result that the format cannot hold is kept beside it as macrocell, which holds any.
+    /// The same, but a result that cannot be written is kept as macrocell, which holds any: beside the file if
+    /// only the format was at fault, and otherwise in the folder for temporary files.
     pub fn write_or_rescue(&self, document: &Document) -> Result<()> {
         let Err(error) = self.write(document) else { return Ok(()) };
+        let Some(path) = &self.path else { return Err(error) };
         let is_unsuitable = !matches!(error.downcast_ref(), Some(format::WriteError::Io(_)));
         let ending = |copy: u32| if copy == 1 { "mc".into() } else { format!("{copy}.mc") };
-        let unused = |path: &PathBuf| (1..).map(|copy| path.with_added_extension(ending(copy))).find(|it| !it.exists());
-        let spare = self.path.as_ref().filter(|_| is_unsuitable).and_then(unused);
-        if let Some(spare) = spare.filter(|spare| document.save(spare, Format::Macrocell).is_ok()) {
-            notice(&format!("the result is saved in {} instead", spare.display()));
+        let beside = (1..).map(|copy| path.with_added_extension(ending(copy))).find(|it| !it.exists());
+        match beside.filter(|spare| is_unsuitable && document.save(spare, Format::Macrocell).is_ok()) {
+            Some(spare) => notice(&format!("the result is saved in {} instead", spare.display())),
+            None => rescue(".mc", |file| Ok(document.write(Format::Macrocell, file)?)),
         }
         Err(error)
+    }
+}
+
+/// Tries to keep a result that could not be saved in the folder for temporary files, and says where.
+pub(super) fn rescue(ending: &str, write: impl FnOnce(&mut File) -> Result<()>) {
+    let save = || {
+        let mut spare = tempfile::Builder::new().prefix("gpulife-").suffix(ending).tempfile()?;
+        write(spare.as_file_mut())?;
+        anyhow::Ok(spare.keep()?.1)
+    };
+    match save() {
+        Ok(path) => notice(&format!("the result is saved in {} instead", path.display())),
+        Err(error) => notice(&format!("nor could it be saved as a temporary file: {error}")),
     }
 }

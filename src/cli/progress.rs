@@ -1,18 +1,13 @@
-//! The progress bar, and Ctrl-C.
+//! The progress bar.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+use super::signals;
 
 /// Short work shows no bar.
 const QUIET_START: Duration = Duration::from_millis(400);
-
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted {0}")]
-pub(super) struct Interrupted(pub String);
 
 pub(super) struct Progress {
     began: Instant,
@@ -23,7 +18,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(total: u64, unit: &'static str) -> Self {
-        catch_ctrl_c();
+        signals::catch();
         Self { began: Instant::now(), total, unit, bar: None }
     }
 
@@ -38,22 +33,6 @@ impl Progress {
             });
             bar.set_position(done);
         }
-        !is_interrupted()
+        !signals::is_interrupted()
     }
-}
-
-/// From now on, the first Ctrl-C asks the work to stop, and a second ends the process.
-pub(super) fn catch_ctrl_c() {
-    _ = ctrlc::set_handler(|| {
-        crate::platform::hurry();
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            crate::platform::exit_past_background_work(130);
-            std::process::exit(130);
-        }
-    });
-}
-
-/// Whether there has been a Ctrl-C since [`catch_ctrl_c`].
-pub(super) fn is_interrupted() -> bool {
-    IS_INTERRUPTED.load(Ordering::Relaxed)
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::identify::lab_for;
 use super::output::say;
-use super::progress::Interrupted;
+use super::signals::Interrupted;
 use super::world::{PatternArgs, UsageError, parse_size};
 use crate::analysis::Halt;
 use crate::film::{Film, FilmError, Medium, Scale};

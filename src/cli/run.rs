@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::identify::{judge, lab_for};
 use super::output::{self, Destination, Style, say};
-use super::progress::Interrupted;
+use super::signals::{self, Interrupted};
 use super::world::{PatternArgs, UsageError};
 use crate::analysis::{Halt, Limits, Verdict};
 use crate::engine::{EngineError, EngineKind, Simulation};
@@ -22,7 +22,7 @@ pub(super) struct Arguments {
     /// How many generations to step: 1000, 1e6, 2^20
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, required_unless_present = "until_settled")]
     generations: Option<u64>,
-    /// Stop where the pattern dies, repeats or settles; -g is then the limit [default: 100,000]
+    /// Stop where the pattern dies, repeats or settles; -g is then the limit, which one that grows runs to [default: 100,000]
     #[arg(long)]
     until_settled: bool,
     /// Save the result (.rle, .mc, .cells or .lif, and .gz to compress), or - to print it as RLE
@@ -55,7 +55,10 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     }
     let options = arguments.source.world.options()?;
     let scene = arguments.source.scene(None)?;
-    let runner = block_on(scene.start(&options))?;
+    let runner = match destination {
+        Some(_) => block_on(scene.start_with_room_to_save(&options))?,
+        None => block_on(scene.start(&options))?,
+    };
     let (name, author, comments) =
         (scene.document.name.clone(), scene.document.author.clone(), scene.document.comments.clone());
     let (rule, rule_with_grid) = (runner.rule(), scene.document.world.rule_with_grid());
@@ -63,11 +66,12 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let generations = arguments.generations.unwrap_or(Limits::USUAL_GENERATIONS);
     let mut lab = lab_for(runner, generations);
     let outcome = if arguments.until_settled {
-        judge(&mut lab, &scene, &options, Limits { generations, population: u128::MAX, first_look: 0 }).map(Some)
+        judge(&mut lab, &scene, Limits::generations(generations)).map(Some)
     } else {
         drop(scene);
         lab.run(generations).map(|()| None)
     };
+    signals::begin_saving();
     let set_aside = lab.main_run_set_aside().filter(|_| outcome.is_err());
     let mut simulation = Simulation(lab.runner);
     let mut read = || match set_aside.clone() {
@@ -85,9 +89,12 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let stopped_at = || format!("at generation {}", grouped(generation));
 
     let Extent { population: Population { total, in_state_one }, bounds } = extent;
-    if let Some((destination, world)) = destination.zip(world) {
-        destination.write_or_rescue(&Document { name, author, comments, ..Document::new(world) })?;
-    }
+    let engine = simulation.engine();
+    // Saving needs memory of its own.
+    drop(simulation);
+    let saved = destination.zip(world).map_or(Ok(()), |(destination, world)| {
+        destination.write_or_rescue(&Document { name, author, comments, ..Document::new(world) })
+    });
     let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
     let report = Report {
         generation,
@@ -95,14 +102,15 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         colours,
         bounds,
         rule: rule_with_grid,
-        engine: simulation.engine(),
+        engine,
         verdict: outcome.as_ref().ok().cloned().flatten(),
     };
-    match arguments.style.json {
-        true => output::json(&report)?,
-        false if prints_pattern => {}
-        false => report.print()?,
-    }
+    let printed = match arguments.style.json {
+        true => output::json(&report),
+        false if prints_pattern => Ok(()),
+        false => report.print().map_err(Into::into),
+    };
+    saved.and(signals::unless_interrupted(printed))?;
     match outcome {
         Ok(_) => Ok(()),
         Err(Halt::Asked) => Err(Interrupted(stopped_at()).into()),

@@ -11,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::identify::{label, print_commonest};
 use super::output::{self, Style, notice, say};
-use super::progress::{Interrupted, Progress};
+use super::progress::Progress;
+use super::signals::{self, Interrupted};
 use crate::analysis::search::{FORMAT_VERSION, Findings, SOUP_SIDE};
 use crate::format::{check_writable, printable, write_atomically};
 use crate::numbers::{counted, grouped, parse_count};
@@ -87,6 +88,7 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     let keep_going = move |done| progress.lock().unwrap_or_else(PoisonError::into_inner).update(done);
     let findings =
         Findings::new(arguments.rule, arguments.seed, arguments.soups).search(arguments.rule, soups, keep_going)?;
+    signals::begin_saving();
     arguments.report.deliver(&findings)?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
     Ok(())
@@ -135,17 +137,18 @@ impl Report {
             .map_or(Ok(()), |path| check_writable(path).with_context(|| format!("cannot write {}", path.display())))
     }
 
+    /// If the file cannot be written, the whole result is printed, as JSON that can be saved and merged.
     fn deliver(&self, findings: &Findings) -> Result<()> {
-        if let Some(path) = self.file() {
-            let text = serde_json::to_string_pretty(findings)?;
-            write_atomically(path, |file| writeln!(file, "{text}"))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+        let text = serde_json::to_string_pretty(findings)?;
+        if let Some(path) = self.file()
+            && let Err(error) = write_atomically(path, |file| writeln!(file, "{text}"))
+        {
+            output::rescue(".json", |file| Ok(writeln!(file, "{text}")?));
+            _ = output::json(findings);
+            return Err(error).with_context(|| format!("cannot write {}, so the result was printed", path.display()));
         }
-        if self.style.json || self.output.is_some() && self.file().is_none() {
-            output::json(findings)
-        } else {
-            print(findings)
-        }
+        let is_json = self.style.json || self.output.is_some() && self.file().is_none();
+        signals::unless_interrupted(if is_json { output::json(findings) } else { print(findings) })
     }
 }
 

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::notice;
-use crate::engine::{Bytes, EngineKind, Options};
+use crate::engine::{EngineKind, Options};
 use crate::format::{Document, Overrides, apgcode};
 use crate::geometry::{Rect, Size, Topology};
 use crate::library::LibraryPattern;
-use crate::numbers::parse_count;
+use crate::numbers::{Bytes, parse_count};
 use crate::pattern::{Density, Soup, World};
 use crate::platform::block_on;
 use crate::rule::WrittenRule;
@@ -107,10 +107,14 @@ fn usage<T>(message: &str) -> Result<T> {
 }
 
 impl WorldArgs {
+    fn memory(&self) -> Option<u64> {
+        self.memory.map(|Bytes(bytes)| bytes as u64)
+    }
+
     pub fn options(&self) -> Result<Options> {
         use_threads(self.threads)?;
-        let memory = self.memory.map(|Bytes(bytes)| bytes as u64);
-        let options = Options { adapter: self.adapter.clone(), memory, ..Options::default().engine(self.engine) };
+        let options =
+            Options { adapter: self.adapter.clone(), memory: self.memory(), ..Options::default().engine(self.engine) };
         if self.adapter.is_some() {
             // A name that matches nothing is a mistake, even if `auto` would never have used the GPU.
             block_on(crate::gpu::find(self.adapter.as_deref()))?;
@@ -171,13 +175,8 @@ impl PatternArgs {
             return world.soup_scene(default_size);
         };
         let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
-        let mut document = match takes_size_from_file {
-            true => read(
-                source,
-                Overrides { rule: world.rule.map(|it| it.rule), topology: world.rule.and_then(|it| it.topology) },
-            )?,
-            false => read(source, world.overrides(None)?)?,
-        };
+        let overrides = if takes_size_from_file { overrides_of(world.rule) } else { world.overrides(None)? };
+        let mut document = read(source, overrides, world.memory())?;
         if takes_size_from_file {
             document.world.topology = world.topology(document.world.topology.size())?.unwrap_or_default();
         }
@@ -186,12 +185,18 @@ impl PatternArgs {
     }
 }
 
+/// What `--rule` alone says.
+pub(super) fn overrides_of(rule: Option<WrittenRule>) -> Overrides {
+    Overrides { rule: rule.map(|it| it.rule), topology: rule.and_then(|it| it.topology) }
+}
+
 /// Reads what a PATTERN argument names. A file wins over a name in the library.
-pub(super) fn read(source: &Path, overrides: Overrides) -> Result<Document> {
+pub(super) fn read(source: &Path, overrides: Overrides, memory: Option<u64>) -> Result<Document> {
+    let memory = Options { memory, ..Options::default() }.memory_limit();
     let name = source.to_string_lossy();
     let read = match (File::open(source), LibraryPattern::find(&name)) {
-        _ if name == "-" => Document::read_with(io::stdin().lock(), overrides),
-        (Ok(file), _) if !source.is_dir() => Document::read_with(file, overrides),
+        _ if name == "-" => Document::read_within(io::stdin().lock(), overrides, memory),
+        (Ok(file), _) if !source.is_dir() => Document::read_within(file, overrides, memory),
         (_, Some(pattern)) => pattern.document_with(overrides),
         _ if apgcode::is_apgcode(&name) => Document::read_with(name.as_bytes(), overrides),
         (Ok(_), _) => bail!("{name} is a folder; name a pattern file in it"),

@@ -135,5 +135,7 @@ pub(crate) enum Forecast {
     Known {
         generation: u64,
         sentence: String,
+        /// Growth is no end, so a run that is to stop at the end goes on through it.
+        is_end: bool,
     },
 }

@@ -276,7 +276,7 @@ impl Editor {
         let mut generation = pace.next_after(now.generation);
         match self.forecast() {
             Forecast::Wanted | Forecast::Pending if self.stops_at_fate => return,
-            &Forecast::Known { generation: end, .. } if self.stops_at_fate && end > now.generation => {
+            &Forecast::Known { generation: end, is_end: true, .. } if self.stops_at_fate && end > now.generation => {
                 (generation, self.is_running) = (generation.min(end), end > generation);
             }
             _ => self.is_running = generation < u64::MAX,
@@ -391,7 +391,7 @@ impl Editor {
     pub async fn status(&mut self) -> Result<Status, EngineError> {
         let (now, (counted_at, extent)) = (self.now(), self.counted_extent().await?);
         let verdict = match self.forecast() {
-            Forecast::Known { generation, sentence } if *generation <= now.generation => Some(sentence.clone()),
+            Forecast::Known { generation, sentence, .. } if *generation <= now.generation => Some(sentence.clone()),
             _ => None,
         };
         let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(_)));

@@ -96,7 +96,7 @@ fn commands_count_in_order_and_a_stop_drops_what_is_left_of_a_move() {
 fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
     let mut editor = Editor::on(library("diehard"), None, Options::default());
     assert_eq!(block_on(editor.take_forecast_request()), Some(library("diehard")));
-    let verdict = Forecast::Known { generation: 130, sentence: "Dies.".into() };
+    let verdict = Forecast::Known { generation: 130, is_end: true, sentence: "Dies.".into() };
     let fast = Command::SetPace(Pace::from_power(8));
     editor.after([Command::StopAtFate(true), fast, Command::Run, Command::Foresee(verdict)]);
     assert_eq!(block_on(editor.status()).unwrap().verdict, None);

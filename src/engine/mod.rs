@@ -18,13 +18,13 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub(crate) use check::{Check, bands_are_right};
-pub(crate) use options::Bytes;
 pub use options::{EngineKind, Options};
 pub(crate) use simulation::Runner;
 pub use simulation::Simulation;
 
 use crate::geometry::{Point, Rect, Topology};
 use crate::gpu::{Frame, GpuError};
+use crate::numbers::Bytes;
 use crate::pattern::{Blend, Extent, Pattern, Soup, Viewport, WorldError};
 use crate::rule::Rule;
 

@@ -1,7 +1,6 @@
 //! The choice of an engine, and what it may use.
 
 use std::fmt;
-use std::str::FromStr;
 
 use super::simd::SimdLevel;
 use super::{EngineError, gpu};
@@ -119,47 +118,5 @@ impl Options {
             None if crate::platform::IS_WEB => Err(GpuError::NoAdapter),
             None => Gpu::open(self.adapter.as_deref()).await,
         }
-    }
-}
-
-/// An amount of memory, as people write it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Bytes(pub u128);
-
-const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-
-impl Bytes {
-    /// This amount, in words that still show it to exceed `limit` when both round to the same.
-    pub fn beside(self, limit: Self) -> String {
-        if self.to_string() == limit.to_string() { format!("just over {limit}") } else { self.to_string() }
-    }
-}
-
-impl fmt::Display for Bytes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let power = (self.0.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
-        let amount = self.0 as f64 / 1024f64.powi(power as i32);
-        match amount {
-            ..1e6 => write!(f, "{} {}", (amount * 10.0).round() / 10.0, UNITS[power]),
-            _ => write!(f, "{:.1e} bytes", self.0 as f64),
-        }
-    }
-}
-
-impl FromStr for Bytes {
-    type Err = &'static str;
-
-    /// A bare number is in MiB, as in Golly.
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim().to_ascii_lowercase();
-        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let power = match unit.trim_end_matches("ib").trim_end_matches('b') {
-            "" if unit.is_empty() => Some(2),
-            prefix => ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix),
-        };
-        let bytes =
-            number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-        let bytes = bytes.filter(|bytes| (1.0..=u64::MAX as f64).contains(bytes));
-        bytes.map(|bytes| Self(bytes as u128)).ok_or("write an amount such as 512M or 4G")
     }
 }

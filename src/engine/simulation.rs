@@ -13,6 +13,8 @@ use crate::rule::Rule;
 pub(crate) struct Runner {
     setting: Setting,
     engine: Box<dyn Engine>,
+    /// The part of the memory that is not the engine's.
+    reserved: u64,
 }
 
 impl Runner {
@@ -21,7 +23,7 @@ impl Runner {
         let setting = Setting { rule: world.rule, topology: world.topology, memory: options.memory_limit() };
         let mut engine = super::start(options.engine, setting, options).await?;
         engine.load(&world.pattern, world.generation).await?;
-        Ok(Self { setting, engine })
+        Ok(Self { setting, engine, reserved: 0 })
     }
 
     pub fn rule(&self) -> Rule {
@@ -44,14 +46,34 @@ impl Runner {
         self.engine.generation()
     }
 
-    /// Whether work beside the engine's own may take this much memory.
-    pub fn check_room_for(&self, bytes: u128) -> Result<(), EngineError> {
-        self.setting.check_memory(self.kind(), bytes)
+    /// The limit for the engine and all that is reserved beside it, in bytes.
+    pub fn memory(&self) -> u64 {
+        self.setting.memory
+    }
+
+    /// Keeps `bytes` of the memory from the engine, for copies of its cells. This replaces what was reserved before.
+    /// An engine that no longer fits says so at its next step.
+    pub fn reserve(&mut self, bytes: u128) -> Result<(), EngineError> {
+        self.setting.check_memory(self.kind(), bytes)?;
+        self.reserved = bytes as u64;
+        self.engine.set_memory(self.setting.memory - self.reserved);
+        Ok(())
+    }
+
+    /// An engine knows only its own share of the memory, and the user only the whole.
+    fn with_reserve(&self, error: EngineError) -> EngineError {
+        match error {
+            EngineError::OutOfMemory { engine, needed, limit } if limit <= (self.memory() - self.reserved).into() => {
+                let reserved = u128::from(self.reserved);
+                EngineError::OutOfMemory { engine, needed: needed.saturating_add(reserved), limit: limit + reserved }
+            }
+            other => other,
+        }
     }
 
     pub async fn advance(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         let target = self.generation().checked_add(generations).ok_or(EngineError::EndOfTime)?;
-        self.engine.advance_to(target, watch).await
+        self.engine.advance_to(target, watch).await.map_err(|error| self.with_reserve(error))
     }
 
     /// The same, but it need not wait for a GPU to finish.
@@ -72,7 +94,7 @@ impl Runner {
             Edit::Blend(pattern, _) if pattern.highest_state() > rule.last_state() => {
                 Err(WorldError::NoSuchState { state: pattern.highest_state(), rule }.into())
             }
-            _ => self.engine.apply(edit).await,
+            _ => self.engine.apply(edit).await.map_err(|error| self.with_reserve(error)),
         }
     }
 
@@ -92,7 +114,7 @@ impl Runner {
 
     /// Replaces all cells with ones that are known to suit the rule and the grid.
     pub async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
-        self.engine.load(pattern, generation).await
+        self.engine.load(pattern, generation).await.map_err(|error| self.with_reserve(error))
     }
 
     pub async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError> {

@@ -1,7 +1,9 @@
 //! Finds where the pattern starts in a text, and which format it is in.
 
-use super::draft::{Draft, Placement, parse_generation, parse_point};
-use super::text::{Lines, after, printable};
+use super::draft::{Draft, Placement, parse_point};
+use super::header::{header_among_words, is_header, read_hash_line, read_header, rule_alone};
+use super::picture::{Row, is_drawn_in_hashes, is_row};
+use super::text::{Lines, after, quoted};
 use super::{ReadError, apgcode, life, macrocell, mcell, plaintext, rle};
 
 /// How many lines of other text may come before a pattern.
@@ -12,20 +14,28 @@ const MOST_PROSE: u64 = 10_000;
 struct Prose {
     first: Option<ReadError>,
     lines: u64,
+    /// A header at the end of its latest line, which counts only if cells come next, with the line's number.
+    header: Option<(String, u64)>,
+}
+
+/// Lines that may be the start of a picture, but could also be punctuation or comments.
+#[derive(Default)]
+struct Doubtful {
+    rows: Vec<Row>,
+    /// The first rows that would be a picture in `#`, which is what they are if no other pattern comes.
+    in_hashes: Option<Vec<Row>>,
 }
 
 pub(super) fn read(lines: &mut Lines) -> Result<Draft, ReadError> {
     let mut draft = Draft::default();
-    let mut prose = Prose::default();
-    // Rows that may begin a picture, but could also be punctuation.
-    let mut rows = Vec::<String>::new();
+    let (mut prose, mut doubtful) = (Prose::default(), Doubtful::default());
     let mut has_plaintext_comments = false;
-    while prose.lines <= MOST_PROSE && rows.len() as u64 <= MOST_PROSE * 100 && lines.advance()? {
+    while prose.lines <= MOST_PROSE && doubtful.rows.len() as u64 <= MOST_PROSE * 100 && lines.advance()? {
         let text = lines.text();
         let among_prose = prose.first.is_some();
         if text.is_empty() {
-            if has_plaintext_comments || !rows.is_empty() {
-                rows.push(String::new());
+            if has_plaintext_comments || !doubtful.rows.is_empty() {
+                doubtful.rows.push(Row::of(lines));
             }
         } else if after(text, "[M2]").is_some() {
             return macrocell::read(draft, lines);
@@ -33,86 +43,81 @@ pub(super) fn read(lines: &mut Lines) -> Result<Draft, ReadError> {
             return mcell::read(draft, lines);
         } else if after(text, "#Life").is_some_and(|version| version.trim().starts_with("1.0")) {
             return life::read(draft, lines, false);
+        } else if is_drawn_in_hashes(text) {
+            doubtful.rows.push(Row::of(lines));
+            if text.starts_with('#') {
+                read_hash_line(&mut draft, lines)?;
+            }
         } else if text.starts_with('#') {
             read_hash_line(&mut draft, lines)?;
         } else if let Some(comment) = text.strip_prefix('!') {
             has_plaintext_comments = true;
-            rows.clear();
+            if !doubtful.rows.iter().any(Row::has_hashes) {
+                doubtful.rows.clear();
+            }
             draft.note(comment);
-        } else if rle::is_header(text) {
-            return rle::read(draft, lines);
+        } else if is_header(text) {
+            return rle::read(draft, lines, Some(0));
+        } else if let Some((header, line)) = prose.header.take_if(|_| rle::is_body(text, false)) {
+            read_header(&mut draft, &header, line);
+            return rle::read(draft, lines, None);
         } else if apgcode::is_apgcode(text) {
             return apgcode::read(draft, lines);
-        } else if plaintext::is_row(text, has_plaintext_comments) {
-            let has_cells = text.contains(|c| c != '.');
-            if has_cells && (!among_prose || text.contains('.') || rows.last().is_some_and(|row| !row.is_empty())) {
+        } else if is_row(text, has_plaintext_comments) {
+            let has_cells = text.contains(|c: char| c == '*' || c.is_alphabetic());
+            let is_beside_a_row = doubtful.rows.last().is_some_and(|row| !row.text.is_empty());
+            if has_cells && (!among_prose || text.contains('.') || is_beside_a_row) {
+                let rows = plaintext::without_comments(doubtful.rows, lines)?;
                 return match draft.placement {
-                    Placement::At(corner) => life::read_from_block(draft, lines, corner.offset(0, rows.len() as i64)),
-                    _ => plaintext::read(draft, &rows, lines),
+                    Placement::At(corner) => life::read_from_block(draft, lines, corner, rows),
+                    _ => plaintext::read(draft, rows, lines),
                 };
             }
-            rows.push(text.into());
+            doubtful.rows.push(Row::of(lines));
         } else if rle::is_body(text, among_prose) {
-            return rle::read(draft, lines);
+            return rle::read(draft, lines, None);
         } else if !among_prose && parse_point(text).is_some() {
             return life::read(draft, lines, true);
+        } else if let Some(header) = header_among_words(text).filter(|header| header.contains('$')) {
+            return rle::read(draft, lines, Some(text.len() - header.len()));
+        } else if let Some(rule) = rule_alone(text) {
+            draft.set_rule(rule, lines.number());
         } else {
-            rows.clear();
+            doubtful.end(among_prose);
+            draft.pass_over(text);
             prose.add(lines);
         }
     }
-    match prose.first {
-        Some(error) => Err(error),
-        None if has_plaintext_comments || !rows.is_empty() => match lines.advance()? {
-            true => Err(lines.error("no cells came in the first million rows")),
-            false => Ok(draft),
-        },
-        None => Err(lines.error("there is no pattern here")),
+    let has_rows = !doubtful.rows.is_empty();
+    doubtful.end(prose.first.is_some());
+    match (doubtful.in_hashes, prose.first) {
+        (None, Some(error)) => Err(error),
+        (None, None) if !has_plaintext_comments && !has_rows => Err(lines.error("there is no pattern here")),
+        _ if lines.advance()? => Err(lines.error("no cells came in the first million rows")),
+        (Some(rows), _) => plaintext::read_hashes(draft, rows, lines),
+        (None, None) => Ok(draft),
+    }
+}
+
+impl Doubtful {
+    /// Among prose, a lone line of `#` is a rule between paragraphs.
+    fn end(&mut self, among_prose: bool) {
+        let rows = std::mem::take(&mut self.rows);
+        let with_hashes = rows.iter().filter(|row| row.has_hashes()).count();
+        let has_dots = rows.iter().any(|row| row.text.contains('.'));
+        if self.in_hashes.is_none() && with_hashes > usize::from(among_prose && !has_dots) {
+            self.in_hashes = Some(rows);
+        }
     }
 }
 
 impl Prose {
     fn add(&mut self, lines: &Lines) {
         self.lines += 1;
+        self.header = header_among_words(lines.text()).map(|header| (header.into(), lines.number()));
         self.first.get_or_insert_with(|| {
-            let start = printable(&lines.text().chars().take(40).collect::<String>());
             let known = "RLE, plaintext, Life 1.05 or 1.06, macrocell, MCell or an apgcode";
-            lines.error(format!("\"{start}\" is not the start of a pattern; expected {known}"))
+            lines.error(format!("{} is not the start of a pattern; expected {known}", quoted(lines.text())))
         });
     }
-}
-
-/// Reads a line that starts with `#`, as RLE means it.
-pub(super) fn read_hash_line(draft: &mut Draft, lines: &Lines) -> Result<(), ReadError> {
-    let text = &lines.text()[1..];
-    if let Some(settings) = after(text, "CXRLE") {
-        return read_extended_settings(draft, settings, lines);
-    }
-    let (tag, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
-    match (tag, parse_point(rest)) {
-        ("P" | "R" | "p", Some(corner)) => draft.placement = Placement::At(corner),
-        ("r" | "R", _) if !rest.trim().is_empty() => draft.set_rule(rest, lines),
-        ("N" | "n", _) if rest.trim().is_empty() => {}
-        ("N" | "n", _) if draft.document.name.is_none() => draft.document.name = Some(printable(rest.trim())),
-        ("O" | "o", _) if draft.document.author.is_none() => draft.document.author = Some(printable(rest.trim())),
-        ("C" | "c" | "D" | "N" | "O" | "", _) => draft.comment(rest),
-        _ => draft.comment(text),
-    }
-    Ok(())
-}
-
-fn read_extended_settings(draft: &mut Draft, settings: &str, lines: &Lines) -> Result<(), ReadError> {
-    let settings = settings.to_ascii_lowercase();
-    let value = |key: &str| {
-        let rest = settings.split_once(key)?.1.trim_start().strip_prefix('=')?;
-        rest.split(char::is_alphabetic).next()
-    };
-    if let Some(position) = value("pos") {
-        let corner = parse_point(position).ok_or_else(|| lines.error("write the position as in Pos=-7,12"))?;
-        draft.placement = Placement::At(corner);
-    }
-    if let Some(generation) = value("gen") {
-        draft.document.world.generation = parse_generation(generation, lines)?;
-    }
-    Ok(())
 }

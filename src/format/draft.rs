@@ -1,10 +1,12 @@
 //! What a reader has gathered, and how that becomes a document.
 
-use super::text::{Lines, after, printable};
+use super::header::rule_mentioned_in;
+use super::text::{Lines, after, printable, quoted};
 use super::{Document, Overrides, ReadError};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};
+use crate::pattern::tile::Tile;
 use crate::pattern::{Builder, Pattern, Run, World};
-use crate::rule::{State, WrittenRule};
+use crate::rule::{Rule, RuleError, State, WrittenRule};
 
 /// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its bytes. A tile counts once
 /// for each binary digit of the highest state.
@@ -20,7 +22,11 @@ pub(super) struct Draft {
     pub topology: Option<Topology>,
     pub placement: Placement,
     pub cells: Builder,
+    /// Whether the states above 1 of a two-state rule only colour live cells by their age.
+    pub may_have_ages: bool,
     highest_state: State,
+    /// A rule that the text around the pattern names.
+    mentioned_rule: Option<WrittenRule>,
 }
 
 pub(super) struct RuleLine {
@@ -35,13 +41,33 @@ pub(super) enum Placement {
     /// As read on the plane, and centred on a bounded grid.
     #[default]
     Free,
-    /// The same, but what is centred is the frame that the header declares.
+    /// The same, but what is centred is the frame of a picture.
     Framed(Rect),
+    /// The same, with the frame that a header declares, which may be wrong.
+    Declared(Rect),
 }
 
 impl Draft {
-    pub fn set_rule(&mut self, text: &str, lines: &Lines) {
-        self.rule = Some(RuleLine { text: text.trim().into(), line: lines.number() });
+    pub fn set_rule(&mut self, text: &str, line: u64) {
+        self.rule = Some(RuleLine { text: text.trim().into(), line });
+    }
+
+    /// Life 1.05 asks for Life with a bare `#N`, which also undoes an earlier rule.
+    pub fn set_normal_rule(&mut self, line: u64) {
+        if let Some(RuleLine { text, .. }) = self.rule.take().filter(|rule| rule.text.parse() != Ok(Rule::LIFE)) {
+            self.notice(format!("the #N on line {line} asks for Life, so the rule {} was not used", quoted(&text)));
+        }
+    }
+
+    pub fn notice(&mut self, text: String) {
+        if !self.document.notices.contains(&text) {
+            self.document.notices.push(text);
+        }
+    }
+
+    /// Takes note of any rule in text that is not read as part of the pattern.
+    pub fn pass_over(&mut self, text: &str) {
+        self.mentioned_rule = self.mentioned_rule.or_else(|| rule_mentioned_in(text));
     }
 
     /// Keeps a comment, unless it gives the name or the author.
@@ -56,6 +82,7 @@ impl Draft {
     }
 
     pub fn comment(&mut self, text: &str) {
+        self.pass_over(text);
         self.document.comments += &printable(text);
         self.document.comments.push('\n');
     }
@@ -73,28 +100,88 @@ impl Draft {
             if (self.cells.tile_count() + length / 64) * planes > FREE_TILES + lines.stored_bytes() / 8 {
                 return Err(lines.error("this is too many cells for so short a file; use macrocell for such a pattern"));
             }
+            lines.check_memory((self.cells.tile_count() + length / 64) * Tile::bytes(planes))?;
             self.cells.add(Run { start, length, state });
         }
         Ok(Point::new(end, start.y))
     }
 
-    pub fn finish(self, overrides: Overrides) -> Result<Document, ReadError> {
+    pub fn finish(mut self, overrides: Overrides) -> Result<Document, ReadError> {
         let written = self.written_rule(overrides)?;
-        let Self { mut document, topology, placement, cells, .. } = self;
         let rule = overrides.rule.unwrap_or(written.rule);
-        let topology = overrides.topology.or(written.topology).or(topology).unwrap_or_default();
-        let mut pattern = document.world.pattern.with(&cells.finish());
-        if written.has_history {
-            pattern = pattern.with_states(|state| state % 2);
-            document
-                .notices
-                .push("LifeHistory is read as Life: odd states are alive, and the marks are dropped".into());
-        } else if written.rule.last_state() == 1 && rule.last_state() == 1 && pattern.highest_state() == UPPER_O {
-            pattern = pattern.with_states(in_lower_case);
+        let own_topology = written.topology.or(self.topology);
+        let topology = overrides.topology.or(own_topology).unwrap_or_default();
+        let cells = self.document.world.pattern.with(&std::mem::take(&mut self.cells).finish());
+        let cells = self.in_states_of_the_rule(cells, written, overrides)?;
+        if let (None, None, Some(WrittenRule { rule: other, .. })) = (&self.rule, overrides.rule, self.mentioned_rule)
+            && other != rule
+        {
+            self.notice(format!("the text mentions the rule {other}, but no header sets it, so the rule is Life"));
         }
-        document.world = World { pattern: placement.apply(&pattern, topology), rule, topology, ..document.world };
-        document.world.validate()?;
-        Ok(document)
+        let pattern = self.placed(&cells, topology, own_topology == Some(topology));
+        self.document.world = World { pattern, rule, topology, ..self.document.world };
+        self.document.world.validate()?;
+        Ok(self.document)
+    }
+
+    fn in_states_of_the_rule(
+        &mut self,
+        cells: Pattern,
+        written: WrittenRule,
+        overrides: Overrides,
+    ) -> Result<Pattern, ReadError> {
+        let is_two_state = written.rule.last_state() == 1 && overrides.rule.is_none_or(|rule| rule.last_state() == 1);
+        Ok(match &self.rule {
+            Some(RuleLine { text, line }) if written.has_history => {
+                let (name, line) = (printable(text.split(':').next().unwrap_or(text)), *line);
+                let has_boundary = !cells.with_states(|state| (state == BOUNDARY).into()).is_empty();
+                if has_boundary && overrides.rule.is_none() {
+                    let problem = format!(
+                        "the pattern has boundary cells (state 6), which kill their neighbours, and gpulife cannot \
+                         run those; to drop them, give the rule {}",
+                        written.rule
+                    );
+                    return Err(ReadError::Rule { line, problem: RuleError::new(&name, problem) });
+                }
+                let dropped = if has_boundary { "marks and the boundary cells" } else { "marks" };
+                let plain = written.rule.name().map_or(written.rule.to_string(), String::from);
+                self.notice(format!("{name} is read as {plain}: odd states are alive, and the {dropped} are dropped"));
+                cells.with_states(|state| state % 2)
+            }
+            _ if is_two_state && self.may_have_ages => cells.with_states(|_| 1),
+            _ if is_two_state && cells.highest_state() == UPPER_O => cells.with_states(in_lower_case),
+            _ => cells,
+        })
+    }
+
+    /// Moves the cells, which were read from (0, 0), to their place on the grid.
+    fn placed(&mut self, cells: &Pattern, topology: Topology, is_own_grid: bool) -> Pattern {
+        let Some(bounds) = cells.bounds() else { return Pattern::default() };
+        let grid = topology.area();
+        let fits = |frame: Rect| frame.width <= grid.width && frame.height <= grid.height;
+        let centred =
+            |frame: Rect| cells.translated(-frame.x - (frame.width / 2) as i64, -frame.y - (frame.height / 2) as i64);
+        match self.placement {
+            Placement::At(corner) => cells.translated(corner.x, corner.y),
+            _ if topology.is_plane() => cells.clone(),
+            Placement::Declared(frame) if is_own_grid => {
+                // Golly centres the frame, whatever is in it. With no frame that fits, it starts at the grid's corner.
+                let start = |edge: i64| if edge == Rect::EVERYTHING.x { 0 } else { edge };
+                let as_in_golly = match frame.area() > 0 && fits(frame) {
+                    true => centred(frame),
+                    false => cells.translated(start(grid.x), start(grid.y)),
+                };
+                if as_in_golly.bounds().is_some_and(|placed| grid.encloses(placed)) {
+                    return as_in_golly;
+                }
+                self.notice("the header's size would put cells outside the grid, so they were centred instead".into());
+                centred(bounds)
+            }
+            Placement::Framed(frame) | Placement::Declared(frame) if frame.encloses(bounds) && fits(frame) => {
+                centred(frame)
+            }
+            _ => centred(bounds),
+        }
     }
 
     fn written_rule(&self, overrides: Overrides) -> Result<WrittenRule, ReadError> {
@@ -106,6 +193,9 @@ impl Draft {
     }
 }
 
+/// The state of a History rule that kills its neighbours.
+const BOUNDARY: State = 6;
+
 /// The states that `B` and `O` stand for in multi-state RLE.
 const UPPER_B: State = 2;
 const UPPER_O: State = 15;
@@ -116,24 +206,6 @@ fn in_lower_case(state: State) -> State {
         UPPER_B => 0,
         UPPER_O => 1,
         other => other,
-    }
-}
-
-impl Placement {
-    fn apply(self, pattern: &Pattern, topology: Topology) -> Pattern {
-        let Some(bounds) = pattern.bounds() else { return Pattern::default() };
-        let grid = topology.area();
-        let frame = match self {
-            Self::At(corner) => return pattern.translated(corner.x, corner.y),
-            _ if topology.is_plane() => return pattern.clone(),
-            Self::Framed(frame)
-                if frame.encloses(bounds) && frame.width <= grid.width && frame.height <= grid.height =>
-            {
-                frame
-            }
-            _ => bounds,
-        };
-        pattern.translated(-frame.x - (frame.width / 2) as i64, -frame.y - (frame.height / 2) as i64)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 
 use super::draft::{Draft, Placement, parse_point};
+use super::header::rule_after_hash;
+use super::picture::{Picture, Row, cannot_be_a_comment, is_row};
 use super::text::Lines;
 use super::{Document, ReadError, plaintext};
 use crate::geometry::{Point, Rect};
@@ -12,35 +14,49 @@ use crate::rule::Rule;
 /// Reads either version, since files mix up their headers.
 pub(super) fn read(mut draft: Draft, lines: &mut Lines, from_current_line: bool) -> Result<Draft, ReadError> {
     draft.placement = Placement::At(Point::ORIGIN);
-    if from_current_line || lines.advance()? { read_from_block(draft, lines, Point::ORIGIN) } else { Ok(draft) }
+    match from_current_line || lines.advance()? {
+        true => read_from_block(draft, lines, Point::ORIGIN, Vec::new()),
+        false => Ok(draft),
+    }
 }
 
-/// Reads from the current line, within a block whose next row starts at `row_start`.
-pub(super) fn read_from_block(mut draft: Draft, lines: &mut Lines, mut row_start: Point) -> Result<Draft, ReadError> {
+/// Reads from the current line, within a block that starts at `corner` with `earlier_rows`.
+pub(super) fn read_from_block(
+    mut draft: Draft,
+    lines: &mut Lines,
+    corner: Point,
+    earlier_rows: Vec<Row>,
+) -> Result<Draft, ReadError> {
     draft.placement = Placement::At(Point::ORIGIN);
+    let mut block = Picture::new(corner);
+    earlier_rows.into_iter().try_for_each(|row| block.add(row, &mut draft, lines))?;
     loop {
         let text = lines.text();
-        if let Some(command) = text.strip_prefix('#') {
+        if cannot_be_a_comment(text) {
+            return Err(lines.error("Life 1.05 has \"*\" for live cells, not \"#\""));
+        } else if let Some(command) = text.strip_prefix('#') {
             let (tag, rest) = command.split_at_checked(1).unwrap_or(("", command));
-            match tag.to_ascii_uppercase().as_str() {
-                "P" if rest.trim().is_empty() => row_start = Point::ORIGIN,
-                "P" => {
-                    row_start = parse_point(rest).ok_or_else(|| lines.error("write a block's corner as in #P -1 4"))?
+            match (tag.to_ascii_uppercase().as_str(), rule_after_hash(command)) {
+                ("P", _) => {
+                    // As in Golly, a block with no corner goes on below the one before.
+                    let corner = if rest.trim().is_empty() { Some(block.below()) } else { parse_point(rest) };
+                    let corner = corner.ok_or_else(|| lines.error("write a block's corner as in #P -1 4"))?;
+                    std::mem::replace(&mut block, Picture::new(corner)).finish(&mut draft, lines)?;
                 }
-                "R" => draft.set_rule(rest, lines),
-                "N" if rest.trim().is_empty() => draft.rule = None,
-                "N" => draft.note(&format!("Name:{rest}")),
+                ("R", rule) => draft.set_rule(rule.unwrap_or(rest), lines.number()),
+                ("N", _) if rest.trim().is_empty() => draft.set_normal_rule(lines.number()),
+                ("N", _) => draft.note(&format!("Name:{rest}")),
                 _ => draft.note(rest.strip_prefix(' ').unwrap_or(rest)),
             }
         } else if let Some(cell) = parse_point(text) {
             draft.add(cell, 1, 1, lines)?;
-        } else if plaintext::is_row(text, false) {
-            plaintext::read_row(&mut draft, text, row_start, lines)?;
-            row_start.y += 1;
+        } else if is_row(text, false) {
+            block.add(Row::of(lines), &mut draft, lines)?;
         } else if !text.is_empty() {
             return Err(lines.error("expected a row of \".\" and \"*\", or a cell's two coordinates"));
         }
         if !lines.advance()? {
+            block.finish(&mut draft, lines)?;
             return Ok(draft);
         }
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 
 use super::draft::{Draft, Placement, parse_generation};
+use super::header::rule_after_hash;
 use super::text::{Lines, after};
 use super::{Document, ReadError};
 use crate::geometry::Point;
@@ -17,7 +18,12 @@ use crate::rule::State;
 const DEEPEST_LEVEL: u32 = 63;
 
 /// The number of a node's line, among those of nodes. Node 0 is empty, at any level.
-type NodeNumber = usize;
+type NodeNumber = u32;
+
+/// The writer remembers this many nodes, to write each only once, plus [`NODES_PER_TILE`] for each different tile.
+/// That is all the nodes of a regular pattern. A soup has twenty times as many, but they hardly ever come again.
+const FREE_NODES: u64 = 1 << 16;
+const NODES_PER_TILE: u64 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
@@ -25,7 +31,7 @@ enum Node {
     Picture([u8; 8]),
     States(Quadrants<State>),
     Branch {
-        level: u32,
+        level: u8,
         quadrants: Quadrants<NodeNumber>,
     },
 }
@@ -35,7 +41,7 @@ impl Node {
         match self {
             Self::Picture(_) => 3,
             Self::States(_) => 1,
-            Self::Branch { level, .. } => level,
+            Self::Branch { level, .. } => level.into(),
         }
     }
 }
@@ -46,27 +52,35 @@ fn root_corner(level: u32) -> Corner {
 }
 
 pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
-    let mut nodes = Vec::new();
+    let (mut nodes, mut tiles, mut highest_state) = (Vec::new(), 0, 1);
     while lines.advance()? {
         let text = lines.text();
         if let Some(command) = text.strip_prefix('#') {
-            let (tag, rest) = command.split_once(' ').unwrap_or((command, ""));
+            let (tag, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+            let generation = command.strip_prefix('G').filter(|rest| !rest.starts_with(char::is_alphabetic));
             match tag {
-                "R" => draft.set_rule(rest, lines),
-                "G" => draft.document.world.generation = parse_generation(rest, lines)?,
+                _ if let Some(rule) = rule_after_hash(command) => draft.set_rule(rule, lines.number()),
+                _ if let Some(text) = generation => draft.document.world.generation = parse_generation(text, lines)?,
                 "N" => draft.note(&format!("Name:{rest}")),
                 "O" => draft.note(&format!("Author:{rest}")),
-                "FRAMES" => draft.document.notices.push("only the last frame of the timeline was read".into()),
+                "FRAMES" => draft.notice("only the last frame of the timeline was read".into()),
                 "FRAME" => {}
                 _ => draft.note(after(command, "C ").unwrap_or(if tag == "C" { "" } else { command })),
             }
         } else if !text.is_empty() {
-            nodes.push(parse_node(text, &nodes).map_err(|problem| lines.error(problem))?);
+            let node = parse_node(text, &nodes).map_err(|problem| lines.error(problem))?;
+            if let Node::States(states) = node {
+                highest_state = states.into_iter().fold(highest_state, State::max);
+            }
+            tiles += u64::from(node.level() == Tile::LEVEL);
+            nodes.push(node);
+            let planes = u64::from(highest_state.ilog2() + 1);
+            lines.check_memory(size_of_val(&nodes[..]) as u64 + tiles * Tile::bytes(planes))?;
         }
     }
     draft.placement = Placement::At(Point::ORIGIN);
     if let Some(level) = nodes.last().map(|root| root.level()) {
-        let root = Assembly { nodes: &nodes, trees: vec![None; nodes.len()] }.tree(nodes.len());
+        let root = Assembly { nodes: &nodes, trees: HashMap::new() }.tree(nodes.len() as NodeNumber);
         draft.document.world.pattern = Pattern::from_tree(root, level.max(Tile::LEVEL), root_corner(level));
     }
     Ok(draft)
@@ -86,11 +100,11 @@ fn parse_node(text: &str, earlier: &[Node]) -> Result<Node, String> {
         }
         return Ok(Node::Picture(rows));
     }
-    let numbers: Result<Vec<usize>, _> = text.split_whitespace().take(6).map(str::parse).collect();
+    let numbers: Result<Vec<u32>, _> = text.split_whitespace().take(6).map(str::parse).collect();
     let Ok(&[level, a, b, c, d]) = numbers.as_deref() else {
         return Err("a node is five numbers: its level and its four quadrants".into());
     };
-    let (level, quadrants) = (u32::try_from(level).unwrap_or(u32::MAX), [a, b, c, d]);
+    let quadrants = [a, b, c, d];
     match level {
         1 if quadrants.iter().all(|&state| state < 256) => return Ok(Node::States(quadrants.map(|s| s as State))),
         1 => return Err("the highest state is 255".into()),
@@ -98,7 +112,7 @@ fn parse_node(text: &str, earlier: &[Node]) -> Result<Node, String> {
         _ => return Err(format!("a node's level is from 1 to {DEEPEST_LEVEL}, which covers the whole plane")),
     }
     for number in quadrants.into_iter().filter(|&number| number != 0) {
-        match earlier.get(number - 1) {
+        match earlier.get(number as usize - 1) {
             None => return Err(format!("node {number} is used before it is defined")),
             Some(node) if node.level() != level - 1 => {
                 return Err(format!("node {number} has level {}, where {} is needed", node.level(), level - 1));
@@ -106,34 +120,36 @@ fn parse_node(text: &str, earlier: &[Node]) -> Result<Node, String> {
             Some(_) => {}
         }
     }
-    Ok(Node::Branch { level, quadrants })
+    Ok(Node::Branch { level: level as u8, quadrants })
 }
 
 struct Assembly<'a> {
     nodes: &'a [Node],
-    trees: Vec<Option<Tree>>,
+    trees: HashMap<NodeNumber, Tree>,
 }
 
 impl Assembly<'_> {
     fn tree(&mut self, number: NodeNumber) -> Tree {
-        let index = number.checked_sub(1)?;
-        if self.trees[index].is_none() {
-            self.trees[index] = Some(match self.nodes[index] {
-                Node::Branch { level, quadrants } if level > Tile::LEVEL => {
-                    tree::branch(quadrants.map(|q| self.tree(q)))
-                }
-                _ => {
-                    let mut tile = Tile::default();
-                    self.paint(number, &mut tile, 0, 0);
-                    tree::leaf(tile.unless_empty())
-                }
-            });
+        let node = self.nodes[number.checked_sub(1)? as usize];
+        if let Some(known) = self.trees.get(&number) {
+            return known.clone();
         }
-        self.trees[index].clone().flatten()
+        let tree = match node {
+            Node::Branch { quadrants, .. } if node.level() > Tile::LEVEL => {
+                tree::branch(quadrants.map(|q| self.tree(q)))
+            }
+            _ => {
+                let mut tile = Tile::default();
+                self.paint(number, &mut tile, 0, 0);
+                tree::leaf(tile.unless_empty())
+            }
+        };
+        self.trees.insert(number, tree.clone());
+        tree
     }
 
     fn paint(&self, number: NodeNumber, tile: &mut Tile, x: usize, y: usize) {
-        match number.checked_sub(1).map(|index| self.nodes[index]) {
+        match number.checked_sub(1).map(|index| self.nodes[index as usize]) {
             None => {}
             Some(Node::Picture(rows)) => (0..8).for_each(|dy| tile.set(y + dy, u64::from(rows[dy]) << x, 1)),
             Some(Node::States(states)) => (0..4).for_each(|q| tile.set(y + q / 2, 1 << (x + q % 2), states[q])),
@@ -158,14 +174,18 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
         io::Error::other("macrocell cannot hold the top row of the plane; move the pattern down or save it as .rle")
     })?;
     let is_two_state = world.rule.last_state() == 1;
-    let mut writer = Writer { out, is_two_state, numbers: HashMap::new(), trees: HashMap::new() };
+    let most_remembered = (FREE_NODES + NODES_PER_TILE * world.pattern.bytes() / Tile::bytes(1)) as usize;
+    let mut writer =
+        Writer { out, is_two_state, written: 0, numbers: HashMap::new(), most_remembered, trees: HashMap::new() };
     writer.tree(&world.pattern.square(root_corner(level), level), level).map(drop)
 }
 
 struct Writer<'a, W> {
     out: &'a mut W,
     is_two_state: bool,
+    written: NodeNumber,
     numbers: HashMap<Node, NodeNumber>,
+    most_remembered: usize,
     trees: HashMap<Identity, NodeNumber>,
 }
 
@@ -201,12 +221,16 @@ impl<W: Write> Writer<'_, W> {
         mut quadrant: impl FnMut(&mut Self, usize) -> io::Result<NodeNumber>,
     ) -> io::Result<NodeNumber> {
         let quadrants = [quadrant(self, 0)?, quadrant(self, 1)?, quadrant(self, 2)?, quadrant(self, 3)?];
-        self.node(Node::Branch { level, quadrants })
+        self.node(Node::Branch { level: level as u8, quadrants })
     }
 
     fn node(&mut self, node: Node) -> io::Result<NodeNumber> {
-        let next = self.numbers.len() + 1;
+        if self.numbers.len() >= self.most_remembered {
+            self.numbers.clear();
+        }
+        let next = self.written.checked_add(1).ok_or_else(|| io::Error::other("macrocell holds at most 2^32 nodes"))?;
         let number = *self.numbers.entry(node).or_insert(next);
+        self.written = self.written.max(number);
         match node {
             _ if number != next => {}
             Node::States([a, b, c, d]) => writeln!(self.out, "1 {a} {b} {c} {d}")?,

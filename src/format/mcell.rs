@@ -7,10 +7,14 @@ use super::text::Lines;
 use crate::geometry::{Size, Topology};
 
 pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
+    draft.may_have_ages = true;
     let mut decoder = Decoder::new(b'a');
     let (mut board, mut wraps, mut other_game, mut has_golly_rule) = (None, false, None, false);
     while lines.advance()? {
-        let (tag, rest) = lines.text().split_once(' ').unwrap_or((lines.text(), ""));
+        let text = lines.text();
+        let (tag, rest) =
+            text.split_at(text.find(|c: char| c != '#' && !c.is_ascii_alphabetic()).unwrap_or(text.len()));
+        let rest = rest.strip_prefix([' ', '\t']).unwrap_or(rest);
         match tag.to_ascii_uppercase().as_str() {
             "#L" => _ = decoder.read(rest, &mut draft, lines)?,
             "#D" => draft.note(rest),
@@ -19,10 +23,10 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
             }
             "#GOLLY" => {
                 has_golly_rule = true;
-                draft.set_rule(rest, lines);
+                draft.set_rule(rest, lines.number());
             }
             // The same digits mean other things in other games, so the game's name is what gets refused.
-            "#RULE" if !has_golly_rule => draft.set_rule(other_game.as_deref().unwrap_or(rest), lines),
+            "#RULE" if !has_golly_rule => draft.set_rule(other_game.as_deref().unwrap_or(rest), lines.number()),
             "#BOARD" => board = Some(parse_board(rest).ok_or_else(|| lines.error("write a size as in #BOARD 80x60"))?),
             "#WRAP" => wraps = rest.trim() != "0",
             _ => {}
@@ -30,7 +34,7 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
     }
     decoder.finish(&mut draft, lines)?;
     if let (None, Some(game)) = (&draft.rule, other_game) {
-        draft.set_rule(&game, lines);
+        draft.set_rule(&game, lines.number());
     }
     if let Some(size) = board.filter(|size| size.area() > 0) {
         let topology = if wraps { Topology::torus(size) } else { Topology::dead_border(size) };

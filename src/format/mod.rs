@@ -4,9 +4,11 @@ pub(crate) mod apgcode;
 mod detect;
 mod draft;
 mod file;
+mod header;
 mod life;
 mod macrocell;
 mod mcell;
+mod picture;
 mod plaintext;
 mod rle;
 mod text;
@@ -164,7 +166,12 @@ impl Document {
     }
 
     pub(crate) fn read_with(source: impl Read, overrides: Overrides) -> Result<Self, ReadError> {
-        detect::read(&mut text::Lines::new(source)?)?.finish(overrides)
+        Self::read_within(source, overrides, u64::MAX)
+    }
+
+    /// Fails if the cells take more than `memory`, in bytes.
+    pub(crate) fn read_within(source: impl Read, overrides: Overrides, memory: u64) -> Result<Self, ReadError> {
+        detect::read(&mut text::Lines::new(source, memory)?)?.finish(overrides)
     }
 
     /// Writes the document. [`Document::lost_in`] tells what the format leaves out.
@@ -210,6 +217,19 @@ impl Document {
             ("generation", (bare || picture || format == Format::Life105) && *generation != 0),
         ];
         parts.into_iter().filter_map(|(part, is_lost)| is_lost.then_some(part)).collect()
+    }
+
+    /// What the user should be told after a save in `format`, if anything.
+    pub(crate) fn notice_of_loss(&self, format: Format) -> Option<String> {
+        let lost = self.lost_in(format);
+        let World { rule, generation, .. } = self.world;
+        let mut notice = format!("{format} cannot hold the {}", lost.join(", "));
+        if lost.contains(&"generation") && rule.alternates() && generation % 2 == 1 {
+            notice += &format!(
+                ", and under {rule} an odd generation is shown inverted, so the file will open with another future"
+            );
+        }
+        (!lost.is_empty()).then(|| notice + "; RLE and macrocell keep everything")
     }
 
     /// Writes the name, the author and each line of the comments after its own marker.

@@ -3,59 +3,66 @@
 use std::io::{self, Read, Write};
 
 use super::draft::{Draft, Placement};
-use super::text::Lines;
-use super::{Document, ReadError};
-use crate::geometry::{Point, Rect};
+use super::header::read_hash_line;
+use super::picture::{Picture, Row, cannot_be_a_comment, is_drawn_in_hashes, is_row};
+use super::text::{Lines, after};
+use super::{Document, ReadError, life};
+use crate::geometry::Point;
 use crate::pattern::Pattern;
 
-const LIVE: [char; 5] = ['O', '*', 'o', 'X', 'x'];
+const MIXED_SYMBOLS: &str = "the picture has live cells in both \"#\" and other symbols; draw them all as \"O\"";
 
-/// Whether a line is a row of a picture. After `!` comments, a symbol may have a count, as in dblife.
-pub(super) fn is_row(text: &str, allows_counts: bool) -> bool {
-    let is_symbol = |c: char| c == '.' || LIVE.contains(&c);
-    text.ends_with(is_symbol) && text.chars().all(|c| is_symbol(c) || allows_counts && c.is_ascii_digit())
-}
-
-/// Adds one row, and returns the place after it.
-pub(super) fn read_row(draft: &mut Draft, text: &str, mut at: Point, lines: &Lines) -> Result<Point, ReadError> {
-    let mut count = 0u64;
-    for symbol in text.chars() {
-        match symbol.to_digit(10) {
-            Some(digit) => count = count.saturating_mul(10).saturating_add(digit.into()),
-            None => at = draft.add(at, std::mem::take(&mut count).max(1), (symbol != '.').into(), lines)?,
-        }
+/// The rows above the first that has live cells. Those are not drawn in `#`, so lines of `#` were comments.
+pub(super) fn without_comments(mut rows: Vec<Row>, lines: &Lines) -> Result<Vec<Row>, ReadError> {
+    if rows.iter().any(|row| cannot_be_a_comment(&row.text)) {
+        return Err(lines.error(MIXED_SYMBOLS));
     }
-    Ok(at)
+    rows.drain(..rows.iter().rposition(Row::has_hashes).map_or(0, |last| last + 1));
+    Ok(rows)
 }
 
 /// Reads `earlier_rows`, and then from the current line.
-pub(super) fn read(mut draft: Draft, earlier_rows: &[String], lines: &mut Lines) -> Result<Draft, ReadError> {
-    let mut frame = Rect::new(0, 0, 0, 0);
-    let mut add = |draft: &mut Draft, row: &str, lines: &Lines| {
-        let end = read_row(draft, row, Point::new(0, frame.bottom()), lines)?;
-        frame = Rect::new(0, 0, frame.width.max(end.x as u64), frame.height + 1);
-        if !row.is_empty() {
-            draft.placement = Placement::Framed(frame);
-        }
-        Ok::<(), ReadError>(())
-    };
-    earlier_rows.iter().try_for_each(|row| add(&mut draft, row, lines))?;
+pub(super) fn read(mut draft: Draft, earlier_rows: Vec<Row>, lines: &mut Lines) -> Result<Draft, ReadError> {
+    let mut picture = Picture::new(Point::ORIGIN);
+    earlier_rows.into_iter().try_for_each(|row| picture.add(row, &mut draft, lines))?;
     let mut after_gap = false;
     loop {
         match lines.text() {
             text if text.starts_with('!') => draft.note(&text[1..]),
-            text if text.is_empty() || is_row(text, true) => add(&mut draft, text, lines)?,
+            text if cannot_be_a_comment(text) => return Err(lines.error(MIXED_SYMBOLS)),
+            text if after(text, "#P").is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) => {
+                let below = picture.below();
+                picture.finish(&mut draft, lines)?;
+                return life::read_from_block(draft, lines, below, Vec::new());
+            }
+            text if text.starts_with('#') => read_hash_line(&mut draft, lines)?,
+            text if text.is_empty() || is_row(text, true) => picture.add(Row::of(lines), &mut draft, lines)?,
             text if after_gap && !text.starts_with(['.', '*']) => {
-                draft.document.notices.push(format!("the text from line {} was not read as cells", lines.number()));
-                return Ok(draft);
+                draft.notice(format!("the text from line {} was not read as cells", lines.number()));
+                break;
             }
             _ => return Err(lines.error("a row of plaintext has only \".\" for dead cells and \"O\" for live ones")),
         }
         after_gap = lines.text().is_empty();
         if !lines.advance()? {
-            return Ok(draft);
+            break;
         }
     }
+    draft.placement = Placement::Framed(picture.finish(&mut draft, lines)?);
+    Ok(draft)
+}
+
+/// Reads a whole picture in `#`. Its rows were also kept as comments, while it was not known what they were.
+pub(super) fn read_hashes(mut draft: Draft, rows: Vec<Row>, lines: &Lines) -> Result<Draft, ReadError> {
+    let comments = draft.document.comments.lines().filter(|line| !is_drawn_in_hashes(&format!("#{line}")));
+    draft.document.comments = comments.flat_map(|line| [line, "\n"]).collect();
+    let mut picture = Picture::new(Point::ORIGIN);
+    rows.into_iter().try_for_each(|row| picture.add(row, &mut draft, lines))?;
+    let frame = picture.finish(&mut draft, lines)?;
+    if let Placement::Free = draft.placement {
+        draft.placement = Placement::Framed(frame);
+    }
+    Ok(draft)
 }
 
 pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()> {

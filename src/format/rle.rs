@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::detect::read_hash_line;
-use super::draft::{Draft, Placement};
+use super::draft::Draft;
+use super::header::{is_header, read_hash_line, read_header, rule_alone};
 use super::text::{Lines, after};
 use super::{Document, ReadError};
 use crate::geometry::{Point, Rect};
@@ -13,12 +13,6 @@ const LINE_WIDTH: usize = 70;
 
 /// `A` to `X` are 24 states, and a letter before them counts 24s.
 const LETTERS: u8 = 24;
-
-pub(super) fn is_header(text: &str) -> bool {
-    let value_of = |key| after(text, key)?.trim_start().strip_prefix('=');
-    let is_size = |key| value_of(key).is_some_and(|value| value.trim_start().starts_with(|c: char| c.is_ascii_digit()));
-    is_size("x") && text.contains(['y', 'Y']) || is_size("y") && text.contains(['x', 'X'])
-}
 
 /// Whether a line is RLE that has no header. Words can look like it, so it takes more to convince among prose.
 pub(super) fn is_body(text: &str, among_prose: bool) -> bool {
@@ -34,22 +28,24 @@ pub(super) fn is_body(text: &str, among_prose: bool) -> bool {
     }
 }
 
-/// Reads from the current line, which is a header or the first of the cells.
-pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
+/// Reads from the current line, which has a header from the byte `header_at`, or else the first of the cells.
+pub(super) fn read(mut draft: Draft, lines: &mut Lines, header_at: Option<usize>) -> Result<Draft, ReadError> {
     let mut decoder = Decoder::new(b'p');
     let mut text = lines.text();
-    if is_header(text) {
-        text = read_header(&mut draft, text, lines);
+    if let Some(start) = header_at {
+        text = read_header(&mut draft, &text[start..], lines.number());
     }
     loop {
         if text.starts_with('#') {
             read_hash_line(&mut draft, lines)?;
+        } else if let Some(rule) = rule_alone(text) {
+            draft.set_rule(rule, lines.number());
         } else if decoder.read(text, &mut draft, lines)? {
             break;
         }
         if !lines.advance()? {
             decoder.finish(&mut draft, lines)?;
-            draft.document.notices.push("the RLE does not end with \"!\", so it may have been cut short".into());
+            draft.notice("the RLE does not end with \"!\", so it may have been cut short".into());
             return Ok(draft);
         }
         text = lines.text();
@@ -58,35 +54,13 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
         match lines.text() {
             "" => {}
             text if is_header(text) => {
-                draft.document.notices.push(format!("a second pattern, from line {}, was not read", lines.number()));
+                draft.notice(format!("a second pattern, from line {}, was not read", lines.number()));
                 break;
             }
             text => draft.comment(after(text, "#C ").unwrap_or(text)),
         }
     }
     Ok(draft)
-}
-
-/// Returns any cells that follow on the same line, as happens when line ends are lost in pasting.
-fn read_header<'t>(draft: &mut Draft, text: &'t str, lines: &Lines) -> &'t str {
-    let value = |key: &str| {
-        let mut keys = text.match_indices('=').map(|(at, _)| (text[..at].trim_end(), text[at + 1..].trim_start()));
-        keys.find(|(before, _)| {
-            before.get(before.len().saturating_sub(key.len())..).and_then(|end| after(end, key)).is_some()
-        })
-        .map(|(_, value)| value)
-    };
-    let side = |key| value(key)?.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
-    if let (Placement::Free, Some(width), Some(height)) = (draft.placement, side("x"), side("y")) {
-        draft.placement = Placement::Framed(Rect::new(0, 0, width.into(), height.into()));
-    }
-    let last = value("rule").or_else(|| Some(text.rsplit_once('=')?.1.trim_start())).unwrap_or("");
-    let (last, cells) = last.split_once(' ').filter(|_| last.contains(['$', '!'])).unwrap_or((last, ""));
-    let rule = last.trim_end_matches([',', ' ']);
-    if value("rule").is_some() && !rule.is_empty() {
-        draft.set_rule(rule, lines);
-    }
-    cells
 }
 
 /// Turns runs into cells. A run may be split across lines.
@@ -126,7 +100,7 @@ impl Decoder {
                     continue;
                 }
                 'b' | '.' => 0,
-                'o' => 1,
+                'o' | 'z' => 1,
                 'A'..='X' => (std::mem::take(&mut self.prefix) * LETTERS)
                     .checked_add(symbol as u8 - b'A' + 1)
                     .ok_or_else(|| lines.error("the highest state is 255"))?,

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 
 use super::ReadError;
+use crate::numbers::Bytes;
 
 const LONGEST_LINE: usize = 1 << 30;
 
@@ -20,12 +21,19 @@ pub(super) struct Lines<'a> {
     line: String,
     number: u64,
     after_carriage_return: bool,
+    /// The most bytes that reading may hold.
+    memory: u64,
 }
 
 /// Text with nothing in it that could end a line or command a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let is_harmless = |c: char| c == '\t' || !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}');
     text.chars().map(|c| if is_harmless(c) { c } else { ' ' }).collect()
+}
+
+/// The start of some text, to show in a message.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", printable(&text.chars().take(40).collect::<String>()))
 }
 
 /// What follows `prefix`, in any letter case.
@@ -42,7 +50,7 @@ fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + '
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(source: impl Read + 'a) -> io::Result<Self> {
+    pub fn new(source: impl Read + 'a, memory: u64) -> io::Result<Self> {
         let stored_bytes = Rc::default();
         let (mut start, mut source) = peek(Counted { source, count: Rc::clone(&stored_bytes) })?;
         if start.starts_with(&[0x1f, 0x8b]) {
@@ -58,7 +66,7 @@ impl<'a> Lines<'a> {
             _ => Box::new(BufReader::with_capacity(1 << 16, source)),
         };
         let line = String::new();
-        Ok(Self { source, stored_bytes, inflated_bytes: 0, line, number: 0, after_carriage_return: false })
+        Ok(Self { source, stored_bytes, inflated_bytes: 0, line, number: 0, after_carriage_return: false, memory })
     }
 
     /// Moves to the next line, if there is one.
@@ -102,9 +110,21 @@ impl<'a> Lines<'a> {
                     return Ok(true);
                 }
                 None if line.len() > LONGEST_LINE => return Err(self.error("a line can be at most 1 GiB long")),
-                None => {}
+                None => self.check_memory(line.len() as u64)?,
             }
         }
+    }
+
+    pub fn check_memory(&self, bytes: u64) -> Result<(), ReadError> {
+        let problem =
+            || format!("the pattern needs more than the limit of {}; allow more --memory", Bytes(self.memory.into()));
+        if bytes > self.memory { Err(self.error(problem())) } else { Ok(()) }
+    }
+
+    /// How many spaces come before [`Self::text`].
+    pub fn indent(&self) -> usize {
+        let line = self.line.trim_start_matches('\u{feff}');
+        after(line, "[code]").unwrap_or(line).chars().take_while(|c| c.is_whitespace()).count()
     }
 
     /// The current line, without the space and the forum markup around it.

@@ -260,8 +260,14 @@ impl Pattern {
         Self::from_tree(self.square(self.corner + back, self.level + 1), self.level + 1, self.corner + back)
     }
 
+    /// A hash of the cells, wherever they are. It is the same only within one process.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let Some(&Summary { first, last, .. }) = self.summary() else { return 0 };
+        let level = ((last.x - first.x).max(last.y - first.y) | 1).ilog2() + 1;
+        tree::hash(&self.square(self.corner + first, level.max(Tile::LEVEL)), &mut HashMap::new())
+    }
+
     /// The memory that it holds, counting a shared part once.
-    #[cfg(feature = "gui")]
     pub(crate) fn bytes(&self) -> u64 {
         let (mut seen, mut pending, mut bytes) = (HashSet::new(), vec![&self.root], 0);
         while let Some(tree) = pending.pop() {

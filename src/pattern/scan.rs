@@ -1,9 +1,9 @@
 //! Walking through the cells of a pattern.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Pattern;
-use super::tile::Tile;
+use super::tile::{Tile, ones};
 use super::tree::{self, Corner, Identity, Tree};
 use crate::geometry::{Point, Rect};
 use crate::rule::State;
@@ -75,6 +75,24 @@ impl Pattern {
 
     pub(crate) fn tile_count(&self) -> u128 {
         self.square_count(Tile::LEVEL)
+    }
+
+    /// Each different square of seven by seven that has a cell in its middle, as 49 bits for which cells are occupied.
+    pub(crate) fn surroundings(&self) -> HashSet<u64> {
+        let mut found = HashSet::new();
+        self.for_each_tile(Rect::EVERYTHING, |corner, _| {
+            for quarter in 0..4 {
+                // A tile that holds this quarter with three cells to spare on each side.
+                let around = corner.offset(quarter % 2 * 32 - 3, quarter / 2 * 32 - 3);
+                let square = self.square(around.into(), Tile::LEVEL);
+                let rows: [u64; 38] = std::array::from_fn(|y| tree::tile(&square).map_or(0, |tile| tile.occupied(y)));
+                for seven in rows.windows(7) {
+                    let middles = ones(seven[3] >> 3 & u64::from(u32::MAX));
+                    found.extend(middles.map(|x| seven.iter().fold(0, |cells, row| cells << 7 | row >> x & 0x7f)));
+                }
+            }
+        });
+        found
     }
 
     /// The rows of tiles that have cells, from the top.

@@ -31,6 +31,11 @@ impl Tile {
     pub const LEVEL: u32 = 6;
     pub const SIZE: Size = Size::square(64);
 
+    /// The memory that a tile takes in a pattern, with its share of the tree.
+    pub const fn bytes(planes: u64) -> u64 {
+        256 + planes * size_of::<Plane>() as u64
+    }
+
     /// `None` if every cell is dead.
     pub fn from_planes(mut planes: Vec<Plane>) -> Option<Self> {
         while planes.pop_if(|plane| *plane == [0; 64]).is_some() {}

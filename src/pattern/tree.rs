@@ -1,9 +1,10 @@
 //! The quadtree behind a pattern. Nodes never change, so that equal parts can be shared: a pattern
 //! of 10¹² cells from a macrocell file stays as small as the file.
 
-use std::sync::{Arc, OnceLock};
+use std::hash::BuildHasher;
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::Population;
 use super::tile::Tile;
@@ -227,6 +228,20 @@ pub(super) fn equal(a: &Tree, b: &Tree, seen: &mut hashbrown::HashSet<[Identity;
         // Had the pair differed, the comparison would have ended there.
         _ => !seen.insert(key) || (0..4).all(|q| equal(child(a, q), child(b, q), seen)),
     }
+}
+
+pub(super) fn hash(tree: &Tree, done: &mut HashMap<Identity, u64>) -> u64 {
+    static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+    if let Some(&known) = done.get(&Identity::of(tree)) {
+        return known;
+    }
+    let result = match tree.as_deref().map(|node| &node.body) {
+        None => return 0,
+        Some(Body::Leaf(tile)) => HASHER.hash_one(tile),
+        Some(Body::Branch(quadrants)) => HASHER.hash_one(quadrants.each_ref().map(|quadrant| hash(quadrant, done))),
+    };
+    done.insert(Identity::of(tree), result);
+    result
 }
 
 /// Keeps the cells on one side of the edge of a rectangle.

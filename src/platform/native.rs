@@ -105,6 +105,32 @@ pub(crate) fn exit_past_background_work(_status: u8) {
     }
 }
 
+/// The number of the signal that Ctrl-C sends.
+pub(crate) const CTRL_C: u8 = 2;
+
+/// From now on, the signals that ask a program to stop go to `handle`, on a thread of its own.
+#[cfg(unix)]
+pub(crate) fn on_stop_signals(mut handle: impl FnMut(u8) + Send + 'static) {
+    #[expect(unsafe_code, reason = "no crate tells whether a signal is being ignored")]
+    // SAFETY: with no new action, the call only fills in `old`, for which all zeros are a valid value.
+    let is_under_nohup = unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut old) == 0 && old.sa_sigaction == libc::SIG_IGN
+    };
+    let wanted = [libc::SIGINT, libc::SIGTERM].into_iter().chain((!is_under_nohup).then_some(libc::SIGHUP));
+    match signal_hook::iterator::Signals::new(wanted) {
+        Ok(mut signals) => _ = std::thread::spawn(move || signals.forever().for_each(|signal| handle(signal as u8))),
+        Err(error) => log::warn!("a signal will end the program without saving: {error}"),
+    }
+}
+
+#[cfg(windows)]
+pub(crate) fn on_stop_signals(mut handle: impl FnMut(u8) + Send + 'static) {
+    if let Err(error) = ctrlc::set_handler(move || handle(CTRL_C)) {
+        log::warn!("Ctrl-C will end the program without saving: {error}");
+    }
+}
+
 /// Mesa looks for a Wayland display even when there is to be no window, and without `XDG_RUNTIME_DIR`, that prints an
 /// error. A display with a whole path is not looked for in that folder. No other thread may be running.
 pub(crate) fn quieten_wayland() {

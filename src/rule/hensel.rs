@@ -1,15 +1,15 @@
-//! Alan Hensel's letters, which tell apart the arrangements of a number of neighbours.
+//! Letters that tell apart the arrangements of a number of neighbours: Alan Hensel's, and Paul Callahan's for hexagons.
 
 use std::sync::LazyLock;
 
 use super::{Block, Neighbourhood};
-use crate::geometry::Symmetry;
+use crate::geometry::{Point, Symmetry};
 
 /// An arrangement of neighbours, whichever way it is turned or mirrored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Arrangement {
     pub count: u32,
-    /// `None` for 0 and 8 neighbours, which have one arrangement each.
+    /// `None` for a count that has only one arrangement, and for all counts of von Neumann rules.
     pub letter: Option<char>,
 }
 
@@ -24,10 +24,30 @@ const EXAMPLES: [(char, u16); 31] = [
     ('q', 0o146), ('r', 0o053), ('t', 0o151), ('w', 0o116), ('y', 0o145), ('z', 0o154),
 ];
 
+/// A hexagon's neighbours, in order round it.
+const HEXAGON: [(i64, i64); 6] = [(-1, -1), (0, -1), (1, 0), (1, 1), (0, 1), (-1, 0)];
+
 impl Arrangement {
-    pub fn of(block: Block) -> Self {
+    pub fn of(block: Block, neighbourhood: Neighbourhood) -> Self {
         static BY_BLOCK: LazyLock<Vec<Arrangement>> = LazyLock::new(|| Block::all().map(Arrangement::find).collect());
-        BY_BLOCK[block.index_within(Block::FULL)]
+        match neighbourhood {
+            Neighbourhood::Moore => BY_BLOCK[block.index_within(Block::FULL)],
+            Neighbourhood::Hexagonal => Self::on_hexagons(block),
+            Neighbourhood::VonNeumann => Self { count: neighbourhood.count(block), letter: None },
+        }
+    }
+
+    /// The letters are those of benzene rings: ortho for side by side, para for evenly spread, and meta for the rest.
+    fn on_hexagons(block: Block) -> Self {
+        let count = Neighbourhood::Hexagonal.count(block);
+        let ring = HEXAGON.map(|(x, y)| block.is_alive(Point::new(x, y)));
+        let changes = |turn: usize| (0..6).filter(|at| ring[*at] != ring[(at + turn) % 6]).count();
+        let letter = match () {
+            _ if changes(1) == 2 => 'o',
+            _ if changes(2) == 0 || changes(3) == 0 => 'p',
+            _ => 'm',
+        };
+        Self { count, letter: (2..=4).contains(&count).then_some(letter) }
     }
 
     fn find(block: Block) -> Self {
@@ -40,7 +60,10 @@ impl Arrangement {
 }
 
 /// The letters that go with `count`, in alphabetical order.
-pub(super) fn letters(count: u32) -> impl Iterator<Item = char> {
-    let few = count.min(8 - count);
-    EXAMPLES.into_iter().filter(move |(_, cells)| cells.count_ones() == few).map(|(letter, _)| letter)
+pub(super) fn letters(count: u32, neighbourhood: Neighbourhood) -> impl Iterator<Item = char> {
+    let is_square =
+        move |cells: u16| neighbourhood == Neighbourhood::Moore && cells.count_ones() == count.min(8 - count);
+    let on_squares = EXAMPLES.into_iter().filter(move |&(_, cells)| is_square(cells)).map(|(letter, _)| letter);
+    let has_hexagonal_letters = neighbourhood == Neighbourhood::Hexagonal && (2..=4).contains(&count);
+    on_squares.chain(if has_hexagonal_letters { "mop" } else { "" }.chars())
 }

@@ -85,6 +85,11 @@ impl Rule {
         names::name_of(self)
     }
 
+    /// Whether a cell in `state` counts as a live neighbour.
+    pub(crate) fn is_alive(self, state: State) -> bool {
+        state == 1 || state == 2 && self.states == States::Immigration
+    }
+
     /// The number of bits in a state.
     pub(crate) fn planes(self) -> usize {
         self.last_state().ilog2() as usize + 1
@@ -139,7 +144,7 @@ impl fmt::Debug for Rule {
 }
 
 impl RuleError {
-    fn new(text: &str, problem: String) -> Self {
+    pub(crate) fn new(text: &str, problem: String) -> Self {
         Self { text: text.trim().chars().take(120).collect(), problem }
     }
 }

@@ -26,7 +26,7 @@ const SUPPORTED: &str = "gpulife runs Life-like rules, such as B3/S23, B2-a/S12,
 pub(crate) struct WrittenRule {
     pub rule: Rule,
     pub topology: Option<Topology>,
-    /// LifeHistory: Life with extra states that only mark cells. Odd states are alive.
+    /// A History rule, such as LifeHistory, has extra states that mark cells. Odd states are alive.
     pub has_history: bool,
 }
 
@@ -35,14 +35,33 @@ impl FromStr for WrittenRule {
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
         let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
-        let has_history = name.trim().eq_ignore_ascii_case("LifeHistory");
-        let rule = if has_history { Rule::LIFE } else { name.parse()? };
+        let base = base_of(name, "History").filter(|base| base.last_state() == 1 && !base.table.get(Block::EMPTY));
+        let (rule, has_history) = (base.map_or_else(|| name.parse(), Ok)?, base.is_some());
         let topology = suffix.map(Topology::from_str).transpose();
         Ok(Self { rule, topology: topology.map_err(|error| RuleError::new(text, error.to_string()))?, has_history })
     }
 }
 
+/// The rule that has `family` written after it in `text`.
+fn base_of(text: &str, family: &str) -> Option<Rule> {
+    let text = text.trim();
+    let (base, end) = text.split_at_checked(text.len().checked_sub(family.len())?)?;
+    end.eq_ignore_ascii_case(family).then(|| parse_plain(base).ok())?
+}
+
 pub(super) fn parse(text: &str) -> Result<Rule, String> {
+    parse_plain(text).map_err(|problem| {
+        let mut families = ["History", "Super", "Investigator"].into_iter();
+        match families.find_map(|family| Some((family, base_of(text, family)?))) {
+            Some((family, base)) => {
+                format!("gpulife does not run the extra states of {family} rules; the plain rule is {base}")
+            }
+            None => problem,
+        }
+    })
+}
+
+fn parse_plain(text: &str) -> Result<Rule, String> {
     let compact: String = names::notation_of(text).unwrap_or(text).chars().filter(|c| !c.is_whitespace()).collect();
     let lower = compact.to_ascii_lowercase();
     let rule = match lower.as_str() {
@@ -156,7 +175,7 @@ fn parse_lists(text: &str) -> Result<Rule, String> {
     let survival = parse_list(parts.survival.unwrap_or(""), neighbourhood)?;
     let table = Table::from_fn(|block| {
         let list = if block.middle() { &survival } else { &birth };
-        list.contains(&Arrangement::of(block & neighbourhood.cells()))
+        list.contains(&Arrangement::of(block, neighbourhood))
     });
     Ok(Rule { table, neighbourhood, states: parts.states.map_or(Ok(States::Two), parse_states)? })
 }
@@ -171,17 +190,21 @@ fn parse_list(list: &str, neighbourhood: Neighbourhood) -> Result<BTreeSet<Arran
         }
         let tail = &rest[1..];
         let (letters, after) = tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
-        if !letters.is_empty() && neighbourhood != Neighbourhood::Moore {
-            return Err("H and V rules take counts without letters; write other ones as MAP rules".into());
+        if !letters.is_empty() && neighbourhood == Neighbourhood::VonNeumann {
+            return Err("V rules take counts without letters; write other ones as MAP rules".into());
         }
         let (except, letters) = letters.strip_prefix('-').map_or((letters.is_empty(), letters), |rest| (true, rest));
-        if let Some(stray) = letters.chars().find(|&letter| hensel::letters(count).all(|known| known != letter)) {
-            let known: String = hensel::letters(count).collect();
+        let known: String = hensel::letters(count, neighbourhood).collect();
+        if let Some(stray) = letters.chars().find(|&letter| !known.contains(letter)) {
             let known = if known.is_empty() { "no letters".into() } else { format!("the letters {known}") };
             return Err(format!("{stray:?} cannot follow {count}, which takes {known}"));
         }
         let is_listed = |arrangement: &Arrangement| arrangement.letter.is_some_and(|letter| letters.contains(letter));
-        chosen.extend(Block::all().map(Arrangement::of).filter(|one| one.count == count && is_listed(one) != except));
+        chosen.extend(
+            Block::all()
+                .map(|block| Arrangement::of(block, neighbourhood))
+                .filter(|one| one.count == count && is_listed(one) != except),
+        );
         rest = after;
     }
     Ok(chosen)
@@ -191,19 +214,20 @@ impl Rule {
     /// The shortest list of the neighbours with which a dead or a live cell lives on.
     fn list(self, middle: bool) -> String {
         let living = Block::all().filter(|&block| block.middle() == middle && self.table.get(block));
-        let chosen: BTreeSet<_> = living.map(|block| Arrangement::of(block & self.neighbourhood.cells())).collect();
+        let chosen: BTreeSet<_> = living.map(|block| Arrangement::of(block, self.neighbourhood)).collect();
         let mut list = String::new();
         for count in (0..=8).filter(|&count| chosen.iter().any(|one| one.count == count)) {
-            let (with, without): (String, String) = hensel::letters(count)
+            let (with, without): (String, String) = hensel::letters(count, self.neighbourhood)
                 .partition(|&letter| chosen.contains(&Arrangement { count, letter: Some(letter) }));
             list.extend(char::from_digit(count, 10));
-            if self.neighbourhood == Neighbourhood::Moore && !without.is_empty() {
+            if !without.is_empty() {
                 list += &if without.len() + 1 < with.len() { format!("-{without}") } else { with };
             }
         }
         list
     }
 
+    /// Golly has no letters for hexagons, so such a rule is written as a MAP, which it reads.
     fn has_lists(self) -> bool {
         self.table.counts(self.neighbourhood).is_some()
             || self.neighbourhood == Neighbourhood::Moore && Symmetry::ALL.iter().all(|&turn| self.table.respects(turn))
@@ -247,7 +271,7 @@ mod tests {
     use ca_rules::ParseNtLife;
 
     use super::*;
-    use crate::rule::names::NAMED_RULES;
+    use crate::rule::names::{NAMED_RULES, OTHER_NAMES};
 
     #[test]
     fn spellings_print_in_canonical_form() {
@@ -274,7 +298,7 @@ mod tests {
 
     #[test]
     fn names_stand_for_canonical_rules() {
-        for named in NAMED_RULES {
+        for named in NAMED_RULES.iter().chain(OTHER_NAMES) {
             assert_eq!(named.name.parse::<Rule>().unwrap().to_string(), named.notation);
         }
     }
@@ -285,7 +309,10 @@ mod tests {
             ("B39/S23", "cannot have 9"),
             ("B5/S2V", "4 neighbours"),
             ("B2z/S", "aceikn"),
-            ("B2o/S2m34H", "without letters"),
+            ("B2a/S2H", "mop"),
+            ("B2o/S2V", "without letters"),
+            ("B36/S23History", "History rules; the plain rule is B36/S23"),
+            ("LifeSuper", "Super rules"),
             ("Codd", "\"Codd\""),
             ("HihgLife", "did you mean HighLife"),
             ("W110", "Wolfram"),
@@ -312,7 +339,9 @@ mod tests {
 
     #[test]
     fn every_letter_means_what_it_does_in_the_ca_rules_crate() {
-        for (count, letter) in (1..8).flat_map(|count| hensel::letters(count).map(move |letter| (count, letter))) {
+        for (count, letter) in
+            (1..8).flat_map(|count| hensel::letters(count, Neighbourhood::Moore).map(move |letter| (count, letter)))
+        {
             let text = format!("B{count}{letter}/S");
             let with_middle = |ring: &u8| Block::new(u16::from(ring >> 4) << 5 | u16::from(ring & 15));
             let expected: Vec<Block> = Births::parse_rule(&text).unwrap().0.iter().map(with_middle).collect();

@@ -221,7 +221,7 @@ impl App {
                         Format::for_path(&path).ok_or_else(|| anyhow!("end its name in .rle, .mc, .cells or .lif"));
                     let save = |format| {
                         host::save(&path, |file| Ok(document.write_for(&path, format, file)?))?;
-                        Ok(document.lost_in(format))
+                        Ok(document.notice_of_loss(format))
                     };
                     let lost = format.and_then(save).with_context(|| format!("cannot save {}", path.display()))?;
                     Ok(Outcome::Saved { path, revision, lost })
@@ -249,9 +249,9 @@ impl App {
             }
             Outcome::Saved { path, revision, lost } => {
                 self.send(Command::Saved(revision));
-                match lost.join(", ").as_str() {
-                    "" => self.tell(&format!("Saved {}.", path.display())),
-                    lost => self.warn(&format!("Saved {}, but not the {lost}; .rle keeps everything.", path.display())),
+                match lost {
+                    None => self.tell(&format!("Saved {}.", path.display())),
+                    Some(lost) => self.warn(&format!("Saved {}, but {lost}.", path.display())),
                 }
                 self.saved_as = Some(path);
             }

@@ -18,7 +18,8 @@ pub(super) enum Outcome {
     Saved {
         path: PathBuf,
         revision: Revision,
-        lost: Vec<&'static str>,
+        /// What the format could not hold, in words.
+        lost: Option<String>,
     },
     Exported(String),
     Inspected(super::study::Inspection),

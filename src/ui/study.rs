@@ -17,7 +17,7 @@ use crate::pattern::World;
 use crate::platform::block_on;
 
 /// Small enough that a forecast that finds nothing is over in a moment, and leaves a paused window idle.
-const FORECAST_LIMITS: Limits = Limits { generations: 40_000, population: 100_000, first_look: 0 };
+const FORECAST_LIMITS: Limits = Limits { population: 100_000, ..Limits::generations(40_000) };
 const FORECAST_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
@@ -95,9 +95,13 @@ impl Offloaded for Study {
         Ok(match question {
             Question::Forecast => {
                 let mut lab = Lab::on_cpu(&world, |_| is_wanted() && began.elapsed() < FORECAST_TIME)?;
-                let verdict = identify_within(&mut lab, FORECAST_LIMITS, |_| Ok(world.clone()))?;
+                let verdict = identify_within(&mut lab, FORECAST_LIMITS, || world.clone())?;
                 anyhow::ensure!(verdict.fate != Fate::Undecided, "{verdict}");
-                Answer::Forecast(Forecast::Known { generation: verdict.generation, sentence: verdict.to_string() })
+                Answer::Forecast(Forecast::Known {
+                    generation: verdict.generation,
+                    is_end: verdict.fate != Fate::Grows,
+                    sentence: verdict.to_string(),
+                })
             }
             Question::Inspection => Answer::Inspection(inspection(&mut lab()?, &world)?),
             Question::Picture(film) => {
@@ -111,7 +115,7 @@ impl Offloaded for Study {
 
 fn inspection(lab: &mut Lab, world: &World) -> Result<Inspection> {
     let limits = Limits::for_world(world.pattern.population(), Limits::USUAL_GENERATIONS);
-    let verdict = identify_within(lab, limits, |_| Ok(world.clone()))?;
+    let verdict = identify_within(lab, limits, || world.clone())?;
     let has_ended = !matches!(verdict.fate, Fate::Grows | Fate::Undecided);
     let census = if has_ended { census_within(lab, limits)? } else { None };
     let kind =

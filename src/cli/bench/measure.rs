@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::cli::progress::{Interrupted, is_interrupted};
+use crate::cli::signals::{Interrupted, is_interrupted};
 use crate::engine::gpu::Kernel;
 use crate::engine::{Check, EngineKind, Options, Simulation, bands_are_right};
 use crate::geometry::Rect;

@@ -9,7 +9,7 @@ use super::frames::{self, FrameRate, SCREEN};
 use super::measure::{Measurement, Method};
 use super::{DEFAULT_SIZE, SOFTWARE_WARNING, WRONG_CELLS};
 use crate::cli::output::{self, Style, say};
-use crate::cli::progress::catch_ctrl_c;
+use crate::cli::signals;
 use crate::cli::world::{Edges, WorldArgs};
 use crate::engine::gpu::KernelChoice;
 use crate::engine::{EngineError, EngineKind, Options};
@@ -113,7 +113,7 @@ pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
         skipped: Vec::new(),
         seconds: 0.0,
     };
-    catch_ctrl_c();
+    signals::catch();
     // What has been measured is worth printing, whatever ends the rest.
     let outcome = report.fill(world, &gpu, &options, began);
     report.results.sort_by_key(|row| row.group);

@@ -29,7 +29,8 @@ const FIRST_PACE: u32 = 4;
 const FIRST_ALLOWANCE: u64 = 128 << 20;
 const QUICKLY: Duration = Duration::from_secs(20);
 
-const MOST_EXPORTED: usize = 1 << 16;
+/// Exported nodes are kept for the next snapshot, up to this many and a sixteenth of the memory.
+const MOST_EXPORTED: u64 = 1 << 16;
 
 /// A square centred on [`LATTICE_ORIGIN`].
 #[derive(Clone, Copy)]
@@ -258,7 +259,8 @@ impl HashLife {
     }
 
     fn pattern_of(&mut self, Root { id, level }: Root) -> Pattern {
-        if self.exported.len() > MOST_EXPORTED && !self.exported.contains_key(&id) {
+        let most = MOST_EXPORTED.min(self.setting.memory / 16 / Tile::bytes(self.logic.planes as u64));
+        if self.exported.len() as u64 > most && !self.exported.contains_key(&id) {
             self.exported.clear();
         }
         Pattern::from_tree(self.export(id, level), level, Root::corner(level))

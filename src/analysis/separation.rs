@@ -1,0 +1,181 @@
+//! Splits a cycle into the smallest parts that would each live the same alone, in every phase.
+//!
+//! Two cells belong to one *island* if they are neighbours in some phase, or if one is a neighbour of the place where
+//! the other is a generation later. Islands can then act on each other in only one way: at a *gap*, which is an empty
+//! cell between them that stays empty, though some of its neighbours alone would give birth there. The two halves
+//! of an aircraft carrier are such islands. So one period is run, to find the islands and the gaps, and the rest is a
+//! puzzle with no stepping in it: join as few islands as possible, so that no part gives birth at any gap.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::clusters::DisjointSets;
+use super::cycle::{Cycle, Motion};
+use super::lab::{Halt, Lab};
+use crate::geometry::{Point, Rect};
+use crate::pattern::{Cell, Pattern, World};
+use crate::rule::{Block, Table};
+
+/// The memory that it takes to follow a cell from one phase to the next, with its share of the gaps.
+const BYTES_PER_CELL: u128 = 512;
+
+/// The search for the most parts looks at a gap about this many times, and then takes the best that it has found.
+const MOST_LOOKS: usize = 1 << 20;
+
+/// The cells of each part, in the cycle's first phase.
+pub(super) fn parts(lab: &mut Lab, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, Halt> {
+    let (world, Motion { period, shift }) = (&cycle.world, cycle.motion);
+    lab.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
+    let cells: Vec<Cell> = world.pattern.cells().collect();
+    let mut survey = Survey::new(world, &cells);
+    lab.load(world)?;
+    for _ in 0..period {
+        if survey.islands.count() == 1 {
+            return Ok(vec![cells]);
+        }
+        lab.advance(1)?;
+        survey.step_to(&lab.world()?.pattern);
+    }
+    let Survey { mut islands, phase, gaps, .. } = survey;
+    // The last phase is the first again, though an island may have taken another's place.
+    for (island, cell) in cells.iter().enumerate() {
+        islands.join(island, phase[&cell.at.offset(shift.x, shift.y)].island);
+    }
+    let mut gaps: Vec<Gap> = gaps.into_iter().collect();
+    gaps.sort_unstable();
+    Ok(Puzzle { gaps, tables: [0, 1].map(|generation| world.rule.table_at(generation)) }.solve(islands).group(&cells))
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    island: usize,
+    /// A dying cell of a Generations rule is no live neighbour.
+    is_alive: bool,
+}
+
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Gap {
+    /// The island of each live neighbour, in reading order.
+    neighbours: [Option<u32>; 9],
+    /// 1 at an odd generation of an alternating rule, and otherwise 0.
+    parity: u8,
+}
+
+/// Follows the islands from phase to phase. Each is known by the index of one of its cells in the first phase.
+struct Survey {
+    world: World,
+    phase: HashMap<Point, Member>,
+    islands: DisjointSets,
+    gaps: HashSet<Gap>,
+}
+
+impl Survey {
+    fn new(world: &World, cells: &[Cell]) -> Self {
+        let member =
+            |(island, cell): (usize, &Cell)| (cell.at, Member { island, is_alive: world.rule.is_alive(cell.state) });
+        let phase = cells.iter().enumerate().map(member).collect();
+        Self { world: world.clone(), phase, islands: DisjointSets::new(cells.len()), gaps: HashSet::new() }
+    }
+
+    /// The cells that decide the next state of the one `at`, in reading order.
+    fn around(&self, at: Point) -> [Option<Member>; 9] {
+        let neighbours = self.world.rule.neighbourhood().cells();
+        std::array::from_fn(|index| {
+            let offset = Point::new(index as i64 % 3 - 1, index as i64 / 3 - 1);
+            let seen = self.world.topology.cell_seen_at(at.offset(offset.x, offset.y));
+            self.phase.get(&seen.filter(|_| offset == Point::ORIGIN || neighbours.is_alive(offset))?).copied()
+        })
+    }
+
+    fn step_to(&mut self, next: &Pattern) {
+        let World { rule, topology, generation, .. } = self.world;
+        let states: HashMap<Point, _> = next.cells().map(|cell| (cell.at, cell.state)).collect();
+        let near = self.phase.keys().flat_map(|&at| Rect::from(at).grown(1).points());
+        let mut places: Vec<Point> = near.filter_map(|at| topology.cell_seen_at(at)).collect();
+        places.sort_unstable();
+        places.dedup();
+
+        let mut next_phase = HashMap::with_capacity(states.len());
+        for at in places {
+            let around = self.around(at);
+            let Some(&Member { island, .. }) = around.iter().flatten().next() else { continue };
+            let state = states.get(&at).copied();
+            if state.is_some() || self.phase.contains_key(&at) {
+                around.iter().flatten().for_each(|other| self.islands.join(island, other.island));
+                next_phase.extend(state.map(|state| (at, Member { island, is_alive: rule.is_alive(state) })));
+                continue;
+            }
+            let neighbours =
+                around.map(|member| Some(self.islands.find(member.filter(|it| it.is_alive)?.island) as u32));
+            if neighbours.iter().flatten().min() != neighbours.iter().flatten().max() {
+                self.gaps.insert(Gap { neighbours, parity: (rule.alternates() && generation % 2 == 1).into() });
+            }
+        }
+        (self.phase, self.world.generation) = (next_phase, generation + 1);
+    }
+}
+
+/// A part that would give birth at a gap if it were alone. It must be joined to one of the others there.
+struct Birth {
+    part: usize,
+    others: Vec<usize>,
+}
+
+struct Puzzle {
+    gaps: Vec<Gap>,
+    tables: [Table; 2],
+}
+
+impl Puzzle {
+    /// Nearly every join is forced. Where there is a choice, it is made by branch and bound.
+    fn solve(&self, mut parts: DisjointSets) -> DisjointSets {
+        if self.join(&mut parts, 1).is_none() {
+            return parts;
+        }
+        let mut best = parts.clone();
+        self.join(&mut best, usize::MAX);
+        let mut pending = vec![parts];
+        for _ in 0..MOST_LOOKS / (self.gaps.len() + best.len()) {
+            let Some(mut parts) = pending.pop() else { break };
+            match self.join(&mut parts, 1) {
+                _ if parts.count() <= best.count() => {}
+                None => best = parts,
+                Some(Birth { part, others }) => pending.extend(others.into_iter().map(|other| {
+                    let mut chosen = parts.clone();
+                    chosen.join(part, other);
+                    chosen
+                })),
+            }
+        }
+        best
+    }
+
+    /// Ends each birth that has at most `most_choices` by taking the first. Returns a birth that is left, if any is.
+    fn join(&self, parts: &mut DisjointSets, most_choices: usize) -> Option<Birth> {
+        loop {
+            let (before, mut left) = (parts.count(), None);
+            for gap in &self.gaps {
+                match self.birth_at(gap, parts) {
+                    Some(Birth { part, others }) if others.len() <= most_choices => parts.join(part, others[0]),
+                    birth => left = left.or(birth),
+                }
+            }
+            if parts.count() == before {
+                return left;
+            }
+        }
+    }
+
+    /// All the neighbours together give no birth, so there is always another part to join.
+    fn birth_at(&self, gap: &Gap, parts: &mut DisjointSets) -> Option<Birth> {
+        let neighbours = gap.neighbours.map(|island| Some(parts.find(island? as usize)));
+        let gives_birth = |&part: &usize| {
+            let own = neighbours.iter().fold(0, |cells, &neighbour| cells << 1 | u16::from(neighbour == Some(part)));
+            self.tables[usize::from(gap.parity)].get(Block::new(own))
+        };
+        let part = neighbours.into_iter().flatten().find(gives_birth)?;
+        let mut others: Vec<usize> = neighbours.into_iter().flatten().filter(|&other| other != part).collect();
+        others.sort_unstable();
+        others.dedup();
+        Some(Birth { part, others })
+    }
+}

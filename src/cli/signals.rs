@@ -1,0 +1,60 @@
+//! Ctrl-C, `kill` and a closed terminal. Each asks the work to stop, so that what is done can be saved.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::output::notice;
+use crate::platform::{self, CTRL_C};
+
+/// Signals this close together are one request: `timeout` sends one to the process, and another to its group.
+const ONE_REQUEST: Duration = Duration::from_secs(1);
+
+/// The number of the first signal, and when it came.
+static FIRST: OnceLock<(u8, Instant)> = OnceLock::new();
+static IS_SAVING: AtomicBool = AtomicBool::new(false);
+
+/// Work that was stopped by a signal, and how far it had got.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted {0}")]
+pub(super) struct Interrupted(pub String);
+
+/// From now on, a signal asks the work to stop. If it does not, a later Ctrl-C ends the process, except during a save.
+pub(super) fn catch() {
+    static CATCH: Once = Once::new();
+    CATCH.call_once(|| {
+        platform::on_stop_signals(|signal| {
+            platform::hurry();
+            let (_, first) = FIRST.get_or_init(|| (signal, Instant::now()));
+            if signal != CTRL_C || first.elapsed() < ONE_REQUEST {
+                return;
+            }
+            if IS_SAVING.load(Ordering::Relaxed) {
+                notice("still saving; `kill -9` would stop that, and lose the result");
+            } else {
+                platform::exit_past_background_work(128 + signal);
+                std::process::exit((128 + signal).into());
+            }
+        });
+    });
+}
+
+/// The work is over, and no signal is to keep its result from being saved.
+pub(super) fn begin_saving() {
+    IS_SAVING.store(true, Ordering::Relaxed);
+}
+
+/// Whether a signal has come since [`catch`].
+pub(super) fn is_interrupted() -> bool {
+    FIRST.get().is_some()
+}
+
+/// Drops a failure to print after a signal. A closed terminal takes no more text, and the signal is what to report.
+pub(super) fn unless_interrupted(printed: anyhow::Result<()>) -> anyhow::Result<()> {
+    if is_interrupted() { Ok(()) } else { printed }
+}
+
+/// The exit status that a shell would report for the first signal.
+pub(super) fn exit_status() -> u8 {
+    128 + FIRST.get().map_or(CTRL_C, |&(signal, _)| signal)
+}
