@@ -3,7 +3,7 @@
 mod common;
 
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use common::{Folder, GPULIFE, Outcome, Tool, has};
 use serde_json::{Value, json};
@@ -75,6 +75,8 @@ fn mistakes_get_one_line_that_names_the_fix() {
         ("run glider -g 1 --size 20 --engine hashlife", 1, "only the unbounded plane"),
         ("run gosper-gun -g 2^60 --engine cpu -o missing/out.rle", 1, "cannot write missing/out.rle"),
         ("run --soup --size 10000000 -g 1 --engine cpu --memory 1G", 1, "limit is 1 GiB"),
+        ("run --soup --size 12000 -g 1 --engine cpu --memory 40M -o out.mc", 1, "limit is 40 MiB"),
+        ("identify --soup --size 4000 --engine cpu --memory 16M", 1, "limit is 16 MiB"),
         ("run glider -g 1 --adapter abacus", 1, "adapter"),
         ("bench --suite --engine cpu", 2, "leave out --engine"),
         ("convert brain-ship out.cells", 1, "save it as .rle"),
@@ -98,27 +100,6 @@ fn a_run_that_cannot_finish_saves_its_last_whole_generation() {
 
     assert_eq!(folder.run("run gosper-gun -g 2^40 -o far.rle").code, Some(1));
     assert_eq!(folder.json("run far.rle.mc -g 0")["generation"], 1u64 << 40);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_saves_the_last_whole_generation() {
-    let folder = Folder::new();
-    let mut child =
-        folder.command("run gosper-gun -g 2^50 --engine cpu -o last.rle").stdout(Stdio::null()).spawn().unwrap();
-    let has_handler_thread = || {
-        let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
-        threads
-            .flatten()
-            .any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name.contains("ctrl-c")))
-    };
-    while !has_handler_thread() {
-        std::thread::yield_now();
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    let generation = &folder.json("run last.rle -g 0")["generation"];
-    assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
 }
 
 #[test]
@@ -178,6 +159,8 @@ fn the_end_of_the_game_is_found_told_and_counted() {
         folder.run("run r-pentomino -g 1103 -o -").stdout
     );
     assert_eq!(folder.json("run acorn --until-settled -g 1000")["generation"], 1000);
+    let gun = folder.json("run gosper-gun --until-settled -g 1e6");
+    assert_eq!([&gun["generation"], &gun["verdict"]["fate"]], [&json!(1_000_000), &json!("grows")]);
     assert_eq!(folder.json("census t-tetromino")["objects"], json!({ "xp2_7": 4 }));
     assert_eq!(folder.run("convert beehive - --to apgcode").stdout, "xs6_696\n");
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use common::{Tool, has};
 use gpulife::{
-    Density, Document, Format, LibraryPattern, Options, Point, ReadError, Rect, Simulation, Size, Soup, World,
+    Density, Document, Fate, Format, LibraryPattern, Options, Point, ReadError, Rect, Simulation, Size, Soup, World,
 };
 
 const GOLLY: &str = "/usr/share/golly";
@@ -67,9 +67,7 @@ fn every_file_in_gollys_collection_gives_its_cells_or_is_refused_by_its_rule() {
     for path in files_in(&Path::new(GOLLY).join("Patterns")).into_iter().filter(is_pattern) {
         match Document::read(File::open(&path).unwrap()) {
             Ok(document) => {
-                // LifeHistory has a state that kills its neighbours, which Life cannot follow.
-                let has_history = document.notices.iter().any(|notice| notice.contains("LifeHistory"));
-                assert_golly_agrees(&path, &after(&document.world, if has_history { 0 } else { 13 }));
+                assert_golly_agrees(&path, &after(&document.world, 13));
                 agreed += 1;
             }
             Err(ReadError::Rule { problem, .. }) => {
@@ -133,5 +131,42 @@ fn golly_opens_what_we_write() {
     assert_golly_agrees_after(&named("star-wars"), Format::Macrocell, 50);
     for pattern in LibraryPattern::all().iter().filter(|pattern| pattern.name != "rivals") {
         assert_golly_agrees_after(&pattern.document(), Format::Rle, 100);
+    }
+}
+
+#[test]
+fn a_header_of_the_wrong_size_places_cells_on_a_grid_as_golly_does() {
+    if !has(Tool::Program("bgolly")) {
+        return;
+    }
+    for grid in ["P12,12", "T13,11", "T0,9", "K12*,10"] {
+        for (width, height) in [(0, 0), (1, 1), (9, 1), (2, 7), (3, 3), (0, 4), (40, 3), (3, 40)] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let text = format!("x = {width}, y = {height}, rule = B3/S23:{grid}\nbo$2bo$3o!\n");
+            fs::write(&file, &text).unwrap();
+            assert_golly_agrees(file.path(), &after(&text.parse::<Document>().unwrap().world, 4));
+        }
+    }
+}
+
+#[test]
+fn guns_rakes_and_puffers_grow_with_their_published_periods() {
+    if !has(Tool::Program("bgolly")) {
+        return;
+    }
+    for (name, period) in [
+        ("Guns/2c5-spaceship-gun-p416", 416),
+        ("Guns/gun-p165mwss", 165),
+        ("Guns/p59-gun-with-Snark-reflectors", 59),
+        ("Guns/period-52-glider-gun", 52),
+        ("Puffers/p100-H-track-puffer", 100),
+        ("Puffers/puffer-train", 140),
+        ("Rakes/2c5-engineless-rake-p185", 185),
+        ("Rakes/c3-forward-rake-p159", 159),
+        ("Rakes/forward-LWSS-rake-p90", 90),
+    ] {
+        let document = Document::read(File::open(format!("{GOLLY}/Patterns/Life/{name}.rle")).unwrap()).unwrap();
+        let verdict = gpulife::identify(&document.world, &Options::default(), 30_000).unwrap();
+        assert_eq!((verdict.fate, verdict.period), (Fate::Grows, Some(period)), "{name}");
     }
 }

@@ -53,9 +53,88 @@ fn every_spelling_of_a_glider_gives_the_same_cells() {
         "1 0\n2 1\n0 2\n1 2\n2 2",
         "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L .A$..A$\n#L 3A",
         "xq4_456",
+        "x = 3, y = 3\nbz$2bz$3z!",
+        "x = 3, y = 3, rule = B3/S23, h = 0, v = 0\nbo$2bo$3o!",
+        " *\n  *\n***",
+        "   O\n    O\n  OOO",
+        "\u{a0}*\n\u{a0}\u{a0}*\n***",
+        ". * .\n. . *\n* * *",
+        ".#.\n..#\n###",
+        " #\n  #\n###",
+        "#C A glider\n.#\n..#\n###",
+        "#####\n# Glider\n#####\n.*\n..*\n***",
+        "#C one\n.*\n#C two\n..*\n***",
+        "!one\n.O\n!two\n..O\nOOO",
+        "#P\n.*\n..*\n***",
+        "#Life 1.05\n#P\n.*\n#P\n..*\n***",
+        "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#CCOLORS 9\n#L .B$..A$CBH",
     ] {
         let world = read(text).world;
         assert_eq!(world, World::new(glider()), "{text:?}");
+    }
+}
+
+#[test]
+fn a_rule_is_read_however_it_is_written() {
+    for text in [
+        "#r23/36\nx = 3, y = 3\nbo$2bo$3o!",
+        "#r 23/36\nbo$2bo$3o!",
+        "#rule B36/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, rule B36/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, rule: B36/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, B36/S23\nbo$2bo$3o!",
+        "x = 3, y = 3 rule B36/S23 bo$2bo$3o!",
+        "x = 3, y = 3\nrule = B36/S23\nbo$2bo$3o!",
+        "rule = B36/S23\nx = 3, y = 3\nbo$2bo$3o!",
+        "rule = B36/S23, x = 3, y = 3\nbo$2bo$3o!",
+        "x = 3, y = 3, h = 0, rule = B36/S23, v = 0\nbo$2bo$3o!",
+        "Try this one: x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!",
+        "Try this one: x = 3, y = 3, rule = B36/S23 bo$2bo$3o!",
+        "x = 3, y = 3, rule = B36/S23History\n.AB$2BC$2AE!",
+        "x = 3, y = 3, rule = HighLifeHistory\n.A$2.A$3A!",
+        "#Life 1.05\n#R23/36\n#P 0 0\n.*\n..*\n***",
+        "#R 23/36\n.*\n..*\n***",
+        "#MCell 4.20\n#GAME\tLife\n#RULE\t23/36\n#L\t.A$..A$3A",
+    ] {
+        assert_eq!(read(text).world, World::new(glider()).with_rule("B36/S23".parse().unwrap()), "{text:?}");
+    }
+    let World { rule, generation, .. } = read("[M2]\n#R\tB36/S23\n#G\t7\n*$\n4 0 0 0 1").world;
+    assert_eq!((rule.to_string().as_str(), generation), ("B36/S23", 7));
+}
+
+#[test]
+fn a_rule_that_is_not_used_is_never_passed_over_in_silence() {
+    for text in [
+        "#rB39/S23\nx = 3, y = 3\nbo$2bo$3o!",
+        "x = 3, y = 3, rule Codd\nbo$2bo$3o!",
+        "x = 3, y = 3, B39/S23\nbo$2bo$3o!",
+        "x = 3, y = 3, rlue = B36/S23x\nbo$2bo$3o!",
+        "rule = Codd\nbo$2bo$3o!",
+        "#C Rule: B36/S23\nx = 3, y = 3\nbo$2bo$3o!",
+        "!It works in the rule 23/36.\n.O\n..O\nOOO",
+        "#Life 1.05\n#R 23/36\n#N\n.*\n..*\n***",
+    ] {
+        assert!(!text.parse::<Document>().is_ok_and(|document| document.notices.is_empty()), "{text:?}");
+    }
+}
+
+#[test]
+fn an_odd_generation_of_a_flashing_rule_is_not_dropped_in_silence() {
+    let warns = |generation: u64, format| {
+        let document = read(&format!("#CXRLE Gen={generation}\nx = 1, y = 1, rule = B03/S23\no!"));
+        document.notice_of_loss(format).is_some_and(|notice| notice.contains("another future"))
+    };
+    assert_eq!([warns(7, Format::Life105), warns(8, Format::Life105), warns(7, Format::Rle)], [true, false, false]);
+}
+
+#[test]
+fn reading_stops_at_the_memory_limit() {
+    let soup = crate::Soup::new(Rect::new(0, 0, 1024, 1024), crate::Density::HALF, 1).to_pattern(Rule::LIFE);
+    for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105] {
+        let bytes = written(&Document::new(World::new(soup.clone())), format);
+        let within = |memory| Document::read_within(&bytes[..], Overrides::default(), memory);
+        assert!(within(64 << 10).unwrap_err().to_string().contains("limit of 64 KiB"), "{format}");
+        assert_eq!(within(4 << 20).unwrap().world.pattern, soup, "{format}");
     }
 }
 
@@ -88,6 +167,8 @@ fn cells_land_where_golly_puts_them() {
         ("#R -5 7\nx = 3, y = 1\n3o!", Rect::new(-5, 7, 3, 1)),
         ("x = 3, y = 3, rule = B3/S23:T33,7\nbo$2bo$3o!", Rect::new(-1, -1, 3, 3)),
         ("x = 8, y = 6, rule = B3/S23:P8,8\n$bo!", Rect::new(-3, -2, 1, 1)),
+        ("! two blocks\n2O\n2O\n5\n4.2O\n4.2O", Rect::new(0, 0, 6, 9)),
+        (".....\n##...\n##...", Rect::new(0, 1, 2, 2)),
         ("!Name: two cells\nO\n\n..O", Rect::new(0, 0, 3, 3)),
         ("#Life 1.05\n#N\n#P -1 -1\n**\n#P 4 2\n*", Rect::new(-1, -1, 6, 4)),
         ("[M2] (any)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1", Rect::new(0, 1, 3, 3)),
@@ -117,6 +198,9 @@ fn what_is_not_a_pattern_is_refused_with_its_place() {
         ("x = 6, y = 1, rule = B3/S23:T4,4\n6o!", "6x1 and its grid only 4x4"),
         ("x = 1, y = 1, rule = /2/3\nC!", "state 3"),
         ("!\n.O\n.Q", "line 3"),
+        (".*\n.#.", "line 2"),
+        ("x = 3, y = 2, rule = LifeHistory\n2AF$2A!", "state 6"),
+        ("x = 1, y = 1, rule = B36/S23Super\nA!", "Super rules"),
         ("[M2]\n4 0 0 0 9", "line 2"),
         ("[M2]\n*$\n5 0 0 0 1", "level 3"),
         (&format!("[M2]\n*$\n{deep}"), "line 63"),

@@ -268,7 +268,7 @@ impl fmt::Display for Rule {
 
 #[cfg(test)]
 mod tests {
-    use ca_rules::ParseNtLife;
+    use ca_rules::{ParseNtHex, ParseNtLife};
 
     use super::*;
     use crate::rule::names::{NAMED_RULES, OTHER_NAMES};
@@ -350,6 +350,29 @@ mod tests {
                 Table::from_fn(|block| expected.contains(&block)),
                 "{text}"
             );
+        }
+    }
+
+    /// The same with six bits, for hexagons.
+    struct HexagonalBirths(Vec<u8>);
+
+    impl ParseNtHex for HexagonalBirths {
+        fn from_bs(birth: Vec<u8>, _: Vec<u8>) -> Self {
+            Self(birth)
+        }
+    }
+
+    #[test]
+    fn every_hexagonal_letter_means_what_it_does_in_the_ca_rules_crate() {
+        for letters in ["2o", "2m", "2p", "3o", "3m", "3p", "4o", "4m", "4p", "12-m3op5"] {
+            let text = format!("B{letters}/SH");
+            let place = |ring: u16| Block::new(ring >> 4 << 7 | (ring >> 3 & 1) << 5 | (ring >> 2 & 1) << 3 | ring & 3);
+            let births = HexagonalBirths::parse_rule(&text).unwrap().0;
+            let expected: Vec<Block> = births.into_iter().map(|ring| place(ring.into())).collect();
+            let seen = Neighbourhood::Hexagonal.cells();
+            let rule: Rule = text.parse().unwrap();
+            assert_eq!(rule.table, Table::from_fn(|block| !block.middle() && expected.contains(&(block & seen))));
+            assert_eq!(rule.to_string().parse(), Ok(rule));
         }
     }
 }

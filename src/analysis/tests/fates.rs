@@ -1,25 +1,13 @@
-use super::search::{Findings, MergeError};
-use super::*;
+use super::world;
+use crate::analysis::{Fate, Verdict, clusters, cycle, fate, identify};
 use crate::engine::{EngineKind, Options, Simulation};
-use crate::format::Document;
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::library::LibraryPattern;
 use crate::pattern::{Density, Soup, World};
-use crate::rule::Rule;
 use crate::testing;
-
-fn world(name_or_rle: &str) -> World {
-    LibraryPattern::find(name_or_rle)
-        .map_or_else(|| name_or_rle.parse::<Document>().unwrap(), LibraryPattern::document)
-        .world
-}
 
 fn verdict(name_or_rle: &str) -> Verdict {
     identify(&world(name_or_rle), &Options::default(), 100_000).unwrap()
-}
-
-fn objects(name_or_rle: &str) -> Vec<(String, u64)> {
-    census(&world(name_or_rle), &Options::default(), 100_000).unwrap().unwrap().into_iter().collect()
 }
 
 #[test]
@@ -151,64 +139,46 @@ fn on_small_grids_the_verdict_matches_a_full_history_under_every_family() {
 }
 
 #[test]
-fn a_census_splits_only_what_lives_apart() {
-    let list = |items: &[(&str, u64)]| items.iter().map(|&(code, count)| (code.to_owned(), count)).collect::<Vec<_>>();
-    assert_eq!(objects("t-tetromino"), list(&[("xp2_7", 4)]));
-    assert_eq!(objects("2ob2o$2ob2o!"), list(&[("xs4_33", 2)]));
-    assert_eq!(objects("beacon"), list(&[("xp2_318c", 1)]));
-    assert_eq!(objects("aircraft-carrier"), list(&[("xs6_39c", 1)]));
-    assert_eq!(objects("pulsar"), list(&[("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", 1)]));
-    let r_pentomino =
-        [("xp2_7", 4), ("xq4_153", 6), ("xs4_33", 8), ("xs5_253", 1), ("xs6_356", 1), ("xs6_696", 4), ("xs7_2596", 1)];
-    assert_eq!(objects("r-pentomino"), list(&r_pentomino));
-    assert_eq!(objects("#CXRLE Pos=-10,0\nx = 20, y = 2, rule = B3/S23:T20,20\no18bo$o18bo!"), list(&[("xs4_33", 1)]));
-    assert_eq!(objects("x = 3, y = 3, rule = B3/S23:T20,20\nbo$2bo$3o!"), list(&[("xq4_153", 1)]));
-    assert_eq!(census(&world("gosper-gun"), &Options::default(), 5000), Ok(None));
-    assert_eq!(["xs6_696", "xs8_69ic"].map(|code| common_name(code, Rule::LIFE)), [Some("beehive"), Some("mango")]);
-}
-
-#[test]
 fn a_winner_is_named_when_one_colour_is_left() {
     assert_eq!(verdict("x = 3, y = 1, rule = Immigration\nABA!").winner, None);
     assert_eq!(verdict("x = 3, y = 1, rule = Immigration\nABB!").winner, Some(2));
     assert_eq!(verdict("x = 9, y = 2, rule = Immigration\n2A5.B$2A!").winner, Some(1));
 }
 
-fn searched(soups: std::ops::Range<u64>, planned: u64) -> Findings {
-    Findings::new(Rule::LIFE, 1, planned).search(Rule::LIFE, soups, |_| true).unwrap()
+#[test]
+fn growth_is_found_when_its_gain_depends_on_the_phase() {
+    let start = world("x = 3, y = 3, rule = B2e3i/S12\nbo$2bo$obo!");
+    let found = identify(&start, &Options::default(), 20_000).unwrap();
+    let (Fate::Grows, Some(period), Some([least, most])) = (found.fate, found.period, found.gain_range) else {
+        panic!("{found}")
+    };
+    let mut simulation = Simulation::new(&start, &Options::default().engine(EngineKind::Reference)).unwrap();
+    simulation.advance(found.generation).unwrap();
+    let populations: Vec<u128> =
+        (0..6 * period).map(|_| (simulation.population().unwrap(), simulation.advance(1).unwrap()).0).collect();
+    let gains: Vec<u128> = populations.iter().zip(&populations[period as usize..]).map(|(a, b)| b - a).collect();
+    assert!(least < most);
+    assert_eq!((found.gain, gains.iter().min(), gains.iter().max()), (Some(gains[0]), Some(&least), Some(&most)));
 }
 
 #[test]
-fn soups_leave_what_catagolues_do() {
-    let findings = searched(0..1500, 1500);
-    let total = findings.objects.values().sum::<u64>() as f64;
-    assert!((total / 1500.0 - 21.85).abs() < 2.0, "{total}");
-    for (code, percent) in
-        [("xs4_33", 30.9), ("xp2_7", 28.7), ("xs6_696", 16.4), ("xq4_153", 8.8), ("xs7_2596", 4.8), ("xs5_253", 4.5)]
-    {
-        let found = 100.0 * findings.objects[code] as f64 / total;
-        assert!((found - percent).abs() < 1.2, "{code}: {found}");
+fn growth_that_stops_before_the_limit_is_not_growth() {
+    // The gun's first glider hits the block at about generation 8,000, and the debris takes some that follow.
+    let gun = world("gosper-gun");
+    let blocked = gun.with_pattern(gun.pattern.with(&world("block").pattern.translated(2014, 2000)));
+    let at_the_limit = |generations| identify(&blocked, &Options::default(), generations).unwrap();
+    assert_eq!((at_the_limit(7000).fate, at_the_limit(7000).generation), (Fate::Grows, 0));
+    assert_eq!(at_the_limit(9000).fate, Fate::Undecided);
+
+    // Found by thunk in 2015. It is back to 177 cells at every generation 48 * (121^n - 1).
+    let sawtooth = world(
+        "59b2o$59b2o3$56b2o$56b2o8b2o$7b2o57bo$7b2o50b2o6bo$59b2o5b2o2$10b2o$2o8b2o$bo46b3o$o6b2o40bo$2o5b2o40b3o4$\
+         17b3o$18bo$16b3o4$48b2o$48b2o2$51b2o$51b2o2$18b2o$18b2o28b2o$40bo7b2o$15b2o21b3o$15b2o20bo$37b2o2$18b2o5bobo$\
+         18b2o5b2o$26bo5$24bo$24bobo5b2o3b2o$24b2o8b3o$33bo3bo$34bobo$35bo4$35b2o$6b4o25b2o$4b2o4b2o$4b2o5bo$\
+         6b2obobo10bo4bo$11bo8b2ob4ob2o$7bo3bo10bo4bo$7bo4bo$9b3o3bo$9b2o4bo$15b2o$17bo$17b3o3$20bo$19bob5o$18b2o5bo$\
+         18b2o3bo2bo$26bo$20b2obo2bo$23bo2bo$24b2o$24b2o!",
+    );
+    for limit in [30_000, 100_000] {
+        assert_eq!(identify(&sawtooth, &Options::default(), limit).unwrap().fate, Fate::Undecided, "{limit}");
     }
-    let longest = findings.longest_lived[0];
-    let soup = Soup::new(Rect::new(0, 0, 16, 16), Density::HALF, findings.seed_of(longest.soup));
-    let again = identify(&World::new(soup.to_pattern(Rule::LIFE)), &Options::default(), 100_000).unwrap();
-    assert_eq!(again.generation, longest.generations);
-}
-
-#[test]
-fn shards_add_up_to_the_whole_and_never_count_twice() {
-    let mut merged = searched(25..40, 40);
-    merged.merge(searched(0..25, 40)).unwrap();
-    assert_eq!(merged, searched(0..40, 40));
-    assert_eq!(merged.merge(searched(7..8, 40)), Err(MergeError::Overlap(7)));
-    assert!(matches!(merged.merge(searched(40..41, 41)), Err(MergeError::Mismatch { .. })));
-    assert_eq!(merged.merge(Findings { soups: 3, ..searched(0..0, 40) }), Err(MergeError::Damaged));
-}
-
-#[test]
-fn a_census_of_more_cells_than_memory_holds_is_refused() {
-    let levels: String = (1..50).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
-    let blocks: crate::Document = format!("[M2]\n**$**$\n{levels}").parse().unwrap();
-    let refusal = census(&blocks.world, &crate::Options::default(), 100);
-    assert!(matches!(refusal, Err(crate::EngineError::OutOfMemory { .. })));
 }

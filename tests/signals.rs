@@ -1,0 +1,95 @@
+//! Work that is stopped from outside, or cannot be saved where it should be, is not lost.
+
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+
+use common::{Folder, GPULIFE};
+use serde_json::Value;
+
+const HANG_UP: i32 = 1;
+const CTRL_C: i32 = 2;
+const TERMINATE: i32 = 15;
+
+const ENDLESS_RUN: &str = "run gosper-gun -g 2^50 --engine cpu -o last.rle";
+
+/// Starts the program, and waits until it catches signals.
+fn start(mut command: Command) -> Child {
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let catches_all = || {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let mask = |key| {
+            let digits = status.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+            u64::from_str_radix(digits.trim(), 16).unwrap()
+        };
+        assert!(!status.contains("zombie"), "it ended by itself");
+        [HANG_UP, CTRL_C, TERMINATE].iter().all(|signal| (mask("SigCgt:") | mask("SigIgn:")) >> (signal - 1) & 1 == 1)
+    };
+    while !catches_all() {
+        std::thread::yield_now();
+    }
+    child
+}
+
+fn send(child: &Child, signals: &[i32]) {
+    let script: String = signals.iter().map(|signal| format!("kill -{signal} {};", child.id())).collect();
+    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+}
+
+#[test]
+fn a_run_saves_its_last_whole_generation_on_any_signal() {
+    for signals in [&[CTRL_C][..], &[TERMINATE], &[HANG_UP], &[TERMINATE, TERMINATE], &[CTRL_C, CTRL_C]] {
+        let folder = Folder::new();
+        let child = start(folder.command(ENDLESS_RUN));
+        send(&child, signals);
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + signals[0]));
+        let generation = &folder.json("run last.rle -g 0")["generation"];
+        assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
+    }
+}
+
+#[test]
+fn under_nohup_a_closed_terminal_stops_nothing() {
+    let folder = Folder::new();
+    let mut command = Command::new("nohup");
+    command.arg(GPULIFE).args(ENDLESS_RUN.split(' ')).current_dir(folder.path());
+    let child = start(command);
+    send(&child, &[HANG_UP, TERMINATE]);
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
+}
+
+#[test]
+fn a_stopped_search_saves_a_result_that_merges() {
+    let folder = Folder::new();
+    let child = start(folder.command("search --soups 1e9 -o part.json"));
+    send(&child, &[TERMINATE]);
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
+    assert_eq!(folder.json("merge part.json")["planned"], 1_000_000_000);
+}
+
+#[test]
+fn a_result_whose_folder_has_gone_is_kept_elsewhere() {
+    for (arguments, reopen) in [
+        ("search --soups 1e9 -o gone/a.json", "merge"),
+        ("run gosper-gun -g 2^50 --engine cpu -o gone/a.rle", "run -g 0"),
+    ] {
+        let folder = Folder::new();
+        fs::create_dir(folder.path().join("gone")).unwrap();
+        let mut command = folder.command(arguments);
+        command.env("TMPDIR", folder.path());
+        let child = start(command);
+        fs::remove_dir(folder.path().join("gone")).unwrap();
+        send(&child, &[CTRL_C]);
+        let output = child.wait_with_output().unwrap();
+        let messages = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1), "{messages}");
+        let spare = messages.split_whitespace().find(|word| word.contains("/gpulife-")).expect(&messages);
+        let kept = folder.json(&format!("{reopen} {spare}"));
+        if reopen == "merge" {
+            assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), kept);
+        }
+    }
+}
