@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::clusters::{BYTES_PER_CELL, REACH, clusters};
 use super::lab::{Halt, Lab};
 use crate::format::apgcode;
-use crate::geometry::{Point, Rect, Symmetry, Topology};
+use crate::geometry::{Point, Rect, Topology};
 use crate::numbers::greatest_common_divisor;
 use crate::pattern::{Cell, Extent, Pattern, Population, World};
 
@@ -183,14 +183,16 @@ impl Cycle {
         if pattern.bounds().filter(is_small).is_none() {
             return Ok(None);
         }
-        let symmetries: Vec<_> =
-            Symmetry::ALL.into_iter().filter(|&symmetry| rule.table_at(0).respects(symmetry)).collect();
+        let symmetries = rule.symmetries();
         let (mut best, mut touches_an_edge, mut generation) = (None::<String>, false, self.world.generation);
         lab.each_phase(&self.world, self.motion.period, |phase| {
             touches_an_edge |= phase.bounds().is_some_and(|bounds| !topology.area().encloses(bounds.grown(1)));
             // A code is read at generation 0, so an alternating rule's odd phases cannot be one.
             if !rule.alternates() || generation.is_multiple_of(2) {
-                let spellings = symmetries.iter().map(|&symmetry| apgcode::wechsler(&phase.transformed(symmetry)));
+                let cells: Vec<Cell> = phase.placed_at(Point::ORIGIN).cells().collect();
+                let spellings = symmetries.iter().map(|turn| {
+                    apgcode::wechsler(&cells.iter().map(|&cell| Cell { at: turn(cell.at), ..cell }).collect())
+                });
                 best = spellings.chain(best.take()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
             }
             generation += 1;

@@ -29,9 +29,9 @@ const LONGEST_KEPT: usize = 10;
 const GROWS: &str = "grows";
 const UNDECIDED: &str = "undecided";
 
-/// What one soup may take. The longest-lived soups of Life need a tenth of this work.
+/// What one soup may take. One that lasts 50,000 generations with 4,000 cells, like Life's longest, is within this work.
 const LIMITS: Limits =
-    Limits { generations: Limits::USUAL_GENERATIONS, population: 50_000, work: 1_000_000_000, first_look: 7680 };
+    Limits { generations: Limits::USUAL_GENERATIONS, population: 50_000, work: 200_000_000, first_look: 7680 };
 
 /// How often a soup that takes long asks whether to go on.
 const ASKING_INTERVAL: Duration = Duration::from_millis(20);

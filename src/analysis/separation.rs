@@ -6,10 +6,8 @@
 //! of an aircraft carrier are such islands. So one period is run, to find the islands and the gaps, and the rest is a
 //! puzzle with no stepping in it: join as few islands as possible, so that no part gives birth at any gap.
 
-use hashbrown::{HashMap, HashSet};
-
 use super::clusters::DisjointSets;
-use super::cycle::{Cycle, Motion};
+use super::cycle::Cycle;
 use super::lab::{Halt, Lab};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Cell, Pattern, World};
@@ -23,7 +21,7 @@ const MOST_LOOKS: usize = 1 << 20;
 
 /// The cells of each part, in the cycle's first phase.
 pub(super) fn parts(lab: &mut Lab, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, Halt> {
-    let (world, Motion { period, shift }) = (&cycle.world, cycle.motion);
+    let (world, period) = (&cycle.world, cycle.motion.period);
     lab.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
     let cells: Vec<Cell> = world.pattern.cells().collect();
     let mut survey = Survey::new(world, &cells);
@@ -35,13 +33,12 @@ pub(super) fn parts(lab: &mut Lab, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, Halt
         lab.advance(1)?;
         survey.step_to(&lab.world()?.pattern);
     }
+    survey.drop_repeated_gaps();
     let Survey { mut islands, phase, gaps, .. } = survey;
-    // The last phase is the first again, though an island may have taken another's place.
-    for (island, cell) in cells.iter().enumerate() {
-        islands.join(island, phase[&cell.at.offset(shift.x, shift.y)].island);
+    // The last phase is the first again, in the same order, though an island may have taken another's place.
+    for (island, (_, member)) in phase.iter().enumerate() {
+        islands.join(island, member.island);
     }
-    let mut gaps: Vec<Gap> = gaps.into_iter().collect();
-    gaps.sort_unstable();
     Ok(Puzzle { gaps, tables: [0, 1].map(|generation| world.rule.table_at(generation)) }.solve(islands).group(&cells))
 }
 
@@ -63,9 +60,21 @@ struct Gap {
 /// Follows the islands from phase to phase. Each is known by the index of one of its cells in the first phase.
 struct Survey {
     world: World,
-    phase: HashMap<Point, Member>,
+    /// In reading order. A hash map would miss the cache at every look-up in a large pattern.
+    phase: Vec<(Point, Member)>,
     islands: DisjointSets,
-    gaps: HashSet<Gap>,
+    gaps: Vec<Gap>,
+    /// How many gaps there were when none was repeated.
+    distinct_gaps: usize,
+}
+
+/// Looks a cell up in a list that is in reading order. `cursor` makes that quick if it is just after the last one.
+fn seek<T: Copy>(cells: &[(Point, T)], cursor: &mut usize, at: Point) -> Option<T> {
+    let is_before = |cell: &(Point, T)| cell.0 < at;
+    let is_place =
+        |&index: &usize| cells[..index].last().is_none_or(is_before) && !cells.get(index).is_some_and(is_before);
+    *cursor = (*cursor..=cells.len()).take(4).find(is_place).unwrap_or_else(|| cells.partition_point(is_before));
+    cells.get(*cursor).filter(|cell| cell.0 == at).map(|cell| cell.1)
 }
 
 impl Survey {
@@ -73,33 +82,48 @@ impl Survey {
         let member =
             |(island, cell): (usize, &Cell)| (cell.at, Member { island, is_alive: world.rule.is_alive(cell.state) });
         let phase = cells.iter().enumerate().map(member).collect();
-        Self { world: world.clone(), phase, islands: DisjointSets::new(cells.len()), gaps: HashSet::new() }
+        Self {
+            world: world.clone(),
+            phase,
+            islands: DisjointSets::new(cells.len()),
+            gaps: Vec::new(),
+            distinct_gaps: 0,
+        }
+    }
+
+    fn drop_repeated_gaps(&mut self) {
+        self.gaps.sort_unstable();
+        self.gaps.dedup();
+        self.distinct_gaps = self.gaps.len();
     }
 
     /// The cells that decide the next state of the one `at`, in reading order.
-    fn around(&self, at: Point) -> [Option<Member>; 9] {
+    fn around(&self, at: Point, cursors: &mut [usize; 9]) -> [Option<Member>; 9] {
         let neighbours = self.world.rule.neighbourhood().cells();
         std::array::from_fn(|index| {
             let offset = Point::new(index as i64 % 3 - 1, index as i64 / 3 - 1);
             let seen = self.world.topology.cell_seen_at(at.offset(offset.x, offset.y));
-            self.phase.get(&seen.filter(|_| offset == Point::ORIGIN || neighbours.is_alive(offset))?).copied()
+            let seen = seen.filter(|_| offset == Point::ORIGIN || neighbours.is_alive(offset))?;
+            seek(&self.phase, &mut cursors[index], seen)
         })
     }
 
     fn step_to(&mut self, next: &Pattern) {
         let World { rule, topology, generation, .. } = self.world;
-        let states: HashMap<Point, _> = next.cells().map(|cell| (cell.at, cell.state)).collect();
-        let near = self.phase.keys().flat_map(|&at| Rect::from(at).grown(1).points());
-        let mut places: Vec<Point> = near.filter_map(|at| topology.cell_seen_at(at)).collect();
-        places.sort_unstable();
+        let states: Vec<_> = next.cells().map(|cell| (cell.at, cell.state)).collect();
+        let moved =
+            |by: Point| self.phase.iter().filter_map(move |(at, _)| topology.cell_seen_at(at.offset(by.x, by.y)));
+        let mut places: Vec<Point> = Rect::from(Point::ORIGIN).grown(1).points().flat_map(moved).collect();
+        // These are nine sorted runs, which this sort merges in linear time.
+        places.sort();
         places.dedup();
 
-        let mut next_phase = HashMap::with_capacity(states.len());
+        let (mut next_phase, mut cursors, mut next_cursor) = (Vec::with_capacity(states.len()), [0; 9], 0);
         for at in places {
-            let around = self.around(at);
+            let around = self.around(at, &mut cursors);
             let Some(&Member { island, .. }) = around.iter().flatten().next() else { continue };
-            let state = states.get(&at).copied();
-            if state.is_some() || self.phase.contains_key(&at) {
+            let state = seek(&states, &mut next_cursor, at);
+            if state.is_some() || around[4].is_some() {
                 around.iter().flatten().for_each(|other| self.islands.join(island, other.island));
                 next_phase.extend(state.map(|state| (at, Member { island, is_alive: rule.is_alive(state) })));
                 continue;
@@ -107,10 +131,13 @@ impl Survey {
             let neighbours =
                 around.map(|member| Some(self.islands.find(member.filter(|it| it.is_alive)?.island) as u32));
             if neighbours.iter().flatten().min() != neighbours.iter().flatten().max() {
-                self.gaps.insert(Gap { neighbours, parity: (rule.alternates() && generation % 2 == 1).into() });
+                self.gaps.push(Gap { neighbours, parity: (rule.alternates() && generation % 2 == 1).into() });
             }
         }
         (self.phase, self.world.generation) = (next_phase, generation + 1);
+        if self.gaps.len() > 2 * self.distinct_gaps {
+            self.drop_repeated_gaps();
+        }
     }
 }
 

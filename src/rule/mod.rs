@@ -14,6 +14,8 @@ pub(crate) use names::NAMED_RULES;
 pub(crate) use notation::WrittenRule;
 pub(crate) use table::{Block, Table};
 
+use crate::geometry::{Point, Symmetry};
+
 /// The state of a cell: 0 is dead and 1 is alive. Rules with more states count on from there.
 pub type State = u8;
 
@@ -115,6 +117,21 @@ impl Rule {
             (true, false) if generation.is_multiple_of(2) => Table::from_fn(|block| !table.get(block)),
             (true, false) => Table::from_fn(|block| table.get(block.inverted())),
         }
+    }
+
+    /// The turns and reflections under which the rule stays the same: up to eight on squares, and twelve on hexagons.
+    pub(crate) fn symmetries(self) -> Vec<impl Fn(Point) -> Point> {
+        use Symmetry::{AntiTranspose, HalfTurn, Identity, Transpose};
+        let (on_squares, sixths): (&[Symmetry], _) = match self.neighbourhood {
+            Neighbourhood::Hexagonal => (&[Identity, HalfTurn, Transpose, AntiTranspose], 0..3),
+            _ => (&Symmetry::ALL, 0..1),
+        };
+        // A sixth of a turn takes the eastern neighbour to the south-eastern, and that to the southern.
+        let turn = |sixths: u8, symmetry: Symmetry| {
+            move |at: Point| (0..sixths).fold(symmetry.apply(at), |at, _| Point::new(at.x - at.y, at.x))
+        };
+        let all = sixths.flat_map(|sixths| on_squares.iter().map(move |&symmetry| turn(sixths, symmetry)));
+        all.filter(|turn| self.table.respects(turn)).collect()
     }
 
     /// Whether odd and even generations use different tables.

@@ -229,8 +229,8 @@ impl Rule {
 
     /// Golly has no letters for hexagons, so such a rule is written as a MAP, which it reads.
     fn has_lists(self) -> bool {
-        self.table.counts(self.neighbourhood).is_some()
-            || self.neighbourhood == Neighbourhood::Moore && Symmetry::ALL.iter().all(|&turn| self.table.respects(turn))
+        let is_isotropic = || Symmetry::ALL.iter().all(|turn| self.table.respects(|at| turn.apply(at)));
+        self.table.counts(self.neighbourhood).is_some() || self.neighbourhood == Neighbourhood::Moore && is_isotropic()
     }
 
     fn map_digits(self) -> String {

@@ -28,7 +28,7 @@ impl Block {
     }
 
     pub fn is_alive(self, at: Point) -> bool {
-        self.0 >> (4 - 3 * at.y - at.x) & 1 == 1
+        at.x.abs() <= 1 && at.y.abs() <= 1 && self.0 >> (4 - 3 * at.y - at.x) & 1 == 1
     }
 
     pub fn middle(self) -> bool {
@@ -110,10 +110,11 @@ impl Table {
     }
 
     /// Whether a turned or mirrored pattern has the turned or mirrored future.
-    pub fn respects(&self, symmetry: Symmetry) -> bool {
+    pub fn respects(&self, turn: impl Fn(Point) -> Point) -> bool {
         // A soup search asks this for every object, so each row's image is worked out only once.
+        let turned = |row: Block| Block::from_fn(|at| row.is_alive(turn(at))).0;
         let [bottom, middle, top]: [[u16; 8]; 3] =
-            [0, 3, 6].map(|shift| std::array::from_fn(|row| Block((row as u16) << shift).transformed(symmetry).0));
+            [0, 3, 6].map(|shift| std::array::from_fn(|row| turned(Block((row as u16) << shift))));
         let image = |cells: usize| Block(top[cells >> 6] | middle[cells >> 3 & 7] | bottom[cells & 7]);
         Block::all().all(|block| self.get(block) == self.get(image(block.0.into())))
     }

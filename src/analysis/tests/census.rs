@@ -10,7 +10,7 @@ use crate::pattern::{Density, Pattern, Soup, World};
 use crate::rule::Rule;
 use crate::testing;
 
-/// Objects from Catagolue's census of Life, whose periods divide 60. All but the first few fall apart in some phase.
+/// Objects from Catagolue's census of Life, whose periods divide 60. Many are in several pieces in some phase.
 const STATIONARY: &str = "xs4_33 xs4_252 xs5_253 xs6_696 xs7_178c xp2_7 xp2_7e xs6_39c xp2_318c xp2_2a54 \
     xp2_31ago xp2_rhewehr xp3_co9nas0san9oczgoldlo0oldlogz1047210127401 xp4_37bkic xp5_idiidiz01w1 xp15_4r4z4r4 \
     xp30_w33z8kqrqk8zzzx33 xp6_ccb7w66z066";
@@ -57,6 +57,22 @@ fn an_object_from_catagolue_counts_as_itself_in_any_phase() {
     for code in [STATIONARY, SHIPS, OTHERS].into_iter().flat_map(str::split_whitespace) {
         for (phase, symmetry) in phases(&world(code), 8).into_iter().zip(Symmetry::ALL) {
             assert_eq!(counted(&World::new(phase.transformed(symmetry))), [(code.into(), 1)].into(), "{symmetry:?}");
+        }
+    }
+}
+
+#[test]
+fn a_hexagonal_object_has_one_code_in_all_twelve_orientations() {
+    let rule: Rule = "B2/S34H".parse().unwrap();
+    let soup = |seed| Soup::new(Rect::centred(Size::square(20)), Density::HALF, seed).to_pattern(rule);
+    for seed in 0..10 {
+        let mut cells = soup(seed);
+        let expected = counted(&World::new(cells.clone()).with_rule(rule));
+        for _ in 0..5 {
+            cells = cells.cells().map(|cell| Point::new(cell.at.x - cell.at.y, cell.at.x)).collect();
+            for cells in [cells.clone(), cells.transformed(Symmetry::Transpose)] {
+                assert_eq!(counted(&World::new(cells).with_rule(rule)), expected);
+            }
         }
     }
 }

@@ -225,7 +225,8 @@ pub(super) fn wgsl(rule: Rule, gates: Gates) -> String {
     let cell = |side: &str, word: &str| recorder.inputs(logic.planes, |plane| format!("{side}[{plane}].{word}"));
     let (a, b, c, d) = (cell("west", "x"), cell("west", "y"), cell("east", "x"), cell("east", "y"));
     // Taken from the other side, the second cell shares the first one's work on the two in the middle.
-    let second = if rule.table_at(0).respects(Symmetry::FlipX) { [&d[..], &c, &b] } else { [&b[..], &c, &d] };
+    let is_mirrored = rule.table_at(0).respects(|at| Symmetry::FlipX.apply(at));
+    let second = if is_mirrored { [&d[..], &c, &b] } else { [&b[..], &c, &d] };
     let summaries = [[&a[..], &b, &c], second].map(|cells| logic.phase(0).hand_to(Summarise(&logic, cells)));
     let words = summaries[0].len();
     let summarise = recorder.print("array", &summaries);
