@@ -9,7 +9,8 @@ use crate::rule::WrittenRule;
 pub(super) fn is_header(text: &str) -> bool {
     let value_of = |key| after(text, key)?.trim_start().strip_prefix('=');
     let is_size = |key| value_of(key).is_some_and(|value| value.trim_start().starts_with(|c: char| c.is_ascii_digit()));
-    is_size("x") && text.contains(['y', 'Y']) || is_size("y") && text.contains(['x', 'X'])
+    let starts_with_the_rule = value_of("rule").is_some_and(|rest| header_among_words(rest).is_some());
+    is_size("x") && text.contains(['y', 'Y']) || is_size("y") && text.contains(['x', 'X']) || starts_with_the_rule
 }
 
 /// The header at the end of a line that has other words before it.
