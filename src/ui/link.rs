@@ -71,6 +71,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_link_of_version_1_still_opens() {
+        let link = "v=1&rle=%23CXRLE+Pos%3D-3%2C2+Gen%3D7%0A%23N+row%0Ax+%3D+3%2C+y+%3D+1%2C+rule+%3D+B36%2FS23%0A3o%21%0A";
+        let Document { world, name, .. } = read(link).unwrap().unwrap().document;
+        assert_eq!((name.as_deref(), world.rule.name(), world.generation), (Some("row"), Some("HighLife"), 7));
+        assert_eq!((world.pattern.bounds(), world.pattern.population()), (Some(Rect::new(-3, 2, 3, 1)), 3));
+    }
+
+    #[test]
     fn a_link_restores_the_whole_world_and_a_broken_one_says_why() {
         let text = "#N a & b <i>\n#CXRLE Pos=-3,2 Gen=7\nx = 3, y = 1, rule = 345/2/4:T30+5,20\nABC!";
         let document: Document = text.parse().unwrap();
