@@ -7,9 +7,15 @@ struct Patch {
     first_cell: vec2i,
 }
 
+// Whether the live cells of an edit are drawn on dead cells, and on live ones. Each is all ones or all zeros.
+struct DrawsOn {
+    dead: u32,
+    live: u32,
+    padding: vec2u,
+}
+
 @group(1) @binding(0) var<storage, read_write> patches: array<Patch>;
-// What the live cells of an edit do: whether they are drawn on dead cells, and on live ones.
-@group(1) @binding(1) var<uniform> draws_on: vec4u;
+@group(1) @binding(1) var<uniform> draws_on: DrawsOn;
 
 fn wrapped(along: i32, side: i32) -> i32 {
     if !WRAPS {
@@ -19,7 +25,7 @@ fn wrapped(along: i32, side: i32) -> i32 {
     return select(rest, side - 1 - rest, along < 0);
 }
 
-// Adds, to texels of some sheet's margin, the cells that this sheet has for them.
+// Adds, to texels of some sheet's halo, the cells that this sheet has for them.
 @compute @workgroup_size(64)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&patches) {
@@ -28,7 +34,7 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     var cells = patches[id.x].cells;
     let first = patches[id.x].first_cell;
     let end = sheet.corner + sheet.size;
-    for (var row = 0u; row < 2u; row++) {
+    @unroll for (var row = 0u; row < 2u; row++) {
         let y = wrapped(first.y + i32(row), sheet.field_size.y);
         var done = select(64, 0, y >= sheet.corner.y && y < end.y);
         // A run ends with its texel or with the field, which may be narrow enough to come round many times.
@@ -38,7 +44,7 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
             let run = min(64 - max(done, skip), select(64, sheet.field_size.x - x, x < sheet.field_size.x));
             if x >= sheet.corner.x && x < end.x {
                 let texel = load(texel_of(vec2i(x, y)));
-                for (var plane = 0u; plane < PLANES; plane++) {
+                @unroll for (var plane = 0u; plane < PLANES; plane++) {
                     let words = select(texel[plane].xy, texel[plane].zw, (y & 1) == 1);
                     let placed = moved(words & cells_between(skip, skip + run), done - skip);
                     cells[plane] |= select(vec4u(placed, 0, 0), vec4u(0, 0, placed), row == 1u);
@@ -58,9 +64,9 @@ fn blend(@builtin(global_invocation_id) id: vec3u) {
     let above = patches[id.x].cells;
     let below = load(patches[id.x].at);
     let is_live = below[0] | above_state_one(below);
-    let is_drawn = (~is_live & draws_on.xxxx) | (is_live & draws_on.yyyy);
+    let is_drawn = (~is_live & vec4u(draws_on.dead)) | (is_live & vec4u(draws_on.live));
     let is_covered = above[0] | above_state_one(above);
-    for (var plane = 0u; plane < PLANES; plane++) {
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
         patches[id.x].cells[plane] = (below[plane] & ~is_covered) | (above[plane] & is_drawn);
     }
 }

@@ -31,7 +31,7 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
         let texel = load(at);
         let higher = above_state_one(texel) & inside;
         var state = 0u;
-        for (var plane = 0u; plane < PLANES; plane++) {
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
             state |= count_cells(texel[plane] & inside) << plane;
         }
         // Not a branch, for the reason that field.wgsl gives.

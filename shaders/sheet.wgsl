@@ -4,19 +4,19 @@
 // and w the same for the lower row, so half of a word's neighbours need no shift. With more than two
 // states, each binary digit of the state has its own texel, and these planes lie one below another.
 //
-// A field is cut into sheets, each a pair of textures. A sheet has a margin of 64 cells that copies
-// what lies around it, so stepping never has to think about edges. Errors creep into the margin by
+// A field is cut into sheets, each a pair of textures. A sheet has a halo of 64 cells that copies
+// what lies around it, so stepping never has to think about edges. Errors creep into the halo by
 // one cell a generation, and it is refreshed before they get through.
 //
-// The host defines the upper-case constants that are not defined here, and unrolls every `for`
-// loop that counts an unsigned variable from zero.
+// The host defines the upper-case constants that are not defined here, and writes out each loop
+// that is marked `@unroll`, which is not WGSL: see `engine/gpu/unroll.rs`.
 
 struct Sheet {
-    // The sheet's own cells, without the margin, within the field.
+    // The sheet's own cells, without the halo, within the field.
     corner: vec2i,
     size: vec2i,
     field_size: vec2i,
-    // With the margin, and counting all planes as one texel.
+    // With the halo, and counting all planes as one texel.
     texels: vec2i,
     strip_height: i32,
     strip_count: i32,
@@ -30,7 +30,7 @@ struct Sheet {
 @group(0) @binding(3) var<storage, read> is_asleep: array<u32>;
 
 const TEXEL_CELLS = vec2i(64, 2);
-const MARGIN_TEXELS = vec2i(1, 32);
+const HALO_TEXELS = vec2i(1, 32);
 const ALL = 0xffffffffu;
 
 alias Texel = array<vec4u, PLANES>;
@@ -39,7 +39,7 @@ fn load(at: vec2i) -> Texel {
     // As unsigned numbers, both ends of the range are clamped at once.
     let inside = min(vec2u(at), vec2u(sheet.texels - 1));
     var texel: Texel;
-    for (var plane = 0u; plane < PLANES; plane++) {
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
         texel[plane] = textureLoad(source, vec2u(inside.x, inside.y * PLANES + plane), 0);
     }
     return texel;
@@ -47,7 +47,7 @@ fn load(at: vec2i) -> Texel {
 
 fn store(at: vec2i, texel: Texel) {
     if all(vec2u(at) < vec2u(sheet.texels)) {
-        for (var plane = 0u; plane < PLANES; plane++) {
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
             textureStore(destination, vec2u(u32(at.x), u32(at.y) * PLANES + plane), texel[plane]);
         }
     }
@@ -55,12 +55,12 @@ fn store(at: vec2i, texel: Texel) {
 
 // Where a texel's first cell is in the field.
 fn first_cell(at: vec2i) -> vec2i {
-    return sheet.corner + (at - MARGIN_TEXELS) * TEXEL_CELLS;
+    return sheet.corner + (at - HALO_TEXELS) * TEXEL_CELLS;
 }
 
 // The texel of one of the sheet's own cells.
 fn texel_of(cell: vec2i) -> vec2i {
-    return ((cell - sheet.corner) >> vec2u(6, 1)) + MARGIN_TEXELS;
+    return ((cell - sheet.corner) >> vec2u(6, 1)) + HALO_TEXELS;
 }
 
 // The first `count` cells of a row.
@@ -92,7 +92,7 @@ fn moved(row: vec2u, cells: i32) -> vec2u {
 // The cells in state 2 or above.
 fn above_state_one(texel: Texel) -> vec4u {
     var cells = vec4u(0);
-    for (var plane = 0u; plane < PLANES; plane++) {
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
         if plane > 0u {
             cells |= texel[plane];
         }

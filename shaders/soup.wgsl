@@ -6,7 +6,7 @@ struct Soup {
     seed: vec2u,
     // In 65536ths. At 0, this clears the rectangle.
     density: u32,
-    has_two_colours: u32,
+    colours: u32,
 }
 
 @group(1) @binding(1) var<uniform> soup: Soup;
@@ -16,9 +16,9 @@ fn threefry(counter: vec2u) -> vec2u {
     const ROTATIONS = array(13u, 15u, 26u, 6u, 17u, 29u, 16u, 24u);
     let keys = vec3u(soup.seed, 0x1bd11bdau ^ soup.seed.x ^ soup.seed.y);
     var state = counter + keys.xy;
-    for (var group = 0u; group < 5u; group++) {
-        for (var turn = 0u; turn < 4u; turn++) {
-            const rotation = ROTATIONS[group % 2u * 4u + turn];
+    @unroll for (var group = 0u; group < 5u; group++) {
+        @unroll for (var nth = 0u; nth < 4u; nth++) {
+            const rotation = ROTATIONS[group % 2u * 4u + nth];
             state.x += state.y;
             state.y = ((state.y << rotation) | (state.y >> (32u - rotation))) ^ state.x;
         }
@@ -46,7 +46,7 @@ fn random_row(column: i32, y: i32) -> vec4u {
         alive = select(alive & tosses, alive | tosses, ((soup.density >> digit) & 1u) == 1u);
     }
     var second = vec2u(0);
-    if PLANES == 2u && soup.has_two_colours == 1u {
+    if PLANES == 2u && soup.colours == 2u {
         second = unzipped(alive & threefry(counter | vec2u(16, 0)));
     }
     return vec4u(unzipped(alive), second);
@@ -73,7 +73,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         let lower = random_cells(first_cell(at) - soup.start + vec2i(0, 1));
         let second = vec4u(upper.zw, lower.zw);
         let digits = array(vec4u(upper.xy, lower.xy) & ~second, second, vec4u(0));
-        for (var plane = 0u; plane < PLANES; plane++) {
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
             texel[plane] = (texel[plane] & ~inside) | (digits[min(plane, 2u)] & inside);
         }
     }

@@ -18,7 +18,7 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
     return Packet();
 }
 
-fn receive(lane: Lane, packet: Packet, edge: Texel, turn: u32, is_eastward: bool) -> Texel {
+fn receive(lane: Lane, packet: Packet, edge: Texel, pair: u32, is_eastward: bool) -> Texel {
     return carries(edge, is_eastward);
 }
 

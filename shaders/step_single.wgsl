@@ -12,10 +12,10 @@ fn survey(at: vec2i) -> array<Summary, 2> {
     let right = load(at + vec2i(1, 0));
     var west: array<Row, 2>;
     var east: array<Row, 2>;
-    for (var plane = 0u; plane < PLANES; plane++) {
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
         let before = (own[plane].yw << vec2u(1)) | (left[plane].yw >> vec2u(31));
         let after = (own[plane].xz >> vec2u(1)) | (right[plane].xz << vec2u(31));
-        for (var row = 0u; row < 2u; row++) {
+        @unroll for (var row = 0u; row < 2u; row++) {
             west[row][plane] = vec2u(before[row], own[plane][2u * row]);
             east[row][plane] = vec2u(own[plane][2u * row + 1u], after[row]);
         }
@@ -30,7 +30,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var texel = next(STARTS_ODD, survey(at - vec2i(0, 1))[1], own[0], own[1], survey(at + vec2i(0, 1))[0]);
     if HAS_WALLS {
         let inside = cells_within(at, vec2i(0), sheet.field_size);
-        for (var plane = 0u; plane < PLANES; plane++) {
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
             texel[plane] &= inside;
         }
     }

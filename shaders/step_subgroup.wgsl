@@ -28,11 +28,11 @@ fn neighbour(lane: Lane, is_eastward: bool) -> u32 {
 fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
     var packet: Packet;
     if PACKS_EDGES {
-        for (var plane = 0u; plane < PLANES; plane++) {
-            for (var turn = 0u; turn < TURNS; turn++) {
-                let bits = select(edge[turn][plane] >> vec4u(31), edge[turn][plane] & vec4u(1), is_eastward);
-                for (var word = 0u; word < 4u; word++) {
-                    packet[plane] |= bits[word] << (4u * turn + word);
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
+            @unroll for (var pair = 0u; pair < ROW_PAIRS; pair++) {
+                let bits = select(edge[pair][plane] >> vec4u(31), edge[pair][plane] & vec4u(1), is_eastward);
+                @unroll for (var word = 0u; word < 4u; word++) {
+                    packet[plane] |= bits[word] << (4u * pair + word);
                 }
             }
             packet[plane] = subgroupShuffle(packet[plane], neighbour(lane, is_eastward));
@@ -41,12 +41,12 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
     return packet;
 }
 
-fn receive(lane: Lane, packet: Packet, edge: Texel, turn: u32, is_eastward: bool) -> Texel {
+fn receive(lane: Lane, packet: Packet, edge: Texel, pair: u32, is_eastward: bool) -> Texel {
     var carried = carries(edge, is_eastward);
-    for (var plane = 0u; plane < PLANES; plane++) {
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
         if PACKS_EDGES {
-            for (var word = 0u; word < 4u; word++) {
-                let place = 4u * turn + word;
+            @unroll for (var word = 0u; word < 4u; word++) {
+                let place = 4u * pair + word;
                 carried[plane][word] = select(extractBits(packet[plane], place, 1u), (packet[plane] >> place) << 31u, is_eastward);
             }
         } else {

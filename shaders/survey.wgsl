@@ -27,7 +27,7 @@ fn scrambled(digest: vec2u, cells: vec4u) -> vec2u {
 
 @compute @workgroup_size(16, 4)
 fn survey(@builtin(global_invocation_id) id: vec3u) {
-    let top = MARGIN_TEXELS + vec2i(id.xy) * vec2i(1, 32);
+    let top = HALO_TEXELS + vec2i(id.xy) * vec2i(1, 32);
     let corner = first_cell(top);
     var counts = vec2u(0);
     var columns = vec2u(0);
@@ -42,7 +42,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
         counts += vec2u(count_cells(cells), count_cells(higher));
         columns |= cells.xy | cells.zw;
         rows |= min(cells.xz | cells.yw, vec2u(1)) << vec2u(u32(down));
-        for (var plane = 0u; plane < PLANES; plane++) {
+        @unroll for (var plane = 0u; plane < PLANES; plane++) {
             digest = scrambled(digest, texel[plane] & own);
         }
     }

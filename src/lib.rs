@@ -1,23 +1,25 @@
 //! Conway's Game of Life, and its relatives, on the GPU and the CPU.
 //!
 //! A [`Document`] is a pattern file, and holds a [`World`]: cells, a [`Rule`] and a [`Topology`]. A [`Simulation`]
-//! steps a world on whichever engine is fastest, and [`identify`] tells how it ends. Use `default-features = false`
-//! to leave out the window.
+//! steps a world on whichever engine is fastest. Use `default-features = false` to leave out the window.
 //!
 //! ```
 #![doc = include_str!("../examples/step.rs")]
 //! ```
-
-#![cfg_attr(
-    any(not(feature = "gui"), target_arch = "wasm32"),
-    allow(
-        dead_code,
-        unused_imports,
-        reason = "parts of the lower layers serve only the window, or only the command line"
-    )
-)]
+//!
+//! | To | See |
+//! |---|---|
+//! | Read and write files | [`Document`], [`ReadOptions`], [`LibraryPattern`] |
+//! | Edit cells, or pass arrays in and out | [`Simulation::draw`], [`Simulation::region`], [`Simulation::write_array`] |
+//! | Tell how a pattern ends, and what it leaves | [`Simulation::identify`], [`Simulation::census`] |
+//! | Follow or stop long work | [`Options::on_progress`], [`CancelToken`] |
+//! | Draw a PNG or a GIF | [`Export`] |
+//! | Search soups | [`Search`], [`Findings`] |
+//! | Choose the engine or the GPU | [`Options`], [`Adapter`] |
 
 mod analysis;
+mod brent;
+mod cancel;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 #[cfg(feature = "gui")]
@@ -25,33 +27,53 @@ mod duel;
 #[cfg(feature = "gui")]
 mod editor;
 mod engine;
-mod film;
+mod export;
 mod format;
 mod geometry;
 mod gpu;
 mod library;
+mod logged;
 mod numbers;
 mod pattern;
 mod platform;
 mod render;
 mod rule;
-mod scene;
+#[cfg(not(target_arch = "wasm32"))]
+mod search;
+mod simulation;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "gui")]
 mod ui;
+mod words;
 
-pub use analysis::{Census, Fate, Verdict, census, identify};
+pub use analysis::{Census, Fate, USUAL_GENERATIONS, Verdict, census, common_name, identify};
+pub use cancel::CancelToken;
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
 pub use cli::main;
-pub use engine::{EngineError, EngineKind, Options, Simulation};
-pub use format::{Document, Format, ReadError, WriteError};
+pub use engine::{EngineError, EngineKind, Options};
+pub use export::{Export, ExportError, Exported, Medium, Scale};
+pub use format::apgcode::is_apgcode;
+pub use format::{Document, Format, ReadError, ReadOptions, WriteError};
 pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
+#[cfg(not(target_arch = "wasm32"))]
+pub use gpu::Adapter;
 pub use gpu::GpuError;
 pub use library::LibraryPattern;
 pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
-pub use rule::{Rule, RuleError, State};
+pub use render::Theme;
+pub use rule::{Rule, RuleError, State, WrittenRule};
+#[cfg(not(target_arch = "wasm32"))]
+pub use search::{Findings, FindingsError, Lifespan, Search};
+pub use simulation::{Scene, Simulation, Statistics};
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
 pub use ui::main;
+/// The version of wgpu that [`Options::device`] takes.
+pub use wgpu;
+
+/// The examples in the manual are run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

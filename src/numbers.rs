@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bytesize::ByteSize;
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(number: impl Into<u128>) -> String {
     let digits = number.into().to_string();
@@ -46,8 +48,6 @@ pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Bytes(pub u128);
 
-const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-
 impl Bytes {
     /// This amount, in words that still show it to exceed `limit` when both round to the same.
     pub fn beside(self, limit: Self) -> String {
@@ -57,11 +57,9 @@ impl Bytes {
 
 impl fmt::Display for Bytes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let power = (self.0.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
-        let amount = self.0 as f64 / 1024f64.powi(power as i32);
-        match amount {
-            ..1e6 => write!(f, "{} {}", (amount * 10.0).round() / 10.0, UNITS[power]),
-            _ => write!(f, "{:.1e} bytes", self.0 as f64),
+        match u64::try_from(self.0) {
+            Ok(bytes) => f.write_str(&ByteSize(bytes).display().iec().to_string().replace(".0 ", " ")),
+            Err(_) => write!(f, "{:.1e} bytes", self.0 as f64),
         }
     }
 }
@@ -69,18 +67,17 @@ impl fmt::Display for Bytes {
 impl FromStr for Bytes {
     type Err = &'static str;
 
-    /// A bare number is in MiB, as in Golly.
+    /// Every unit is a power of 1024, as memory is counted. A bare number is in MiB, as in Golly.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim().to_ascii_lowercase();
-        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let power = match unit.trim_end_matches("ib").trim_end_matches('b') {
-            "" if unit.is_empty() => Some(2),
-            prefix => ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix),
+        let text = text.trim().trim_start_matches('+').to_ascii_lowercase();
+        let amount = text.trim_end_matches("ib").trim_end_matches('b');
+        let unit = match amount.ends_with(char::is_alphabetic) {
+            true => "ib",
+            false if amount == text => "mib",
+            false => "b",
         };
-        let bytes =
-            number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-        let bytes = bytes.filter(|bytes| (1.0..=u64::MAX as f64).contains(bytes));
-        bytes.map(|bytes| Self(bytes as u128)).ok_or("write an amount such as 512M or 4G")
+        let bytes = format!("{amount}{unit}").parse().ok().filter(|&ByteSize(bytes)| bytes > 0);
+        bytes.map(|ByteSize(bytes)| Self(bytes.into())).ok_or("write an amount such as 512M or 4G")
     }
 }
 
@@ -103,6 +100,15 @@ mod tests {
         }
         assert_eq!(parse_count("2^63"), Ok(1 << 63));
         assert!(["", "-1", "1.5", "1.25e1", "2^64", "1e20", "many"].iter().all(|text| parse_count(text).is_err()));
+    }
+
+    #[test]
+    fn amounts_of_memory_are_in_powers_of_1024_however_they_are_written() {
+        for text in ["512", "512M", "512 mb", "512MiB", "0.5G", ".5g", "524288K", "536870912B"] {
+            assert_eq!(text.parse(), Ok(Bytes(1 << 29)), "{text}");
+        }
+        assert!(["", "0", "-1G", "G", "4X", "much"].iter().all(|text| text.parse::<Bytes>().is_err()));
+        assert_eq!([1 << 30, 3 << 19, 1 << 80].map(|it| Bytes(it).to_string()), ["1 GiB", "1.5 MiB", "1.2e24 bytes"]);
     }
 
     #[test]

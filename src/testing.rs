@@ -64,7 +64,7 @@ fn devices() -> impl Iterator<Item = Gpu> {
     // Found once: OpenGL adapters from two searches would share a context, but not its lock.
     static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
         _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
-        let mut adapters = block_on(gpu::adapters(&gpu::instance()));
+        let mut adapters = block_on(gpu::adapter::adapters(&gpu::adapter::instance()));
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });

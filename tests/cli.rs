@@ -77,7 +77,8 @@ fn mistakes_get_one_line_that_names_the_fix() {
         ("run --soup --size 10000000 -g 1 --engine cpu --memory 1G", 1, "limit is 1 GiB"),
         ("run --soup --size 12000 -g 1 --engine cpu --memory 40M -o out.mc", 1, "limit is 40 MiB"),
         ("identify --soup --size 4000 --engine cpu --memory 16M", 1, "limit is 16 MiB"),
-        ("run glider -g 1 --adapter abacus", 1, "adapter"),
+        ("run --soup --size 9000 -g 1 --engine cpu --memory 1M", 1, "--memory"),
+        ("run glider -g 1 --adapter abacus", 1, "gpulife "),
         ("bench --suite --engine cpu", 2, "leave out --engine"),
         ("convert brain-ship out.cells", 1, "save it as .rle"),
     ] {
@@ -240,7 +241,7 @@ fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
     };
     assert!(refusal("--engine cpu").contains("the limit is 1.9 GiB"));
     // Only a software adapter's memory comes under the cap.
-    if has(Tool::Adapter) && folder.run("adapters").stdout.contains("llvmpipe") {
+    if has(Tool::AdapterNamed("llvmpipe")) {
         assert!(refusal("--engine gpu --adapter llvmpipe --memory 20G").contains("the GPU is out of memory"));
     }
 }

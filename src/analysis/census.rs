@@ -5,17 +5,19 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
+use super::analyser::Analyser;
 use super::clusters::{REACH, Shape, ShapeCache};
 use super::cycle::{Cycle, Motion};
 use super::ending::{Ending, Finder};
-use super::lab::{Halt, Lab};
 use super::limits::Limits;
 use super::separation;
 use crate::engine::{EngineError, EngineKind, Options};
 use crate::geometry::{Edges, Point, Rect, Topology};
 use crate::library::LibraryPattern;
+use crate::logged::Logged;
 use crate::pattern::{Cell, Pattern, World};
 use crate::rule::Rule;
+use crate::simulation::Simulation;
 
 /// A ship on a twisted grid is named once it is clear of the edges. It is looked at after so many generations.
 const WAITS_FOR_A_SHIP: [u64; 5] = [0, 16, 32, 64, 128];
@@ -25,26 +27,43 @@ pub type Census = BTreeMap<String, u64>;
 
 /// Runs `world` for up to `generations`, and counts what it leaves. `None` if it does not end in that time.
 pub fn census(world: &World, options: &Options, generations: u64) -> Result<Option<Census>, EngineError> {
-    Lab::with(world, options, |lab| census_within(lab, Limits::for_world(world.pattern.population(), generations)))
+    Simulation::new(world, options)?.census(generations)
 }
 
-/// Counts what the cells in `lab` leave.
-pub(crate) fn census_within(lab: &mut Lab, limits: Limits) -> Result<Option<Census>, Halt> {
-    let Ending::Periodic { core, fleets } = Finder::default().run(lab, limits)? else { return Ok(None) };
+impl Simulation {
+    /// Runs on for up to `generations`, and counts what the cells leave. `None` if they do not end in that time.
+    ///
+    /// It leaves the simulation at the generation where the end was noticed, which may be well after it came.
+    pub fn census(&mut self, generations: u64) -> Result<Option<Census>, EngineError> {
+        let limits = Limits::for_world(self.population()?, generations);
+        Analyser::borrow(self, |analyser| count(analyser, limits))
+    }
+}
+
+fn count(analyser: &mut Analyser, limits: Limits) -> Result<Option<Census>, EngineError> {
+    let Ending::Periodic { core, fleets } = Finder::default().run(analyser, limits)? else { return Ok(None) };
     let (mut census, mut namer) = (Census::new(), Namer::default());
     for cycle in [&core].into_iter().chain(&fleets) {
-        namer.each_object(lab, cycle, &mut |code| *census.entry(code.into()).or_default() += 1)?;
+        namer.each_object(analyser, cycle, &mut |code| *census.entry(code.into()).or_default() += 1)?;
     }
     Ok(Some(census))
 }
 
-/// The library's name for an object of Life.
-pub(crate) fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
+/// What people call the object with this apgcode under `rule`, if it is a well-known one of Life's.
+///
+/// ```
+/// assert_eq!(gpulife::common_name("xs6_696", gpulife::Rule::LIFE), Some("beehive"));
+/// ```
+pub fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
     static NAMES: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
         let named = |pattern: &LibraryPattern| {
             let world = Some(pattern.document().world).filter(|world| world.rule == Rule::LIFE)?;
-            let code = |lab: &mut Lab| Cycle::find(lab, &world, 30)?.map_or(Ok(None), |cycle| cycle.apgcode(lab));
-            Some((Lab::with(&world, &Options::default().engine(EngineKind::Cpu), code).ok()??, pattern.name))
+            let code =
+                Simulation::new(&world, &Options::default().engine(EngineKind::Cpu)).and_then(|mut simulation| {
+                    let analyser = &mut Analyser::new(&mut simulation);
+                    Cycle::find(analyser, &world, 30)?.map_or(Ok(None), |cycle| cycle.apgcode(analyser))
+                });
+            Some((code.or_log("find a library pattern's code")??, pattern.name))
         };
         let without_entries = [
             ("xs12_g8o653z11", "ship-tie"),
@@ -68,21 +87,27 @@ pub(super) struct Namer(ShapeCache<Vec<String>>);
 
 impl Namer {
     /// Calls `found` with the code of each object.
-    pub fn each_object(&mut self, lab: &mut Lab, cycle: &Cycle, found: &mut dyn FnMut(&str)) -> Result<(), Halt> {
+    pub fn each_object(
+        &mut self,
+        analyser: &mut Analyser,
+        cycle: &Cycle,
+        found: &mut dyn FnMut(&str),
+    ) -> Result<(), EngineError> {
         let (world, span) = (&cycle.world, cycle.motion.period);
         let is_inner = |area: Rect| world.topology.is_plane() || world.topology.area().encloses(area.grown(REACH));
-        let (inner, by_edges): (Vec<_>, Vec<_>) = cycle.pieces(lab)?.iter().partition(|piece| is_inner(piece.area));
+        let (inner, by_edges): (Vec<_>, Vec<_>) =
+            cycle.pieces(analyser)?.iter().partition(|piece| is_inner(piece.area));
         let mut edge_objects = Vec::new();
         if !by_edges.is_empty() {
             let cells = world.with_pattern(by_edges.iter().flat_map(|piece| &piece.cells).copied().collect());
-            edge_objects = lab.aside(world.topology, |lab| objects_by_edges(lab, &cells, span))?;
+            edge_objects = analyser.aside(world.topology, |analyser| objects_by_edges(analyser, &cells, span))?;
         }
         let plane = world.clone().with_topology(Topology::PLANE);
-        lab.aside(Topology::PLANE, |lab| {
-            inner.iter().try_for_each(|piece| self.each_in_piece(lab, &piece.cells, &plane, span, found))?;
+        analyser.aside(Topology::PLANE, |analyser| {
+            inner.iter().try_for_each(|piece| self.each_in_piece(analyser, &piece.cells, &plane, span, found))?;
             for object in edge_objects {
-                match object.on_the_plane(lab)? {
-                    Some(cycle) => self.each_object(lab, &cycle, found)?,
+                match object.on_the_plane(analyser)? {
+                    Some(cycle) => self.each_object(analyser, &cycle, found)?,
                     None => found("ov_edge"),
                 }
             }
@@ -93,26 +118,26 @@ impl Namer {
     /// `cells` repeat in `span` generations, on the plane, with the rule and from the generation of `world`.
     fn each_in_piece(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         cells: &[Cell],
         world: &World,
         span: u64,
         found: &mut dyn FnMut(&str),
-    ) -> Result<(), Halt> {
+    ) -> Result<(), EngineError> {
         let shape = Shape::of(cells, world);
         if let Some(codes) = self.0.get(&shape) {
             codes.iter().for_each(|code| found(code));
             return Ok(());
         }
         let mut codes = Vec::new();
-        let cycle = part_of_a_cycle(lab, &shape.alone_in(world), span)?;
-        let (Motion { period, shift }, parts) = (cycle.motion, separation::parts(lab, &cycle)?);
+        let cycle = part_of_a_cycle(analyser, &shape.alone_in(world), span)?;
+        let (Motion { period, shift }, parts) = (cycle.motion, separation::parts(analyser, &cycle)?);
         if parts.len() == 1 {
             let kind = if shift == Point::ORIGIN { 'p' } else { 'q' };
-            codes.push(cycle.apgcode(lab)?.unwrap_or_else(|| format!("ov_{kind}{period}")));
+            codes.push(cycle.apgcode(analyser)?.unwrap_or_else(|| format!("ov_{kind}{period}")));
         } else {
             for part in parts {
-                self.each_in_piece(lab, &part, world, period, &mut |code| codes.push(code.into()))?;
+                self.each_in_piece(analyser, &part, world, period, &mut |code| codes.push(code.into()))?;
             }
         }
         codes.iter().for_each(|code| found(code));
@@ -122,8 +147,8 @@ impl Namer {
 }
 
 /// The cycle of cells that are known to live alone as they do in a larger cycle, whose period is `span`.
-fn part_of_a_cycle(lab: &mut Lab, part: &World, span: u64) -> Result<Cycle, Halt> {
-    Ok(Cycle::dividing(lab, part, span)?.expect("a part that lives alone repeats whenever the whole does"))
+fn part_of_a_cycle(analyser: &mut Analyser, part: &World, span: u64) -> Result<Cycle, EngineError> {
+    Ok(Cycle::dividing(analyser, part, span)?.expect("a part that lives alone repeats whenever the whole does"))
 }
 
 /// An object that comes near the edges of its grid, or crosses them.
@@ -134,13 +159,13 @@ struct EdgeObject {
     phases: Vec<World>,
 }
 
-fn objects_by_edges(lab: &mut Lab, world: &World, span: u64) -> Result<Vec<EdgeObject>, Halt> {
-    let whole = part_of_a_cycle(lab, world, span)?;
+fn objects_by_edges(analyser: &mut Analyser, world: &World, span: u64) -> Result<Vec<EdgeObject>, EngineError> {
+    let whole = part_of_a_cycle(analyser, world, span)?;
     let waits = &WAITS_FOR_A_SHIP[..if world.topology.is_twisted() { WAITS_FOR_A_SHIP.len() } else { 1 }];
-    let parts = separation::parts(lab, &whole)?;
+    let parts = separation::parts(analyser, &whole)?;
     let object = |cells: Vec<Cell>| {
-        let part = part_of_a_cycle(lab, &world.with_pattern(cells.into_iter().collect()), whole.motion.period)?;
-        let phases = waits.iter().map(|&wait| lab.after(&part.world, wait)).collect::<Result<_, _>>()?;
+        let part = part_of_a_cycle(analyser, &world.with_pattern(cells.into_iter().collect()), whole.motion.period)?;
+        let phases = waits.iter().map(|&wait| analyser.after(&part.world, wait)).collect::<Result<_, _>>()?;
         Ok(EdgeObject { motion: part.motion, phases })
     };
     parts.into_iter().map(object).collect()
@@ -148,12 +173,12 @@ fn objects_by_edges(lab: &mut Lab, world: &World, span: u64) -> Result<Vec<EdgeO
 
 impl EdgeObject {
     /// What it would be on the plane. `None` if it needs the edges to live as it does.
-    fn on_the_plane(&self, lab: &mut Lab) -> Result<Option<Cycle>, Halt> {
+    fn on_the_plane(&self, analyser: &mut Analyser) -> Result<Option<Cycle>, EngineError> {
         for phase in &self.phases {
             let can_go_round = phase.topology.edges() != Edges::Dead;
             let is_alike = |it: &Cycle| it.motion == self.motion || can_go_round && it.motion.shift != Point::ORIGIN;
             let alone = phase.with_pattern(unwrapped(phase)).with_topology(Topology::PLANE);
-            if let Some(cycle) = Cycle::find(lab, &alone, self.motion.period)?.filter(is_alike) {
+            if let Some(cycle) = Cycle::find(analyser, &alone, self.motion.period)?.filter(is_alike) {
                 return Ok(Some(cycle));
             }
         }

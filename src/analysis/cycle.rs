@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
+use super::analyser::Analyser;
 use super::clusters::{BYTES_PER_CELL, REACH, clusters};
-use super::lab::{Halt, Lab};
+use crate::engine::EngineError;
 use crate::format::apgcode;
 use crate::geometry::{Point, Rect, Topology};
 use crate::numbers::greatest_common_divisor;
@@ -88,8 +89,8 @@ impl Cycle {
     }
 
     /// The cycle that `world` is on, if `span` generations bring it back.
-    pub fn dividing(lab: &mut Lab, world: &World, span: u64) -> Result<Option<Self>, Halt> {
-        let mut shift_after = |span: u64| Ok::<_, Halt>(shift_between(world, &lab.after(world, span)?));
+    pub fn dividing(analyser: &mut Analyser, world: &World, span: u64) -> Result<Option<Self>, EngineError> {
+        let mut shift_after = |span: u64| Ok::<_, EngineError>(shift_between(world, &analyser.after(world, span)?));
         let Some(mut shift) = shift_after(span)? else { return Ok(None) };
         let (mut period, mut rest, mut prime) = (span, span, 2);
         while rest > 1 {
@@ -109,34 +110,34 @@ impl Cycle {
     /// The cycle that `world` is already on, if its period is at most about `longest`.
     ///
     /// It notes the first [`STRIDE`] generations, and then goes on in strides: one must land on a noted phase.
-    pub fn find(lab: &mut Lab, world: &World, longest: u64) -> Result<Option<Self>, Halt> {
+    pub fn find(analyser: &mut Analyser, world: &World, longest: u64) -> Result<Option<Self>, EngineError> {
         if world.pattern.is_empty() {
             return Ok(Some(Self::empty(world)));
         }
-        lab.load(world)?;
+        analyser.load(world)?;
         // Hashes stand for the cells, because sixty copies of a large field would not fit in memory.
         let hash = |it: &World| (it.pattern.fingerprint(), it.rule.alternates() && it.generation % 2 == 1);
         let mut noted = vec![(Outline::of(world.pattern.extent(), world.topology), hash(world))];
         let mut elapsed = 0;
         while elapsed < longest {
             let step = if elapsed < STRIDE { 1 } else { STRIDE };
-            lab.advance(step)?;
+            analyser.advance(step)?;
             elapsed += step;
-            let outline = Outline::of(lab.extent()?, world.topology);
+            let outline = Outline::of(analyser.extent()?, world.topology);
             if outline.bounds.is_none() {
                 break;
             }
             if step > 1 && noted.iter().all(|(known, _)| *known != outline) {
                 continue;
             }
-            let now = lab.world()?;
+            let now = analyser.world()?;
             if let Some(shift) = shift_between(world, &now).filter(|_| step == 1) {
                 return Ok(Some(Self::new(world.clone(), Motion { period: elapsed, shift })));
             }
             let note = (outline, hash(&now));
             match noted.iter().position(|known| *known == note) {
                 // The repeat may have begun only after `world`.
-                Some(then) => return Self::dividing(lab, world, elapsed - then as u64),
+                Some(then) => return Self::dividing(analyser, world, elapsed - then as u64),
                 None if step == 1 => noted.push(note),
                 None => {}
             }
@@ -145,26 +146,26 @@ impl Cycle {
     }
 
     /// The cells at any generation, as if the cycle had always been going.
-    pub fn at(&self, lab: &mut Lab, generation: u64) -> Result<Pattern, Halt> {
+    pub fn at(&self, analyser: &mut Analyser, generation: u64) -> Result<Pattern, EngineError> {
         let Motion { period, shift } = self.motion;
         let elapsed = i128::from(generation) - i128::from(self.world.generation);
         let (laps, phase) = (elapsed.div_euclid(period.into()) as i64, elapsed.rem_euclid(period.into()) as u64);
-        Ok(lab.after(&self.world, phase)?.pattern.translated(laps * shift.x, laps * shift.y))
+        Ok(analyser.after(&self.world, phase)?.pattern.translated(laps * shift.x, laps * shift.y))
     }
 
     /// Nothing is joined across the edges of a grid.
-    pub fn pieces(&self, lab: &mut Lab) -> Result<&[Piece], Halt> {
+    pub fn pieces(&self, analyser: &mut Analyser) -> Result<&[Piece], EngineError> {
         if let Some(known) = self.pieces.get() {
             return Ok(known);
         }
         let Motion { period, shift } = self.motion;
         let (mut envelope, mut phase) = (Pattern::default(), 0);
-        lab.each_phase(&self.world, period, |pattern| {
+        analyser.each_phase(&self.world, period, |pattern| {
             let back = |shift: i64| -(phase * shift).div_euclid(period as i64);
             envelope = envelope.with(&pattern.translated(back(shift.x), back(shift.y)));
             phase += 1;
         })?;
-        lab.reserve_for_lists(envelope.population().saturating_mul(BYTES_PER_CELL))?;
+        analyser.reserve_for_lists(envelope.population().saturating_mul(BYTES_PER_CELL))?;
         let first: Vec<Cell> = self.world.pattern.cells().collect();
         let in_first = |cell: &Cell| Some(first[first.binary_search_by_key(&cell.at, |cell| cell.at).ok()?]);
         let piece = |ever: Vec<Cell>| {
@@ -177,7 +178,7 @@ impl Cycle {
     }
 
     /// Catagolue's name: the shortest, and then the first, spelling of any phase in any orientation that the rule allows.
-    pub fn apgcode(&self, lab: &mut Lab) -> Result<Option<String>, Halt> {
+    pub fn apgcode(&self, analyser: &mut Analyser) -> Result<Option<String>, EngineError> {
         let World { pattern, rule, topology, .. } = &self.world;
         let is_small = |bounds: &Rect| bounds.area().saturating_mul(self.motion.period.into()) <= LARGEST_CODED;
         if pattern.bounds().filter(is_small).is_none() {
@@ -185,7 +186,7 @@ impl Cycle {
         }
         let symmetries = rule.symmetries();
         let (mut best, mut touches_an_edge, mut generation) = (None::<String>, false, self.world.generation);
-        lab.each_phase(&self.world, self.motion.period, |phase| {
+        analyser.each_phase(&self.world, self.motion.period, |phase| {
             touches_an_edge |= phase.bounds().is_some_and(|bounds| !topology.area().encloses(bounds.grown(1)));
             // A code is read at generation 0, so an alternating rule's odd phases cannot be one.
             if !rule.alternates() || generation.is_multiple_of(2) {

@@ -1,21 +1,33 @@
 //! Runs a world until its whole future is known.
 //!
-//! Populations and digests only say when to look. Every ending but growth is then confirmed on the
-//! cells, and only a few earlier generations are kept.
+//! The run goes in strides of 60 generations. After each, only the population and the bounds are read, which is cheap and
+//! leaves the cells on a GPU. Those figures never decide anything; they only say when it is worth fetching the cells.
+//! There are four such reasons:
+//!
+//! | Reason | What suggests it | What is then tried |
+//! |---|---|---|
+//! | A repeat | The figures equal those at the mark of Brent's method | Whether the cells as a whole repeat |
+//! | A hunch | The population was the same after three strides running | A quick look |
+//! | The schedule | The run is eight times as long as at the last time, or is over | A thorough look |
+//! | A window | The run has doubled, and is not growing faster than linearly | Whether the population follows a [`Trend`] |
+//!
+//! A *look* sets the ships aside, tries whether the rest repeats, and then whether any of them will ever meet. So every
+//! ending but growth is confirmed on the cells. It is usually noticed well after it began, and [`Finder::beginning`] then
+//! finds its first generation by bisection, from the few earlier generations that are kept.
 
 use std::cmp::Ordering;
 
+use super::analyser::Analyser;
 use super::clusters::REACH;
 use super::cycle::{Cycle, Outline, STRIDE};
 use super::growth::Growth;
-use super::lab::{Halt, Lab};
 use super::limits::{Allowance, Limits};
 use super::ships::{self, Ship, ShipFinder, Sorted};
 use super::trend::{History, Trend};
-use crate::engine::Digest;
+use crate::brent::Brent;
+use crate::engine::{Digest, EngineError};
 use crate::geometry::Point;
 use crate::pattern::{Pattern, World};
-use crate::platform::block_on;
 
 /// Above this population, the cells are fetched only when there is reason to.
 const LARGE: u128 = 1 << 17;
@@ -27,6 +39,7 @@ const LARGE_STRIDE: u64 = 16 * STRIDE;
 const SHORTEST_WINDOW: u64 = 16 * STRIDE;
 const LONGEST_WINDOW: u64 = 64 * STRIDE;
 
+/// How many earlier generations are kept to bisect from, and after how many generations that starts to be worth a copy.
 const CHECKPOINTS: usize = 3;
 const FIRST_CHECKPOINT: u64 = 2000;
 
@@ -54,9 +67,8 @@ pub(super) struct Finder {
     checkpoints: Vec<World>,
 }
 
-/// A generation to compare later ones with (Brent, 1980).
-struct Mark {
-    generation: u64,
+/// What is compared of two generations before their cells are.
+struct Figures {
     outline: Outline,
     digest: Option<Digest>,
 }
@@ -67,6 +79,7 @@ struct Look {
     longest_period: u64,
     /// Whether to try more than the likeliest way of telling the ships from the rest.
     is_thorough: bool,
+    /// The look is given up if more clusters than this do not repeat when alone.
     most_active: usize,
 }
 
@@ -81,26 +94,27 @@ impl Look {
 
 /// The elapsed generations at which each thing is next due. The gaps widen, so that none outweighs the run itself.
 struct Schedule {
-    mark: u64,
     look: u64,
     hunch: u64,
     window: u64,
 }
 
 impl Finder {
-    /// Runs on from the cells in `lab`. Unless the ending is periodic, the lab is left at the last generation reached.
-    pub fn run(&mut self, lab: &mut Lab, limits: Limits) -> Result<Ending, Halt> {
-        let (topology, first) = (lab.runner.topology(), lab.runner.generation());
+    /// Runs on from the cells in `analyser`. Unless the ending is periodic, the engine is left at the last generation reached.
+    pub fn run(&mut self, analyser: &mut Analyser, limits: Limits) -> Result<Ending, EngineError> {
+        let (topology, first) = (analyser.simulation.topology(), analyser.simulation.generation());
         let mut allowance = Allowance::new(limits, first);
         let window = limits.first_look.max(SHORTEST_WINDOW);
         // Growth must be seen to last for the second half of the run, or a sawtooth's last tooth would pass for it.
         let last_window = (limits.generations / 2).max(SHORTEST_WINDOW);
-        let mut due = Schedule { mark: 0, look: limits.first_look, hunch: 0, window };
-        let (mut mark, mut history, mut populations, mut may_grow) = (None::<Mark>, History::default(), [0; 2], false);
+        let mut due = Schedule { look: limits.first_look, hunch: 0, window };
+        let (mut brent, mut history) = (Brent::<Figures>::new(first, 2), History::default());
+        // The populations after the last two strides, and whether the pattern was ever small enough to be a gun.
+        let (mut populations, mut may_grow) = ([0; 2], false);
         self.checkpoints.clear();
-        lab.reserve_for_analysis()?;
+        analyser.reserve_for_analysis()?;
         loop {
-            let (generation, extent) = (lab.runner.generation(), lab.extent()?);
+            let (generation, extent) = (analyser.simulation.generation(), analyser.extent()?);
             let (elapsed, population, is_endless) =
                 (generation - first, extent.population.total, topology.size().is_none());
             let is_last = allowance.is_spent_at(generation) || is_endless && population > limits.population;
@@ -108,42 +122,44 @@ impl Finder {
             if !is_last {
                 history.record(generation, population);
             }
-            let here =
-                Mark { generation, outline: Outline::of(extent, topology), digest: block_on(lab.runner.digest())? };
+            let here = Figures { outline: Outline::of(extent, topology), digest: analyser.digest()? };
 
-            let repeat = mark.take_if(|it| it.outline == here.outline && Digest::may_match(it.digest, here.digest));
-            let repeat = repeat.map(|mark| generation - mark.generation).or((population == 0).then_some(1));
+            let matches = |mark: &Figures| mark.outline == here.outline && Digest::may_match(mark.digest, here.digest);
+            let repeat =
+                brent.take_repeat(generation, matches).map(|(span, _)| span).or((population == 0).then_some(1));
             let is_scheduled = (elapsed >= due.look || is_last) && (population <= LARGE || elapsed == 0 && is_last);
             let is_hunch = topology.is_plane() && populations == [population; 2] && elapsed >= due.hunch;
             let is_window = may_grow && elapsed >= due.window && !history.is_faster_than_linear();
             let is_window = is_window && elapsed < last_window + STRIDE;
             if repeat.is_some() || is_scheduled || is_hunch || is_window {
-                let world = lab.world()?;
-                if let Some(core) = repeat.map(|span| Cycle::dividing(lab, &world, span)).transpose()?.flatten() {
+                let world = analyser.world()?;
+                if let Some(core) = repeat.map(|span| Cycle::dividing(analyser, &world, span)).transpose()?.flatten() {
                     return Ok(Ending::Periodic { core, fleets: Vec::new() });
                 }
-                // Only the last look may take as long as the run.
+                // Trying a period costs as many generations. The last look may try one as long as the run, unless the
+                // population is still rising; earlier ones are kept to an eighth, so that the run stays the main cost.
                 let is_last_chance = is_last && !history.is_rising();
                 let longest = if is_last_chance { elapsed } else { elapsed / 8 };
                 let is_likely = is_hunch || is_last_chance || elapsed == 0 || is_last && elapsed < SHORTEST_WINDOW;
                 let look = is_scheduled.then(|| Look::thorough(longest, is_likely)).or(is_hunch.then_some(Look::QUICK));
-                if let Some(ending) = look.map(|look| self.look(lab, &world, look)).transpose()?.flatten() {
+                if let Some(ending) = look.map(|look| self.look(analyser, &world, look)).transpose()?.flatten() {
                     return Ok(ending);
                 }
                 due.hunch = elapsed + elapsed / 8;
                 if is_window {
                     let length = (elapsed / 4).clamp(SHORTEST_WINDOW, LONGEST_WINDOW);
-                    let trend = Trend::observe(lab, &world, &history, length)?;
-                    if let Some(ending) = self.follow(lab, &world, trend, &mut allowance)? {
+                    let trend = Trend::observe(analyser, &world, &history, length)?;
+                    if let Some(ending) = self.follow(analyser, &world, trend, &mut allowance)? {
                         return Ok(ending);
                     }
-                    let later = (lab.runner.generation() - first).saturating_mul(2);
+                    // Following a trend that broke may have taken the run on. One window always falls at `last_window`.
+                    let later = (analyser.simulation.generation() - first).saturating_mul(2);
                     due.window = if elapsed < last_window && later > last_window / 3 * 2 { last_window } else { later };
-                    if lab.runner.generation() != generation {
+                    if analyser.simulation.generation() != generation {
                         continue;
                     }
                 } else {
-                    lab.resume(&world)?;
+                    analyser.resume(&world)?;
                 }
             }
             if is_last {
@@ -152,49 +168,53 @@ impl Finder {
             if is_scheduled {
                 due.look = elapsed.saturating_mul(8).max(4 * STRIDE);
             }
-            if elapsed >= due.mark {
+            if brent.is_due(generation) {
                 if elapsed >= FIRST_CHECKPOINT && population <= LARGE {
-                    self.checkpoints.insert(0, lab.world()?);
+                    self.checkpoints.insert(0, analyser.world()?);
                     self.checkpoints.truncate(CHECKPOINTS);
                 }
-                (mark, due.mark) = (Some(here), elapsed.saturating_add(elapsed / 2));
+                brent.mark(generation, here);
             }
             populations = [populations[1], population];
             let stride = if population > LARGE && !(may_grow && elapsed < last_window) { LARGE_STRIDE } else { STRIDE };
-            lab.run(allowance.generations_after(generation).min(stride))?;
+            analyser.run(allowance.generations_after(generation).min(stride))?;
             allowance.spend(population, stride);
         }
     }
 
-    /// The ending that the trend of `world` points to, if it is borne out. Otherwise the main run is back in `lab`:
+    /// The ending that the trend of `world` points to, if it is borne out. Otherwise the main run is back in `analyser`:
     /// at `world`, or where its growth was found to have stopped.
     fn follow(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         world: &World,
         trend: Option<Trend>,
         allowance: &mut Allowance,
-    ) -> Result<Option<Ending>, Halt> {
+    ) -> Result<Option<Ending>, EngineError> {
         let ending = match trend.map(|trend| (trend.direction(), trend)) {
             Some((Ordering::Greater, trend)) => {
                 let growth = Growth { seen: world.clone(), trend };
-                return Ok(growth.holds_to_the_end(lab, allowance)?.then_some(Ending::Growing(growth)));
+                return Ok(growth.holds_to_the_end(analyser, allowance)?.then_some(Ending::Growing(growth)));
             }
             Some((Ordering::Equal, trend)) => {
-                let longest = (4 * trend.span()).min(lab.progress);
-                self.look(lab, world, Look::thorough(longest, true))?
+                let longest = (4 * trend.span()).min(analyser.progress);
+                self.look(analyser, world, Look::thorough(longest, true))?
             }
             _ => None,
         };
-        lab.resume(world)?;
+        analyser.resume(world)?;
         Ok(ending)
     }
 
     /// The periodic ending that `world` has already reached.
-    fn look(&mut self, lab: &mut Lab, world: &World, look: Look) -> Result<Option<Ending>, Halt> {
+    ///
+    /// A thorough look tells the ships from the rest in three ways: by ordinary clusters; the same, but with ships inside
+    /// the debris counted as part of it, as in a loop of reflectors; and by looser clusters, for ships in several pieces.
+    fn look(&mut self, analyser: &mut Analyser, world: &World, look: Look) -> Result<Option<Ending>, EngineError> {
         let mut tried = Vec::<Pattern>::new();
         for reach in [REACH, LOOSE_REACH].into_iter().take(1 + usize::from(look.is_thorough)) {
-            let is_sorted = world.topology.is_plane().then(|| self.ships.sort(lab, world, reach, look.most_active));
+            let is_sorted =
+                world.topology.is_plane().then(|| self.ships.sort(analyser, world, reach, look.most_active));
             let sorted = is_sorted.transpose()?.flatten().unwrap_or_else(|| Sorted::without_ships(&world.pattern));
             let with_loops = (look.is_thorough && reach == REACH).then(|| sorted.clone().with_inner_ships_kept());
             for Sorted { ships, rest } in [sorted].into_iter().chain(with_loops) {
@@ -202,8 +222,10 @@ impl Finder {
                     continue;
                 }
                 tried.push(rest.clone());
-                let Some(core) = Cycle::find(lab, &world.with_pattern(rest), look.longest_period)? else { continue };
-                if let Some(ending) = Ending::of(lab, core, ships)? {
+                let Some(core) = Cycle::find(analyser, &world.with_pattern(rest), look.longest_period)? else {
+                    continue;
+                };
+                if let Some(ending) = Ending::of(analyser, core, ships)? {
                     return Ok(Some(ending));
                 }
             }
@@ -212,30 +234,31 @@ impl Finder {
     }
 
     /// The first generation after `start` at which the ending holds.
-    pub fn beginning(&self, lab: &mut Lab, ending: &Ending, start: &World) -> Result<World, Halt> {
+    pub fn beginning(&self, analyser: &mut Analyser, ending: &Ending, start: &World) -> Result<World, EngineError> {
         let earlier: Vec<&World> = self.checkpoints.iter().chain([start]).collect();
         match ending {
-            Ending::Unknown => lab.world(),
-            Ending::Growing(growth) => {
-                lab.first_where(&earlier, growth.seen.generation, |lab, world| growth.holds_from(lab, world))
+            Ending::Unknown => analyser.world(),
+            Ending::Growing(growth) => analyser
+                .first_where(&earlier, growth.seen.generation, |analyser, world| growth.holds_from(analyser, world)),
+            Ending::Periodic { core, fleets } => {
+                analyser.first_where(&earlier, core.world.generation, |analyser, world| {
+                    let mut expected = core.at(analyser, world.generation)?;
+                    if expected.population() > world.pattern.population() {
+                        return Ok(false);
+                    }
+                    for fleet in fleets {
+                        expected = expected.with(&fleet.at(analyser, world.generation)?);
+                    }
+                    Ok(expected == world.pattern)
+                })
             }
-            Ending::Periodic { core, fleets } => lab.first_where(&earlier, core.world.generation, |lab, world| {
-                let mut expected = core.at(lab, world.generation)?;
-                if expected.population() > world.pattern.population() {
-                    return Ok(false);
-                }
-                for fleet in fleets {
-                    expected = expected.with(&fleet.at(lab, world.generation)?);
-                }
-                Ok(expected == world.pattern)
-            }),
         }
     }
 }
 
 impl Ending {
     /// The ending of a cycle with ships beside it, if none of them will ever disturb another.
-    fn of(lab: &mut Lab, mut core: Cycle, mut ships: Vec<Ship>) -> Result<Option<Self>, Halt> {
+    fn of(analyser: &mut Analyser, mut core: Cycle, mut ships: Vec<Ship>) -> Result<Option<Self>, EngineError> {
         if ships.is_empty() {
             return Ok(Some(Self::Periodic { core, fleets: Vec::new() }));
         }
@@ -243,11 +266,11 @@ impl Ending {
             ships.push(Ship { cells: core.world.pattern.cells().collect(), motion: core.motion });
             core = Cycle::empty(&core.world);
         }
-        let Some(mut fleets) = ships::fleets(lab, ships, &core.world)? else { return Ok(None) };
+        let Some(mut fleets) = ships::fleets(analyser, ships, &core.world)? else { return Ok(None) };
         if core.world.pattern.is_empty() && fleets.len() == 1 {
             return Ok(Some(Self::Periodic { core: fleets.remove(0), fleets }));
         }
         let cycles: Vec<&Cycle> = [&core].into_iter().chain(&fleets).collect();
-        Ok(ships::keep_apart(lab, &cycles)?.then_some(Self::Periodic { core, fleets }))
+        Ok(ships::keep_apart(analyser, &cycles)?.then_some(Self::Periodic { core, fleets }))
     }
 }

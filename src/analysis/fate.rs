@@ -2,16 +2,17 @@
 
 use std::fmt;
 
+use super::analyser::Analyser;
 use super::census::Namer;
 use super::cycle::Motion;
 use super::ending::{Ending, Finder};
-use super::lab::{Halt, Lab};
 use super::limits::Limits;
 use crate::engine::{EngineError, Options};
 use crate::geometry::{Point, Symmetry};
 use crate::numbers::{counted, grouped, least_common_multiple};
 use crate::pattern::{Pattern, Population, World};
 use crate::rule::Rule;
+use crate::simulation::Simulation;
 
 /// A longer period's populations are not gone through one by one.
 const LONGEST_SURVEYED: u64 = 1 << 16;
@@ -82,25 +83,50 @@ pub struct Verdict {
 /// # Ok::<(), gpulife::EngineError>(())
 /// ```
 pub fn identify(world: &World, options: &Options, generations: u64) -> Result<Verdict, EngineError> {
-    let limits = Limits::for_world(world.pattern.population(), generations);
-    Lab::with(world, options, |lab| identify_within(lab, limits, || world.clone()))
+    Simulation::new(world, options)?.identify(generations)
 }
 
-/// Judges the cells in `lab`, and leaves it at the verdict's generation, or at the limit if they grow. `start` makes
-/// those first cells again, so that a large field need not be fetched unless it has an ending to trace back.
-pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce() -> World) -> Result<Verdict, Halt> {
-    let mut finder = Finder::default();
-    let ending = finder.run(lab, limits)?;
-    if let Ending::Unknown = ending {
-        return Ok(Verdict::new(Fate::Undecided, lab.runner.generation(), lab.extent()?.population, lab.runner.rule()));
+impl Simulation {
+    /// Runs on for up to `generations`, to find how the cells end. A pattern on the plane is given up sooner if it
+    /// passes four million cells and four times its present population.
+    ///
+    /// It leaves the simulation at the verdict's generation, or at the limit if the pattern grows. After an error, the
+    /// simulation has some generation on the way.
+    pub fn identify(&mut self, generations: u64) -> Result<Verdict, EngineError> {
+        let limits = Limits::for_world(self.population()?, generations);
+        self.identify_within(limits)
     }
-    let at_the_limit = matches!(ending, Ending::Growing(_)).then(|| lab.world()).transpose()?;
-    let world = finder.beginning(lab, &ending, &start())?;
+
+    /// Steps `generations`, or to the first generation at which the cells have ended if that comes sooner. Unlike
+    /// [`Simulation::identify`], it goes on however large the pattern becomes.
+    pub fn advance_until_settled(&mut self, generations: u64) -> Result<Verdict, EngineError> {
+        self.identify_within(Limits::generations(generations))
+    }
+
+    pub(crate) fn identify_within(&mut self, limits: Limits) -> Result<Verdict, EngineError> {
+        Analyser::borrow(self, |analyser| judge(analyser, limits))
+    }
+}
+
+fn judge(analyser: &mut Analyser, limits: Limits) -> Result<Verdict, EngineError> {
+    analyser.reserve_for_analysis()?;
+    let (start, mut finder) = (analyser.world()?, Finder::default());
+    let ending = finder.run(analyser, limits)?;
+    if let Ending::Unknown = ending {
+        return Ok(Verdict::new(
+            Fate::Undecided,
+            analyser.simulation.generation(),
+            analyser.extent()?.population,
+            start.rule,
+        ));
+    }
+    let at_the_limit = matches!(ending, Ending::Growing(_)).then(|| analyser.world()).transpose()?;
+    let world = finder.beginning(analyser, &ending, &start)?;
     let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
     verdict.symmetry = symmetry_of(&world.pattern);
     match ending {
         Ending::Growing(growth) => {
-            let trend = growth.in_periods_of_its_engines(lab)?.trend;
+            let trend = growth.in_periods_of_its_engines(analyser)?.trend;
             let gain = |from: u64| trend.gain(from, 1).try_into().unwrap_or(0);
             let gains = (0..trend.phases()).map(gain);
             verdict.gain_range = gains.clone().min().zip(gains.max()).map(Into::into);
@@ -109,7 +135,7 @@ pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce(
         }
         Ending::Periodic { core, fleets } if !world.pattern.is_empty() => {
             let period = fleets.iter().map(|fleet| fleet.motion.period).fold(core.motion.period, least_common_multiple);
-            (verdict.period, verdict.population_range) = (Some(period), population_range(lab, &world, period)?);
+            (verdict.period, verdict.population_range) = (Some(period), population_range(analyser, &world, period)?);
             verdict.fate = match core.motion.shift {
                 _ if !fleets.is_empty() => Fate::Settles,
                 Point::ORIGIN if period == 1 => Fate::Still,
@@ -121,27 +147,27 @@ pub(crate) fn identify_within(lab: &mut Lab, limits: Limits, start: impl FnOnce(
             };
             let mut namer = Namer::default();
             for fleet in &fleets {
-                namer.each_object(lab, fleet, &mut |_| *verdict.ships.get_or_insert(0) += 1)?;
+                namer.each_object(analyser, fleet, &mut |_| *verdict.ships.get_or_insert(0) += 1)?;
             }
             if fleets.is_empty() {
-                verdict.apgcode = core.apgcode(lab)?;
+                verdict.apgcode = core.apgcode(analyser)?;
             }
         }
         _ => {}
     }
-    lab.resume(&at_the_limit.unwrap_or(world))?;
+    analyser.resume(&at_the_limit.unwrap_or(world))?;
     Ok(verdict)
 }
 
-fn population_range(lab: &mut Lab, world: &World, period: u64) -> Result<Option<[u128; 2]>, Halt> {
+fn population_range(analyser: &mut Analyser, world: &World, period: u64) -> Result<Option<[u128; 2]>, EngineError> {
     if period > LONGEST_SURVEYED {
         return Ok(None);
     }
-    lab.load(world)?;
+    analyser.load(world)?;
     let [mut lowest, mut highest] = [world.pattern.population(); 2];
     for _ in 1..period {
-        lab.advance(1)?;
-        let population = lab.extent()?.population.total;
+        analyser.advance(1)?;
+        let population = analyser.extent()?.population.total;
         (lowest, highest) = (lowest.min(population), highest.max(population));
     }
     Ok(Some([lowest, highest]))
@@ -173,12 +199,16 @@ pub(super) fn speed(motion: Motion) -> String {
 }
 
 impl Verdict {
-    fn new(fate: Fate, generation: u64, Population { total, in_state_one }: Population, rule: Rule) -> Self {
-        let has_winner = rule == Rule::IMMIGRATION && total > 0 && (in_state_one == 0 || in_state_one == total);
+    fn new(fate: Fate, generation: u64, population: Population, rule: Rule) -> Self {
+        let winner = match population.by_colour(rule).filter(|_| population.total > 0) {
+            Some([_, 0]) => Some(1),
+            Some([0, _]) => Some(2),
+            _ => None,
+        };
         Self {
             fate,
             generation,
-            population: total,
+            population: population.total,
             period: None,
             dx: None,
             dy: None,
@@ -189,7 +219,7 @@ impl Verdict {
             ships: None,
             gain: None,
             gain_range: None,
-            winner: has_winner.then_some(1 + u8::from(in_state_one == 0)),
+            winner,
         }
     }
 }

@@ -1,5 +1,8 @@
 //! How far an analysis may go. Nothing here depends on a clock, so a verdict is the same on every machine.
 
+/// A limit for [`identify`](crate::identify) and [`census`](crate::census) that suits nearly all soups and methuselahs.
+pub const USUAL_GENERATIONS: u64 = 100_000;
+
 /// What a run may take before it is given up as undecided.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -13,8 +16,6 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    pub const USUAL_GENERATIONS: u64 = 100_000;
-
     /// No limit but this one.
     pub const fn generations(generations: u64) -> Self {
         Self { generations, population: u128::MAX, work: u128::MAX, first_look: 0 }

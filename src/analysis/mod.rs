@@ -1,24 +1,23 @@
 //! How a colony ends, and what it leaves.
 
+mod analyser;
 mod census;
 mod clusters;
 mod cycle;
 mod ending;
 mod fate;
 mod growth;
-mod lab;
 mod limits;
-pub(crate) mod search;
 mod separation;
 mod ships;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod soups;
 mod trend;
 
-pub use census::{Census, census};
-pub(crate) use census::{census_within, common_name};
-pub(crate) use fate::identify_within;
+pub use census::{Census, census, common_name};
 pub use fate::{Fate, Verdict, identify};
-pub(crate) use lab::{Halt, Lab};
 pub(crate) use limits::Limits;
+pub use limits::USUAL_GENERATIONS;
 
 #[cfg(test)]
 mod tests;

@@ -6,12 +6,13 @@
 //! of an aircraft carrier are such islands. So one period is run, to find the islands and the gaps, and the rest is a
 //! puzzle with no stepping in it: join as few islands as possible, so that no part gives birth at any gap.
 
+use super::analyser::Analyser;
 use super::clusters::DisjointSets;
 use super::cycle::Cycle;
-use super::lab::{Halt, Lab};
+use crate::engine::EngineError;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Cell, Pattern, World};
-use crate::rule::{Block, Table};
+use crate::rule::{Configuration, Table};
 
 /// The memory that it takes to follow a cell from one phase to the next, with its share of the gaps.
 const BYTES_PER_CELL: u128 = 512;
@@ -20,18 +21,18 @@ const BYTES_PER_CELL: u128 = 512;
 const MOST_LOOKS: usize = 1 << 20;
 
 /// The cells of each part, in the cycle's first phase.
-pub(super) fn parts(lab: &mut Lab, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, Halt> {
+pub(super) fn parts(analyser: &mut Analyser, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, EngineError> {
     let (world, period) = (&cycle.world, cycle.motion.period);
-    lab.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
+    analyser.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
     let cells: Vec<Cell> = world.pattern.cells().collect();
     let mut survey = Survey::new(world, &cells);
-    lab.load(world)?;
+    analyser.load(world)?;
     for _ in 0..period {
         if survey.islands.count() == 1 {
             return Ok(vec![cells]);
         }
-        lab.advance(1)?;
-        survey.step_to(&lab.world()?.pattern);
+        analyser.advance(1)?;
+        survey.step_to(&analyser.world()?.pattern);
     }
     survey.drop_repeated_gaps();
     let Survey { mut islands, phase, gaps, .. } = survey;
@@ -197,7 +198,7 @@ impl Puzzle {
         let neighbours = gap.neighbours.map(|island| Some(parts.find(island? as usize)));
         let gives_birth = |&part: &usize| {
             let own = neighbours.iter().fold(0, |cells, &neighbour| cells << 1 | u16::from(neighbour == Some(part)));
-            self.tables[usize::from(gap.parity)].get(Block::new(own))
+            self.tables[usize::from(gap.parity)].get(Configuration::new(own))
         };
         let part = neighbours.into_iter().flatten().find(gives_birth)?;
         let mut others: Vec<usize> = neighbours.into_iter().flatten().filter(|&other| other != part).collect();

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 
+use super::analyser::Analyser;
 use super::clusters::{BYTES_PER_CELL, REACH, Shape, ShapeCache, clusters};
 use super::cycle::{Cycle, Motion, STRIDE};
-use super::lab::{Halt, Lab};
+use crate::engine::EngineError;
 use crate::geometry::{Point, Rect, Topology};
 use crate::numbers::least_common_multiple;
 use crate::pattern::{Cell, Pattern, World};
@@ -54,17 +55,17 @@ impl ShipFinder {
     /// `None` if more than `most_active` clusters would not repeat alone. Each of those takes long to try.
     pub fn sort(
         &mut self,
-        lab: &mut Lab,
+        analyser: &mut Analyser,
         world: &World,
         reach: u32,
         most_active: usize,
-    ) -> Result<Option<Sorted>, Halt> {
-        lab.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
+    ) -> Result<Option<Sorted>, EngineError> {
+        analyser.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
         let all = clusters(&world.pattern.cells().collect::<Vec<_>>(), reach);
-        lab.aside(Topology::PLANE, |lab| {
+        analyser.aside(Topology::PLANE, |analyser| {
             let (mut ships, mut rest, mut active) = (Vec::new(), Vec::new(), 0);
             for cells in all {
-                match if cells.len() > LARGEST_SHIP { None } else { self.motion_of(lab, &cells, world)? } {
+                match if cells.len() > LARGEST_SHIP { None } else { self.motion_of(analyser, &cells, world)? } {
                     Some(motion) if motion.shift != Point::ORIGIN => ships.push(Ship { cells, motion }),
                     None if active == most_active => return Ok(None),
                     motion => {
@@ -77,26 +78,35 @@ impl ShipFinder {
         })
     }
 
-    fn motion_of(&mut self, lab: &mut Lab, cells: &[Cell], world: &World) -> Result<Option<Motion>, Halt> {
+    fn motion_of(
+        &mut self,
+        analyser: &mut Analyser,
+        cells: &[Cell],
+        world: &World,
+    ) -> Result<Option<Motion>, EngineError> {
         let shape = Shape::of(cells, world);
         if let Some(&known) = self.0.get(&shape) {
             return Ok(known);
         }
-        let motion = Cycle::find(lab, &shape.alone_in(world), 2 * STRIDE)?.map(|cycle| cycle.motion);
+        let motion = Cycle::find(analyser, &shape.alone_in(world), 2 * STRIDE)?.map(|cycle| cycle.motion);
         self.0.insert(shape, motion);
         Ok(motion)
     }
 }
 
 /// The ships of each velocity as one cycle, in `world`'s rule and generation. `None` if any of them break each other.
-pub(super) fn fleets(lab: &mut Lab, ships: Vec<Ship>, world: &World) -> Result<Option<Vec<Cycle>>, Halt> {
+pub(super) fn fleets(
+    analyser: &mut Analyser,
+    ships: Vec<Ship>,
+    world: &World,
+) -> Result<Option<Vec<Cycle>>, EngineError> {
     let mut by_velocity = BTreeMap::<Motion, Vec<Ship>>::new();
     ships.into_iter().for_each(|ship| by_velocity.entry(ship.motion.velocity()).or_default().push(ship));
     let fleet = |ships: Vec<Ship>| {
         let together = world.with_pattern(ships.iter().flat_map(|ship| &ship.cells).copied().collect());
         match ships.iter().fold(1, |span, ship| least_common_multiple(span, ship.motion.period)) {
             _ if ships.len() == 1 => Ok(Some(Cycle::new(together, ships[0].motion))),
-            span @ ..=LONGEST_FLEET_PERIOD => Cycle::dividing(lab, &together, span),
+            span @ ..=LONGEST_FLEET_PERIOD => Cycle::dividing(analyser, &together, span),
             _ => Ok(None),
         }
     };
@@ -104,13 +114,13 @@ pub(super) fn fleets(lab: &mut Lab, ships: Vec<Ship>, world: &World) -> Result<O
 }
 
 /// Whether no piece of one cycle will ever come within reach of a piece of another.
-pub(super) fn keep_apart(lab: &mut Lab, cycles: &[&Cycle]) -> Result<bool, Halt> {
+pub(super) fn keep_apart(analyser: &mut Analyser, cycles: &[&Cycle]) -> Result<bool, EngineError> {
     for (index, one) in cycles.iter().enumerate() {
         for other in &cycles[..index] {
             let Some(heading) = Heading::between(one.motion, other.motion) else { return Ok(false) };
             // Seen from `other`, each piece of `one` keeps to its lanes, so it can meet only what is ahead in them.
             let mut hindmost = HashMap::<i128, i128>::new();
-            for piece in one.pieces(lab)? {
+            for piece in one.pieces(analyser)? {
                 // One more cell covers the rounding of both positions.
                 let (lanes, along) = heading.place(piece.area.grown(REACH + 1));
                 let rear = *along.start();
@@ -118,7 +128,7 @@ pub(super) fn keep_apart(lab: &mut Lab, cycles: &[&Cycle]) -> Result<bool, Halt>
                     _ = hindmost.entry(lane).and_modify(|known| *known = rear.min(*known)).or_insert(rear)
                 });
             }
-            for piece in other.pieces(lab)? {
+            for piece in other.pieces(analyser)? {
                 let (mut lanes, along) = heading.place(piece.area);
                 if lanes.any(|lane| hindmost.get(&lane).is_some_and(|rear| rear <= along.end())) {
                     return Ok(false);

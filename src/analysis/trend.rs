@@ -9,8 +9,9 @@
 
 use std::collections::VecDeque;
 
+use super::analyser::Analyser;
 use super::cycle::STRIDE;
-use super::lab::{Halt, Lab};
+use crate::engine::EngineError;
 use crate::numbers::least_common_multiple;
 use crate::pattern::World;
 
@@ -66,9 +67,11 @@ pub(super) fn signed(population: u128) -> i64 {
 }
 
 /// The populations of `world` and the generations after it, `count` in all.
-pub(super) fn populations(lab: &mut Lab, world: &World, count: u64) -> Result<Vec<i64>, Halt> {
-    lab.load(world)?;
-    (0..count).map(|nth| lab.advance(nth.min(1)).and_then(|()| Ok(signed(lab.extent()?.population.total)))).collect()
+pub(super) fn populations(analyser: &mut Analyser, world: &World, count: u64) -> Result<Vec<i64>, EngineError> {
+    analyser.load(world)?;
+    (0..count)
+        .map(|nth| analyser.advance(nth.min(1)).and_then(|()| Ok(signed(analyser.extent()?.population.total))))
+        .collect()
 }
 
 /// The least shift that leaves `values` the same where they overlap (Knuth, Morris and Pratt, 1977).
@@ -101,16 +104,21 @@ pub(super) struct Trend {
 
 impl Trend {
     /// Watches `world` for a window of `length` generations. `history` leads up to it.
-    pub fn observe(lab: &mut Lab, world: &World, history: &History, length: u64) -> Result<Option<Self>, Halt> {
-        let (generation, window) = (world.generation, populations(lab, world, length)?);
+    pub fn observe(
+        analyser: &mut Analyser,
+        world: &World,
+        history: &History,
+        length: u64,
+    ) -> Result<Option<Self>, EngineError> {
+        let (generation, window) = (world.generation, populations(analyser, world, length)?);
         if let Some((period, phases)) = short_periods(&window) {
             let gains = differences(&window[..phases], &window[period..]);
             return Ok(Some(Self { period: period as u64, gains, generation, window }));
         }
         for (period, strides) in long_periods(&window, generation, history).take(MOST_TRIES).collect::<Vec<_>>() {
-            let later = lab.after(world, period)?;
+            let later = analyser.after(world, period)?;
             let compared = &window[..window.len().min((2 * strides * STRIDE) as usize)];
-            if let Some(trend) = Self::between(lab, compared, generation, &later)? {
+            if let Some(trend) = Self::between(analyser, compared, generation, &later)? {
                 return Ok(Some(Self { window, ..trend }));
             }
         }
@@ -118,8 +126,13 @@ impl Trend {
     }
 
     /// The trend whose period leads from a `window`, which starts at `generation`, to `later`, if there is one.
-    pub fn between(lab: &mut Lab, window: &[i64], generation: u64, later: &World) -> Result<Option<Self>, Halt> {
-        let mut gains = differences(window, &populations(lab, later, window.len() as u64)?);
+    pub fn between(
+        analyser: &mut Analyser,
+        window: &[i64],
+        generation: u64,
+        later: &World,
+    ) -> Result<Option<Self>, EngineError> {
+        let mut gains = differences(window, &populations(analyser, later, window.len() as u64)?);
         gains.truncate(least_period(&gains));
         let (period, window) = (later.generation - generation, window.to_vec());
         Ok((2 * gains.len() <= window.len()).then_some(Self { period, gains, generation, window }))

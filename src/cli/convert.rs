@@ -7,11 +7,8 @@ use anyhow::{Context, Result, bail};
 
 use super::output::{Destination, notice, say};
 use super::world;
-use crate::analysis::identify;
-use crate::engine::Options;
-use crate::format::{Format, write_atomically};
-use crate::pattern::World;
-use crate::rule::WrittenRule;
+use crate::platform::write_atomically;
+use crate::{Format, Options, World, WrittenRule, identify};
 
 /// How long to wait for an object to come round.
 const LONGEST_PERIOD: u64 = 8000;
@@ -46,7 +43,7 @@ enum Target {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
-    let document = world::read(&arguments.input, world::overrides_of(arguments.rule), None)?;
+    let document = world::read(&arguments.input, &world::read_options(arguments.rule, &Options::default()))?;
     let format = match arguments.to {
         None => None,
         Some(Target::Rle) => Some(Format::Rle),

@@ -2,12 +2,22 @@
 
 use anyhow::Result;
 
-use super::world::{UsageError, parse_size};
-use crate::duel::{Board, Settings, Strength};
-use crate::engine::Options;
-use crate::geometry::Size;
+use super::failure::UsageError;
+use super::world::parse_size;
+use crate::duel::{self, Board, Settings};
 use crate::numbers::parse_count;
 use crate::ui::Opening;
+use crate::{Options, Size};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Strength {
+    /// The best of a few moves at random
+    Easy,
+    /// The best move for the next generation
+    Medium,
+    /// The best move against your best reply
+    Hard,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Edges {
@@ -41,7 +51,12 @@ pub(super) fn execute(&Arguments { computer, size, edges, seed, place, ref adapt
     if ![size.width, size.height].iter().all(|side| Board::SIDES.contains(side)) {
         return Err(UsageError("a board has sides from 4 to 64".into()).into());
     }
+    let computer = computer.map(|strength| match strength {
+        Strength::Easy => duel::Strength::Easy,
+        Strength::Medium => duel::Strength::Medium,
+        Strength::Hard => duel::Strength::Hard,
+    });
     let settings = Settings { size, wraps: edges == Edges::Wrap, seed, players_place_cells: place, computer };
-    let options = Options { adapter: adapter.clone(), ..Options::default() };
+    let options = adapter.iter().fold(Options::default(), Options::adapter);
     crate::ui::open(Opening { options, scene: Box::new(|_| Ok(Default::default())), duel: Some(settings) })
 }

@@ -6,17 +6,13 @@ use super::output::{self, Style, say};
 use super::progress::Progress;
 use super::signals::Interrupted;
 use super::world::PatternArgs;
-use crate::analysis::{self, Census, Halt, Lab, Limits, Verdict};
-use crate::engine::Runner;
 use crate::numbers::{grouped, parse_count};
-use crate::platform::block_on;
-use crate::rule::Rule;
-use crate::scene::Scene;
+use crate::{Census, EngineError, Rule, Scene, Simulation, USUAL_GENERATIONS, common_name};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Give up after this many generations
-    #[arg(long, value_name = "N", value_parser = parse_count, default_value_t = Limits::USUAL_GENERATIONS)]
+    #[arg(long, value_name = "N", value_parser = parse_count, default_value_t = USUAL_GENERATIONS)]
     max_generations: u64,
     #[command(flatten)]
     style: Style,
@@ -24,30 +20,21 @@ pub(super) struct Arguments {
     source: PatternArgs,
 }
 
-/// A lab with a progress bar.
-pub(super) fn lab_for(runner: Runner, generations: u64) -> Lab<'static> {
-    let (first, mut progress) = (runner.generation(), Progress::new(generations, "generations"));
-    Lab::new(runner, move |generation| progress.update(generation.saturating_sub(first)))
-}
-
-pub(super) fn judge(lab: &mut Lab, scene: &Scene, limits: Limits) -> Result<Verdict, Halt> {
-    analysis::identify_within(lab, limits, || scene.world())
-}
-
 impl Arguments {
-    fn analyse<T>(&self, analyse: impl FnOnce(&mut Lab, &Scene, Limits) -> Result<T, Halt>) -> Result<T> {
+    fn analyse<T>(&self, analyse: impl FnOnce(&mut Simulation, u64) -> Result<T, EngineError>) -> Result<T> {
         let (options, scene) = (self.source.world.options()?, self.source.scene(None)?);
-        let mut lab = lab_for(block_on(scene.start(&options))?, self.max_generations);
-        let limits = Limits::for_world(lab.extent()?.population.total, self.max_generations);
-        analyse(&mut lab, &scene, limits).map_err(|halt| match halt {
-            Halt::Asked => Interrupted(format!("at generation {}, with no verdict", grouped(lab.progress))).into(),
-            Halt::Failed(error) => error.into(),
+        let (mut simulation, _progress) = Progress::start(scene, options, self.max_generations, Scene::start)?;
+        analyse(&mut simulation, self.max_generations).map_err(|error| match error {
+            EngineError::Cancelled => {
+                Interrupted(format!("at generation {}, with no verdict", grouped(simulation.generation()))).into()
+            }
+            error => error.into(),
         })
     }
 }
 
 pub(super) fn identify(arguments: &Arguments) -> Result<()> {
-    let verdict = arguments.analyse(judge)?;
+    let verdict = arguments.analyse(Simulation::identify)?;
     if arguments.style.json {
         return output::json(&verdict);
     }
@@ -64,7 +51,7 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
 
 pub(super) fn census(arguments: &Arguments) -> Result<()> {
     let (objects, rule) =
-        arguments.analyse(|lab, _, limits| Ok((analysis::census_within(lab, limits)?, lab.runner.rule())))?;
+        arguments.analyse(|simulation, generations| Ok((simulation.census(generations)?, simulation.rule())))?;
     let objects = objects.ok_or_else(|| {
         anyhow!("the pattern grows, or does not end within --max-generations; `gpulife identify` tells which")
     })?;
@@ -77,8 +64,8 @@ pub(super) fn census(arguments: &Arguments) -> Result<()> {
 
 /// An object's code, and its common name if it has one.
 pub(super) fn label(code: &str, rule: Rule) -> String {
-    let code = crate::format::printable(code);
-    analysis::common_name(&code, rule).map_or(code.clone(), |name| format!("{code} ({name})"))
+    let code = crate::words::printable(code);
+    common_name(&code, rule).map_or(code.clone(), |name| format!("{code} ({name})"))
 }
 
 pub(super) fn print_commonest(objects: &Census, rule: Rule, most: usize) -> std::io::Result<()> {

@@ -1,11 +1,16 @@
 //! The command line. Results go to standard output, and notices and errors to standard error.
+//!
+//! It does its work through the library's public API. Only `bench` and `kernels`, which time and check particular
+//! kernels, reach behind that.
 
 mod adapters;
 mod bench;
 mod convert;
 #[cfg(feature = "gui")]
 mod duel;
+mod failure;
 mod identify;
+mod kernels;
 mod output;
 mod progress;
 mod render;
@@ -20,10 +25,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::library::LibraryPattern;
-use crate::platform;
+use crate::{LibraryPattern, platform};
 use output::{Style, say};
-use world::{PatternArgs, UsageError};
+use world::PatternArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,7 +85,8 @@ pub fn main() -> ExitCode {
         platform::quieten_wayland();
     }
     output::show_warnings();
-    let status = execute(arguments).map_or_else(|error| report(&error), |()| 0);
+    kernels::log_caught_panics();
+    let status = execute(arguments).map_or_else(|error| failure::report(&error), |()| 0);
     platform::exit_past_background_work(status);
     status.into()
 }
@@ -93,27 +98,6 @@ impl Arguments {
             Some(Command::Duel(_)) => true,
             ref command => command.is_none(),
         }
-    }
-}
-
-/// Prints an error, and returns the exit status for it.
-fn report(error: &anyhow::Error) -> u8 {
-    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| match (cause.downcast_ref(), cause.downcast_ref())
-    {
-        (Some(crate::WriteError::Io(cause)), _) | (_, Some(cause)) => {
-            io::Error::kind(cause) == io::ErrorKind::BrokenPipe
-        }
-        _ => false,
-    };
-    // Whoever closed the pipe has all that they wanted.
-    if error.chain().any(is_closed_pipe) {
-        return 0;
-    }
-    _ = writeln!(io::stderr(), "error: {}", crate::format::printable(&format!("{error:#}")));
-    match () {
-        _ if error.is::<signals::Interrupted>() => signals::exit_status(),
-        _ if error.is::<UsageError>() => 2,
-        _ => 1,
     }
 }
 

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::world::UsageError;
-use crate::format::{self, Document, Format};
+use super::failure::UsageError;
+use crate::logged::Logged;
+use crate::platform::check_writable;
+use crate::words::printable;
+use crate::{Document, Format, WriteError};
 
 /// `println!` that reports a closed pipe or a full disk instead of panicking.
 macro_rules! say {
@@ -29,8 +32,9 @@ pub(super) fn json(value: &impl serde::Serialize) -> Result<()> {
     Ok(say!("{}", serde_json::to_string(value)?)?)
 }
 
+/// If standard error is closed, there is nowhere left to say so.
 pub(super) fn notice(text: &str) {
-    _ = writeln!(io::stderr(), "note: {}", format::printable(text));
+    _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
 
 /// Prints the library's warnings as notices, and whatever else `RUST_LOG` asks for as it is.
@@ -38,16 +42,11 @@ pub(super) fn show_warnings() {
     let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off,gpulife=warn"));
     let logger = logger.format(|line, record| match (record.level(), record.target()) {
         (log::Level::Warn, target) if target.starts_with("gpulife") => {
-            writeln!(line, "note: {}", format::printable(&record.args().to_string()))
+            writeln!(line, "note: {}", printable(&record.args().to_string()))
         }
         (level, target) => writeln!(line, "[{level} {target}] {}", record.args()),
     });
     logger.init();
-    let print_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| match crate::gpu::is_caught_panic(panic) {
-        true => log::debug!("{panic}"),
-        false => print_panic(panic),
-    }));
 }
 
 /// Where a pattern is to be written.
@@ -63,7 +62,7 @@ impl Destination {
         if path == "-" {
             return Ok(Self { path: None, format: format.unwrap_or(Format::Rle) });
         }
-        format::check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
+        check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
         let format = format.or(Format::for_path(path)).or(path.extension().is_none().then_some(Format::Rle));
         let format = format.ok_or_else(|| {
             UsageError(format!(
@@ -90,10 +89,12 @@ impl Destination {
     pub fn write_or_rescue(&self, document: &Document) -> Result<()> {
         let Err(error) = self.write(document) else { return Ok(()) };
         let Some(path) = &self.path else { return Err(error) };
-        let is_unsuitable = !matches!(error.downcast_ref(), Some(format::WriteError::Io(_)));
+        let is_unsuitable = !matches!(error.downcast_ref(), Some(WriteError::Io(_)));
         let ending = |copy: u32| if copy == 1 { "mc".into() } else { format!("{copy}.mc") };
         let beside = (1..).map(|copy| path.with_added_extension(ending(copy))).find(|it| !it.exists());
-        match beside.filter(|spare| is_unsuitable && document.save(spare, Format::Macrocell).is_ok()) {
+        match beside.filter(|spare| {
+            is_unsuitable && document.save(spare, Format::Macrocell).or_log("save as macrocell").is_some()
+        }) {
             Some(spare) => notice(&format!("the result is saved in {} instead", spare.display())),
             None => rescue(".mc", |file| Ok(document.write(Format::Macrocell, file)?)),
         }

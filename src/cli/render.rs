@@ -6,17 +6,25 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::identify::lab_for;
+use super::failure::UsageError;
 use super::output::say;
+use super::progress::Progress;
 use super::signals::Interrupted;
-use super::world::{PatternArgs, UsageError, parse_size};
-use crate::analysis::Halt;
-use crate::film::{Film, FilmError, Medium, Scale};
-use crate::format::{check_writable, write_atomically};
-use crate::geometry::Rect;
+use super::world::{PatternArgs, parse_size};
 use crate::numbers::parse_count;
-use crate::platform::block_on;
-use crate::render::Theme;
+use crate::platform::{check_writable, write_atomically};
+use crate::{EngineError, Export, ExportError, Medium, Rect, Scale, Scene};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Theme {
+    /// Green on black
+    Dark,
+    /// Ink on white
+    Light,
+    /// Blue and orange, safe for every kind of colour blindness
+    #[value(alias = "color-blind")]
+    ColourBlind,
+}
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -80,11 +88,15 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         return Err(UsageError(format!("--frames, --step and --follow make an animation; end {name} in .gif")).into());
     }
     check_writable(output).with_context(|| format!("cannot write {name}"))?;
-    let film = Film {
+    let export = Export {
         medium,
         region: *region,
         scale: *scale,
-        theme: *theme,
+        theme: match theme {
+            Theme::Dark => crate::Theme::Dark,
+            Theme::Light => crate::Theme::Light,
+            Theme::ColourBlind => crate::Theme::ColourBlind,
+        },
         has_lines: !no_grid,
         frames: *frames,
         generations_per_frame: *step,
@@ -92,16 +104,18 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         follows: *follow,
     };
     let options = source.world.options()?;
-    let filmed = step.saturating_mul(frames.map_or(0, |frames| u64::from(frames.get()) - 1));
-    let mut lab = lab_for(block_on(source.scene(None)?.start(&options))?, generations.saturating_add(filmed));
+    let in_frames = step.saturating_mul(frames.map_or(0, |frames| u64::from(frames.get()) - 1));
+    let all_generations = generations.saturating_add(in_frames);
+    let (mut simulation, progress) = Progress::start(source.scene(None)?, options, all_generations, Scene::start)?;
     let outcome = write_atomically(output, |file| {
-        lab.run(*generations)?;
-        let world = lab.world()?;
-        film.shoot(&mut lab, &world, BufWriter::new(file))
+        simulation.advance(*generations)?;
+        export.write(&mut simulation, BufWriter::new(file))
     });
-    let take = match outcome {
-        Err(FilmError::Halt(Halt::Asked)) => return Err(Interrupted(format!("before {name} was written")).into()),
-        outcome => outcome.with_context(|| format!("cannot write {name}"))?,
-    };
-    Ok(say!("{take}")?)
+    drop(progress);
+    match outcome {
+        Err(ExportError::Engine(EngineError::Cancelled)) => {
+            Err(Interrupted(format!("before {name} was written")).into())
+        }
+        outcome => Ok(say!("{}", outcome.with_context(|| format!("cannot write {name}"))?)?),
+    }
 }

@@ -4,18 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::identify::{judge, lab_for};
+use super::failure::UsageError;
 use super::output::{self, Destination, Style, say};
+use super::progress::Progress;
 use super::signals::{self, Interrupted};
-use super::world::{PatternArgs, UsageError};
-use crate::analysis::{Halt, Limits, Verdict};
-use crate::engine::{EngineError, EngineKind, Simulation};
-use crate::format::Document;
-use crate::geometry::Rect;
+use super::world::PatternArgs;
 use crate::numbers::{grouped, parse_count};
-use crate::pattern::{Extent, Population};
-use crate::platform::block_on;
-use crate::rule::Rule;
+use crate::{Document, EngineError, EngineKind, Scene, Statistics, USUAL_GENERATIONS, Verdict, World};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -36,11 +31,8 @@ pub(super) struct Arguments {
 
 #[derive(serde::Serialize)]
 struct Report {
-    generation: u64,
-    population: u128,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    colours: Option<[u128; 2]>,
-    bounds: Option<Rect>,
+    #[serde(flatten)]
+    statistics: Statistics,
     rule: String,
     engine: EngineKind,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,77 +47,53 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     }
     let options = arguments.source.world.options()?;
     let scene = arguments.source.scene(None)?;
-    let runner = match destination {
-        Some(_) => block_on(scene.start_with_room_to_save(&options))?,
-        None => block_on(scene.start(&options))?,
+    let notes = Document { world: World::default(), ..scene.document.clone() };
+    let rule = scene.document.world.rule_with_grid();
+    let generations = arguments.generations.unwrap_or(USUAL_GENERATIONS);
+    let start = if destination.is_some() { Scene::start_with_room_to_save } else { Scene::start };
+    let (mut simulation, progress) = Progress::start(scene, options, generations, start)?;
+    let outcome = match arguments.until_settled {
+        true => simulation.advance_until_settled(generations).map(Some),
+        false => simulation.advance(generations).map(|()| None),
     };
-    let (name, author, comments) =
-        (scene.document.name.clone(), scene.document.author.clone(), scene.document.comments.clone());
-    let (rule, rule_with_grid) = (runner.rule(), scene.document.world.rule_with_grid());
+    drop(progress);
 
-    let generations = arguments.generations.unwrap_or(Limits::USUAL_GENERATIONS);
-    let mut lab = lab_for(runner, generations);
-    let outcome = if arguments.until_settled {
-        judge(&mut lab, &scene, Limits::generations(generations)).map(Some)
-    } else {
-        drop(scene);
-        lab.run(generations).map(|()| None)
-    };
     signals::begin_saving();
-    let set_aside = lab.main_run_set_aside().filter(|_| outcome.is_err());
-    let mut simulation = Simulation(lab.runner);
-    let mut read = || match set_aside.clone() {
-        Some(world) => Ok((world.generation, world.pattern.extent(), Some(world))),
-        None => {
-            let extent = block_on(simulation.0.extent())?;
-            Ok((simulation.generation(), extent, destination.as_ref().map(|_| simulation.world()).transpose()?))
-        }
-    };
-    let ((generation, extent, world), outcome) = match read() {
+    let mut read = || Ok((simulation.statistics()?, destination.as_ref().map(|_| simulation.world()).transpose()?));
+    let ((statistics, world), outcome) = match read() {
         // A GPU that is lost now goes back to its last checkpoint, like one that is lost during the run.
-        Err(error @ EngineError::Gpu(_)) => (read()?, Err(Halt::Failed(error))),
+        Err(error @ EngineError::Gpu(_)) => (read()?, Err(error)),
         state => (state?, outcome),
     };
-    let stopped_at = || format!("at generation {}", grouped(generation));
-
-    let Extent { population: Population { total, in_state_one }, bounds } = extent;
     let engine = simulation.engine();
     // Saving needs memory of its own.
     drop(simulation);
-    let saved = destination.zip(world).map_or(Ok(()), |(destination, world)| {
-        destination.write_or_rescue(&Document { name, author, comments, ..Document::new(world) })
-    });
-    let colours = (rule == Rule::IMMIGRATION).then_some([in_state_one, total - in_state_one]);
-    let report = Report {
-        generation,
-        population: total,
-        colours,
-        bounds,
-        rule: rule_with_grid,
-        engine,
-        verdict: outcome.as_ref().ok().cloned().flatten(),
-    };
+    let save = |(destination, world): (Destination, World)| destination.write_or_rescue(&Document { world, ..notes });
+    let saved = destination.zip(world).map_or(Ok(()), save);
+    let report = Report { statistics, rule, engine, verdict: outcome.clone().unwrap_or_default() };
     let printed = match arguments.style.json {
         true => output::json(&report),
         false if prints_pattern => Ok(()),
         false => report.print().map_err(Into::into),
     };
     saved.and(signals::unless_interrupted(printed))?;
+    let stopped_at = format!("at generation {}", grouped(statistics.generation));
     match outcome {
         Ok(_) => Ok(()),
-        Err(Halt::Asked) => Err(Interrupted(stopped_at()).into()),
-        Err(Halt::Failed(error)) => Err(error).with_context(|| format!("stopped {}", stopped_at())),
+        Err(EngineError::Cancelled) => Err(Interrupted(stopped_at).into()),
+        Err(error) => Err(error).context(format!("stopped {stopped_at}")),
     }
 }
 
 impl Report {
     fn print(&self) -> std::io::Result<()> {
+        let Statistics { generation, population, colours, bounds, .. } = self.statistics;
         self.verdict.iter().try_for_each(|verdict| say!("{verdict}"))?;
-        say!("generation  {}\npopulation  {}", grouped(self.generation), grouped(self.population))?;
-        if let Some([first, second]) = self.colours {
+        say!("generation  {}\npopulation  {}", grouped(generation), grouped(population))?;
+        if let Some([first, second]) = colours {
             say!("colours     {} and {}", grouped(first), grouped(second))?;
         }
-        let bounds = self.bounds.map_or("none".into(), |bounds| bounds.to_string());
+        let bounds = bounds.map_or("none".into(), |bounds| bounds.to_string());
         say!("bounds      {bounds}\nrule        {}\nengine      {}", self.rule, self.engine)
     }
 }

@@ -1,11 +1,10 @@
 //! `gpulife search` and `gpulife merge`
 
 use std::fs::File;
-use std::io::{BufReader, Write};
+use std::io::Write;
 use std::num::NonZeroU16;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
@@ -13,10 +12,11 @@ use super::identify::{label, print_commonest};
 use super::output::{self, Style, notice, say};
 use super::progress::Progress;
 use super::signals::{self, Interrupted};
-use crate::analysis::search::{FORMAT_VERSION, Findings, SOUP_SIDE};
-use crate::format::{check_writable, printable, write_atomically};
+use crate::logged::Logged;
 use crate::numbers::{counted, grouped, parse_count};
-use crate::rule::Rule;
+use crate::platform::{check_writable, write_atomically};
+use crate::words::printable;
+use crate::{Findings, Options, Rule, Search};
 
 #[derive(clap::Args)]
 pub(super) struct SearchArguments {
@@ -84,10 +84,10 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     super::world::use_threads(arguments.threads)?;
     let soups = arguments.shard.of(arguments.soups);
     let wanted = soups.end - soups.start;
-    let progress = Mutex::new(Progress::new(wanted, "soups"));
-    let keep_going = move |done| progress.lock().unwrap_or_else(PoisonError::into_inner).update(done);
-    let findings =
-        Findings::new(arguments.rule, arguments.seed, arguments.soups).search(arguments.rule, soups, keep_going)?;
+    let (search, progress) = (Search::new(arguments.rule, arguments.seed, arguments.soups), Progress::default());
+    signals::catch();
+    let findings = search.run(soups, &progress.follow(Options::default(), 0, wanted, "soups"))?;
+    drop(progress);
     signals::begin_saving();
     arguments.report.deliver(&findings)?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
@@ -99,9 +99,12 @@ pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
     let mut merged = None::<Findings>;
     for path in &arguments.files {
         let mut add = || {
-            let part = read(path)?;
-            let rule = part.rule.parse()?;
-            anyhow::Ok(merged.get_or_insert_with(|| Findings::new(rule, part.seed, part.planned)).merge(part)?)
+            let part = Findings::read(File::open(path)?)?;
+            match &mut merged {
+                Some(merged) => merged.merge(part)?,
+                None => merged = Some(part),
+            }
+            anyhow::Ok(())
         };
         add().with_context(|| format!("cannot merge {}", path.display()))?;
     }
@@ -114,17 +117,6 @@ pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
         ));
     }
     arguments.report.deliver(&merged)
-}
-
-fn read(path: &Path) -> Result<Findings> {
-    const NOT_OURS: &str = "it is not a result of `gpulife search -o`";
-    let value: serde_json::Value = serde_json::from_reader(BufReader::new(File::open(path)?)).context(NOT_OURS)?;
-    let version = value["version"].as_u64().context(NOT_OURS)?;
-    ensure!(
-        version == u64::from(FORMAT_VERSION),
-        "its format is version {version}, and this gpulife reads {FORMAT_VERSION}; upgrade it"
-    );
-    serde_json::from_value(value).context(NOT_OURS)
 }
 
 impl Report {
@@ -144,7 +136,7 @@ impl Report {
             && let Err(error) = write_atomically(path, |file| writeln!(file, "{text}"))
         {
             output::rescue(".json", |file| Ok(writeln!(file, "{text}")?));
-            _ = output::json(findings);
+            output::json(findings).or_log("print the result");
             return Err(error).with_context(|| format!("cannot write {}, so the result was printed", path.display()));
         }
         let is_json = self.style.json || self.output.is_some() && self.file().is_none();
@@ -153,7 +145,7 @@ impl Report {
 }
 
 fn print(findings: &Findings) -> Result<()> {
-    let rule: Rule = findings.rule.parse()?;
+    let rule = findings.rule;
     let objects: u128 = findings.objects.values().map(|&count| u128::from(count)).sum();
     let each = objects as f64 / findings.soups.max(1) as f64;
     say!(
@@ -180,5 +172,5 @@ fn print(findings: &Findings) -> Result<()> {
         say!("{:>12}  --seed {}", grouped(lifespan.generations), findings.seed_of(lifespan.soup))?;
     }
     let rule = if rule == Rule::LIFE { String::new() } else { format!(" --rule {rule}") };
-    Ok(say!("\nTo open a soup: gpulife --soup --size {SOUP_SIDE} --edges none{rule} --seed ...")?)
+    Ok(say!("\nTo open a soup: gpulife --soup --size {} --edges none{rule} --seed ...", Search::SOUP_SIDE)?)
 }

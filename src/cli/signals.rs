@@ -1,10 +1,11 @@
 //! Ctrl-C, `kill` and a closed terminal. Each asks the work to stop, so that what is done can be saved.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Once, OnceLock};
+use std::sync::{LazyLock, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::output::notice;
+use crate::CancelToken;
+use crate::logged::Logged;
 use crate::platform::{self, CTRL_C};
 
 /// Signals this close together are one request: `timeout` sends one to the process, and another to its group.
@@ -12,6 +13,7 @@ const ONE_REQUEST: Duration = Duration::from_secs(1);
 
 /// The number of the first signal, and when it came.
 static FIRST: OnceLock<(u8, Instant)> = OnceLock::new();
+static TOKEN: LazyLock<CancelToken> = LazyLock::new(CancelToken::default);
 static IS_SAVING: AtomicBool = AtomicBool::new(false);
 
 /// Work that was stopped by a signal, and how far it had got.
@@ -26,11 +28,12 @@ pub(super) fn catch() {
         platform::on_stop_signals(|signal| {
             platform::hurry();
             let (_, first) = FIRST.get_or_init(|| (signal, Instant::now()));
+            TOKEN.cancel();
             if signal != CTRL_C || first.elapsed() < ONE_REQUEST {
                 return;
             }
             if IS_SAVING.load(Ordering::Relaxed) {
-                notice("still saving; `kill -9` would stop that, and lose the result");
+                log::warn!("still saving; `kill -9` would stop that, and lose the result");
             } else {
                 platform::exit_past_background_work(128 + signal);
                 std::process::exit((128 + signal).into());
@@ -39,19 +42,23 @@ pub(super) fn catch() {
     });
 }
 
+/// What a signal cancels, once they are caught.
+pub(super) fn token() -> CancelToken {
+    TOKEN.clone()
+}
+
 /// The work is over, and no signal is to keep its result from being saved.
 pub(super) fn begin_saving() {
     IS_SAVING.store(true, Ordering::Relaxed);
 }
 
-/// Whether a signal has come since [`catch`].
-pub(super) fn is_interrupted() -> bool {
-    FIRST.get().is_some()
-}
-
 /// Drops a failure to print after a signal. A closed terminal takes no more text, and the signal is what to report.
 pub(super) fn unless_interrupted(printed: anyhow::Result<()>) -> anyhow::Result<()> {
-    if is_interrupted() { Ok(()) } else { printed }
+    if !TOKEN.is_cancelled() {
+        return printed;
+    }
+    printed.or_log("print the result");
+    Ok(())
 }
 
 /// The exit status that a shell would report for the first signal.

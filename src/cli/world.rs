@@ -8,21 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+use super::failure::UsageError;
 use super::output::notice;
-use crate::engine::{EngineKind, Options};
-use crate::format::{Document, Overrides, apgcode};
-use crate::geometry::{Rect, Size, Topology};
-use crate::library::LibraryPattern;
 use crate::numbers::{Bytes, parse_count};
-use crate::pattern::{Density, Soup, World};
-use crate::platform::block_on;
-use crate::rule::WrittenRule;
-use crate::scene::Scene;
-
-/// Arguments that make no sense together.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct UsageError(pub String);
+use crate::{
+    Adapter, Density, Document, EngineKind, LibraryPattern, Options, ReadOptions, Rect, Scene, Size, Soup, Topology,
+    World, WrittenRule, is_apgcode,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Edges {
@@ -36,7 +28,7 @@ pub(super) enum Edges {
 
 /// Not derived, so that clap stays out of the library's API.
 fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
-    let described = |kind: EngineKind| {
+    let described = |&kind: &EngineKind| {
         PossibleValue::new(kind.name()).help(match kind {
             EngineKind::Auto => "Whichever of the others is making the fastest progress",
             EngineKind::Gpu => "Compute shaders, for large busy fields",
@@ -45,7 +37,8 @@ fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
             EngineKind::Reference => "One cell at a time, to check the others",
         })
     };
-    PossibleValuesParser::new(EngineKind::ALL.map(described)).try_map(|name| EngineKind::named(&name).ok_or(name))
+    PossibleValuesParser::new(EngineKind::ALL.iter().map(described))
+        .try_map(|name| EngineKind::named(&name).ok_or(name))
 }
 
 #[derive(clap::Args)]
@@ -107,19 +100,18 @@ fn usage<T>(message: &str) -> Result<T> {
 }
 
 impl WorldArgs {
-    fn memory(&self) -> Option<u64> {
-        self.memory.map(|Bytes(bytes)| bytes as u64)
+    /// The engine and the memory.
+    fn limits(&self) -> Options {
+        let options = Options::default().engine(self.engine);
+        self.memory.iter().fold(options, |options, &Bytes(bytes)| options.memory(bytes as u64))
     }
 
     pub fn options(&self) -> Result<Options> {
         use_threads(self.threads)?;
-        let options =
-            Options { adapter: self.adapter.clone(), memory: self.memory(), ..Options::default().engine(self.engine) };
-        if self.adapter.is_some() {
-            // A name that matches nothing is a mistake, even if `auto` would never have used the GPU.
-            block_on(crate::gpu::find(self.adapter.as_deref()))?;
-        }
-        Ok(options)
+        let Some(name) = &self.adapter else { return Ok(self.limits()) };
+        // A name that matches nothing is a mistake, even if the engine would never have used the GPU.
+        Adapter::find(name)?;
+        Ok(self.limits().adapter(name))
     }
 
     /// The grid that the arguments ask for, where `known_size` stands in for a missing `--size`.
@@ -141,16 +133,12 @@ impl WorldArgs {
         Ok(Some(topology))
     }
 
-    fn overrides(&self, known_size: Option<Size>) -> Result<Overrides> {
-        Ok(Overrides { rule: self.rule.map(|written| written.rule), topology: self.topology(known_size)? })
-    }
-
     /// A soup on the grid that the arguments give, or else on a torus of `default_size`.
     pub fn soup_scene(&self, default_size: Option<Size>) -> Result<Scene> {
-        let Overrides { rule, topology } = self.overrides(default_size)?;
+        let (rule, topology) = (self.rule.map(|written| written.rule), self.topology(default_size)?);
         let topology = topology.or(default_size.map(Topology::torus).transpose()?).unwrap_or_default();
         let document = Document::new(World::default().with_rule(rule.unwrap_or_default()).with_topology(topology));
-        Ok(Scene { soup: Some(self.soup_on(topology, default_size)?), document })
+        Ok(Scene::new(document, Some(self.soup_on(topology, default_size)?)))
     }
 
     fn soup_on(&self, topology: Topology, default_size: Option<Size>) -> Result<Soup> {
@@ -175,30 +163,31 @@ impl PatternArgs {
             return world.soup_scene(default_size);
         };
         let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
-        let overrides = if takes_size_from_file { overrides_of(world.rule) } else { world.overrides(None)? };
-        let mut document = read(source, overrides, world.memory())?;
+        let options = read_options(world.rule, &world.limits());
+        let options = if takes_size_from_file { options } else { options.topology(world.topology(None)?) };
+        let mut document = read(source, &options)?;
         if takes_size_from_file {
             document.world.topology = world.topology(document.world.topology.size())?.unwrap_or_default();
         }
         let soup = world.soup.map(|_| world.soup_on(document.world.topology, default_size)).transpose()?;
-        Ok(Scene { document, soup })
+        Ok(Scene::new(document, soup))
     }
 }
 
-/// What `--rule` alone says.
-pub(super) fn overrides_of(rule: Option<WrittenRule>) -> Overrides {
-    Overrides { rule: rule.map(|it| it.rule), topology: rule.and_then(|it| it.topology) }
+/// What `--rule` alone says, within the memory that `options` allow.
+pub(super) fn read_options(rule: Option<WrittenRule>, options: &Options) -> ReadOptions {
+    let limited = ReadOptions::default().memory(options.memory_limit());
+    limited.rule(rule.map(|it| it.rule)).topology(rule.and_then(|it| it.topology))
 }
 
 /// Reads what a PATTERN argument names. A file wins over a name in the library.
-pub(super) fn read(source: &Path, overrides: Overrides, memory: Option<u64>) -> Result<Document> {
-    let memory = Options { memory, ..Options::default() }.memory_limit();
+pub(super) fn read(source: &Path, options: &ReadOptions) -> Result<Document> {
     let name = source.to_string_lossy();
     let read = match (File::open(source), LibraryPattern::find(&name)) {
-        _ if name == "-" => Document::read_within(io::stdin().lock(), overrides, memory),
-        (Ok(file), _) if !source.is_dir() => Document::read_within(file, overrides, memory),
-        (_, Some(pattern)) => pattern.document_with(overrides),
-        _ if apgcode::is_apgcode(&name) => Document::read_with(name.as_bytes(), overrides),
+        _ if name == "-" => Document::read_with(io::stdin().lock(), options),
+        (Ok(file), _) if !source.is_dir() => Document::read_with(file, options),
+        (_, Some(pattern)) => pattern.document_with(options),
+        _ if is_apgcode(&name) => Document::read_with(name.as_bytes(), options),
         (Ok(_), _) => bail!("{name} is a folder; name a pattern file in it"),
         (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
         _ if name.parse::<Density>().is_ok() => {

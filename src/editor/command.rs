@@ -1,20 +1,13 @@
 //! What the editor can be told, and what it says back.
 
-use super::{Moment, Pace, Revision};
+use super::history::{Moment, Revision, Setup};
+use super::pace::Pace;
 use crate::engine::EngineKind;
-use crate::geometry::{Point, Rect, Symmetry, Topology};
+use crate::geometry::{Point, Rect, Symmetry};
 use crate::gpu::Gpu;
 use crate::pattern::{Extent, Pattern, Soup, Viewport, World};
-use crate::rule::{Rule, State};
-use crate::scene::Scene;
-
-/// What an engine is built for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Setup {
-    pub rule: Rule,
-    pub topology: Topology,
-    pub engine: EngineKind,
-}
+use crate::rule::State;
+use crate::simulation::Scene;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
@@ -73,6 +66,15 @@ pub(crate) enum Task {
     },
 }
 
+impl Task {
+    pub fn ticket(&self) -> Option<Ticket> {
+        match *self {
+            Self::Fetch(_, ticket) | Self::Copy { ticket, .. } => Some(ticket),
+            _ => None,
+        }
+    }
+}
+
 /// Matches cells to the request for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ticket(pub u64);
@@ -94,7 +96,8 @@ pub(crate) enum Reply {
     Cells(Ticket, World, Revision),
     WouldCut(Setup, u128),
     Notice(String),
-    Failed(String),
+    /// With the ticket of the request that failed, if it had one. Other requests still get their replies.
+    Failed(Option<Ticket>, String),
 }
 
 #[derive(Clone, Debug, Default)]

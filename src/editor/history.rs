@@ -5,14 +5,23 @@
 
 use std::collections::VecDeque;
 
-use super::Setup;
-use crate::engine::Edit;
+use crate::engine::{Edit, EngineKind};
+use crate::geometry::Topology;
 use crate::pattern::{Pattern, Soup};
+use crate::rule::Rule;
 
 const MOST_CHECKPOINTS: usize = 64;
 
 /// A replay leaves a checkpoint at most this far before its end, for the next step back.
 const LAST_STRETCH: u64 = 32;
+
+/// What an engine is built for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub rule: Rule,
+    pub topology: Topology,
+    pub engine: EngineKind,
+}
 
 /// A change. Later ones have higher numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,24 +3,27 @@
 mod command;
 mod history;
 mod pace;
+mod state;
 mod tasks;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-pub(crate) use command::{Command, Forecast, PasteMode, Reply, Setup, Status, Task, Ticket, Travel};
+pub(crate) use command::{Command, Forecast, PasteMode, Reply, Status, Task, Ticket, Travel};
 use history::{Checkpoint, History, Leg};
-pub(crate) use history::{Moment, Revision};
+pub(crate) use history::{Moment, Revision, Setup};
 pub(crate) use pace::Pace;
+use state::{Journey, OnStop, State};
 pub(crate) use tasks::transformed_area;
 
-use crate::engine::{EngineError, EngineKind, Options, Runner};
+use crate::engine::{EngineError, EngineKind, Options};
 use crate::format::Document;
 use crate::geometry::Rect;
 use crate::gpu::{Frame, Gpu};
+use crate::logged::Logged;
 use crate::numbers::grouped;
 use crate::pattern::{Extent, Population, Viewport, World};
-use crate::scene::Scene;
+use crate::simulation::{Scene, Simulation};
 
 /// The fate of a larger population is not looked for.
 const LARGEST_FORECAST: u128 = 1 << 16;
@@ -29,23 +32,15 @@ const LARGEST_FORECAST: u128 = 1 << 16;
 const LARGEST_HISTORY: u64 = 2 << 30;
 
 pub(crate) struct Editor {
-    runner: Runner,
+    simulation: Simulation,
     options: Options,
     history: History,
     revision: Revision,
     saved: Revision,
-    /// The engine's cells are no moment of the history, after a failure part of the way through a change.
-    is_adrift: bool,
-    /// Where the present step or move in time ends, the way there, and the generation that it set out from.
-    target: Moment,
-    route: VecDeque<Leg>,
-    departure: u64,
-    /// Where a replay began, and returns to if it is stopped.
-    retreat: Option<Moment>,
+    state: State,
     /// Commands that wait for a move in time to arrive.
     waiting: VecDeque<Command>,
     replies: Vec<Reply>,
-    is_running: bool,
     pace: Pace,
     viewport: Option<Viewport>,
     stroke: Option<tasks::Stroke>,
@@ -53,8 +48,6 @@ pub(crate) struct Editor {
     forecast_from: Moment,
     stops_at_fate: bool,
     has_lost_a_gpu: bool,
-    /// Where a move in time was going when its GPU was lost.
-    cut_short: Option<Moment>,
 }
 
 fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History {
@@ -64,26 +57,25 @@ fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History
     History::new(origin, Setup { rule, topology, engine: options.engine }, budget)
 }
 
+fn watching(mut keep_going: impl FnMut() -> bool) -> impl FnMut(u64) -> ControlFlow<()> {
+    move |_| if keep_going() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
 impl Editor {
     pub async fn new(scene: &Scene, options: Options) -> Result<Self, EngineError> {
         // The history has its own.
         let options = Options { skips_checkpoints: true, ..options };
-        let (runner, revision) = (scene.start(&options).await?, Revision::default());
-        let now = Moment { revision, generation: runner.generation() };
+        let (simulation, revision) = (scene.start_async(&options).await?, Revision::default());
+        let now = Moment { revision, generation: simulation.generation() };
         Ok(Self {
-            runner,
+            simulation,
             history: history_from(scene, revision, &options),
             options,
             revision,
             saved: revision,
-            is_adrift: false,
-            target: now,
-            route: VecDeque::new(),
-            departure: now.generation,
-            retreat: None,
+            state: State::Paused,
             waiting: VecDeque::new(),
             replies: Vec::new(),
-            is_running: false,
             pace: Pace::default(),
             viewport: None,
             stroke: None,
@@ -91,12 +83,11 @@ impl Editor {
             forecast_from: now,
             stops_at_fate: false,
             has_lost_a_gpu: false,
-            cut_short: None,
         })
     }
 
     pub fn now(&self) -> Moment {
-        Moment { revision: self.revision, generation: self.runner.generation() }
+        Moment { revision: self.revision, generation: self.simulation.generation() }
     }
 
     fn setup(&self) -> Setup {
@@ -105,11 +96,11 @@ impl Editor {
 
     /// The pace, while running.
     pub fn running_at(&self) -> Option<Pace> {
-        self.is_running.then_some(self.pace)
+        self.state.is_running().then_some(self.pace)
     }
 
     pub fn is_on_gpu(&self) -> bool {
-        self.runner.kind() == EngineKind::Gpu
+        self.simulation.engine() == EngineKind::Gpu
     }
 
     pub fn draws_in_software(&self) -> bool {
@@ -117,22 +108,21 @@ impl Editor {
     }
 
     pub fn has_work(&self) -> bool {
-        !self.route.is_empty() || !self.waiting.is_empty()
-    }
-
-    /// Whether the work in hand is a move in time, and not a step of a run.
-    fn is_travelling(&self) -> bool {
-        !self.route.is_empty() && !self.is_running
+        match self.state {
+            State::Travelling(_) | State::Running { step: Some(_) } => true,
+            State::AwaitingGpu { .. } => false,
+            _ => !self.waiting.is_empty(),
+        }
     }
 
     /// Whether a step of a run is under way.
     pub fn is_within_step(&self) -> bool {
-        self.is_running && !self.route.is_empty()
+        matches!(self.state, State::Running { step: Some(_) })
     }
 
     /// Where the user takes the editor to be: at the end of any move in time.
     fn destination(&self) -> Moment {
-        if self.is_travelling() { self.target } else { self.cut_short.unwrap_or(self.now()) }
+        self.state.destination().unwrap_or(self.now())
     }
 
     pub fn take_replies(&mut self) -> Vec<Reply> {
@@ -141,7 +131,7 @@ impl Editor {
 
     pub async fn obey(&mut self, command: Command) {
         let must_wait = match command {
-            Command::Use(_) | Command::Run => self.is_travelling() || !self.waiting.is_empty(),
+            Command::Use(_) | Command::Run => self.state.destination().is_some() || !self.waiting.is_empty(),
             Command::Travel(_) => !self.waiting.is_empty(),
             _ => false,
         };
@@ -150,25 +140,23 @@ impl Editor {
 
     async fn carry_out(&mut self, command: Command) {
         match command {
-            Command::Run if self.is_running => {}
-            Command::Run => {
-                self.history.mark(self.now());
-                self.is_running = true;
-            }
-            Command::Stop => {
-                match self.retreat.take().filter(|&origin| self.is_travelling() && self.history.has_checkpoint(origin))
-                {
-                    Some(origin) => {
-                        self.history.call_off(origin, self.target);
-                        self.set_out_for(origin);
-                    }
-                    None => self.halt(),
+            Command::Run => match self.state {
+                State::Running { .. } => {}
+                State::Adrift => {
+                    self.restore(self.now());
+                    self.waiting.push_front(Command::Run);
                 }
-                self.waiting.retain(|command| matches!(command, Command::Use(_)));
-            }
+                _ => {
+                    self.history.mark(self.now());
+                    self.state = State::Running { step: None };
+                }
+            },
+            Command::Stop => self.stop(),
             Command::SetPace(pace) => {
                 self.pace = pace;
-                self.route.retain(|_| !self.is_running);
+                if let State::Running { step } = &mut self.state {
+                    *step = None;
+                }
             }
             Command::Look(viewport) => self.viewport = Some(viewport),
             Command::Foresee(forecast) if self.forecast == Forecast::Pending => self.forecast = forecast,
@@ -176,39 +164,59 @@ impl Editor {
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
             Command::Saved(revision) => self.saved = revision,
             Command::UseGpu(gpu) => self.replace_gpu(gpu),
-            Command::WindDown => {
-                let Moment { revision, generation } = self.destination();
-                let reached = self.runner.generation().max(self.history.generation_of(revision));
-                self.waiting.retain(|command| matches!(command, Command::Use(_)));
-                self.set_out_for(Moment { revision, generation: generation.min(reached) });
-            }
+            Command::WindDown => self.wind_down(),
             Command::Travel(travel) => self.travel(travel),
             Command::Use(task) => {
-                let target = self.now();
+                let (before, ticket) = (self.now(), task.ticket());
                 if let Err(error) = self.perform(task).await {
-                    self.replies.push(Reply::Failed(error.to_string()));
+                    self.replies.push(Reply::Failed(ticket, error.to_string()));
                 }
-                if self.is_adrift {
-                    self.set_out_for(target);
+                if let State::Adrift = self.state {
+                    self.restore(before);
                 }
             }
         }
     }
 
-    /// Stays where the engine is, if that is anywhere.
-    fn halt(&mut self) {
-        self.is_running = false;
-        self.route.retain(|_| self.is_adrift);
+    fn stop(&mut self) {
+        self.waiting.retain(|command| matches!(command, Command::Use(_)));
+        match self.state {
+            State::Travelling(Journey { on_stop: OnStop::ReturnTo(origin), target, .. })
+                if self.history.has_checkpoint(origin) =>
+            {
+                self.history.call_off(origin, target);
+                self.set_out_for(origin);
+            }
+            _ if self.state.has_cells() => self.state = State::Paused,
+            _ => {}
+        }
+    }
+
+    fn wind_down(&mut self) {
+        // No other device is coming, so the lost one stands in for it, which sends the cells to the CPU.
+        if let (State::AwaitingGpu { .. }, Some(lost)) = (&self.state, self.options.gpu.clone()) {
+            self.replace_gpu(lost);
+        }
+        let Moment { revision, generation } = self.destination();
+        let reached = self.simulation.generation().max(self.history.generation_of(revision));
+        self.waiting.retain(|command| matches!(command, Command::Use(_)));
+        self.set_out_for(Moment { revision, generation: generation.min(reached) });
     }
 
     fn set_out_for(&mut self, target: Moment) {
-        self.cut_short = None;
-        self.route = self.history.route((!self.is_adrift).then(|| self.now()), target);
-        (self.target, self.departure, self.is_running) = (target, self.runner.generation(), false);
+        let from = self.state.has_cells().then(|| self.now());
+        let (route, on_stop) = (self.history.route(from, target), from.map_or(OnStop::GoOn, |_| OnStop::Stay));
+        self.state = State::Travelling(Journey { target, route, departure: self.simulation.generation(), on_stop });
+    }
+
+    /// Goes to `target` from a checkpoint, whatever the engine holds.
+    fn restore(&mut self, target: Moment) {
+        self.state = State::Adrift;
+        self.set_out_for(target);
     }
 
     fn travel(&mut self, travel: Travel) {
-        let from = self.destination();
+        let (from, now) = (self.destination(), self.now());
         let mut go_to = |generation| {
             let target = self.history.at_generation(from, generation);
             (target != from).then(|| self.history.mark(from)).map(|()| target)
@@ -220,18 +228,21 @@ impl Editor {
             Travel::Undo => self.history.undo(from),
             Travel::Redo => self.history.redo(from),
         };
-        self.retreat.take_if(|_| self.route.is_empty() || self.is_running);
+        let earlier = self.state.journey().map(|journey| journey.on_stop);
         self.set_out_for(target.unwrap_or(from));
-        if self.retreat.is_none() && self.route.iter().any(|leg| matches!(leg, Leg::LeaveCheckpoint)) {
-            self.retreat = Some(self.now());
-            self.route.push_front(Leg::LeaveCheckpoint);
+        let Some(journey) = self.state.journey_mut().filter(|journey| journey.on_stop == OnStop::Stay) else { return };
+        if let Some(on_stop @ OnStop::ReturnTo(_)) = earlier {
+            journey.on_stop = on_stop;
+        } else if journey.route.iter().any(|leg| matches!(leg, Leg::LeaveCheckpoint)) {
+            journey.on_stop = OnStop::ReturnTo(now);
+            journey.route.push_front(Leg::LeaveCheckpoint);
         }
     }
 
     /// Goes back to the last checkpoint, and replays from there. A GPU that is lost twice is given up.
     fn replace_gpu(&mut self, gpu: Gpu) {
-        let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true) || gpu.check().is_err();
-        let is_on_gpu = self.is_on_gpu() || self.cut_short.is_some();
+        let gives_up = std::mem::replace(&mut self.has_lost_a_gpu, true) || gpu.is_lost();
+        let is_on_gpu = self.is_on_gpu() || matches!(self.state, State::AwaitingGpu { .. });
         self.options.gpu = Some(gpu);
         for setup in self.history.setups_mut().filter(|_| gives_up && is_on_gpu) {
             setup.engine = EngineKind::Cpu;
@@ -239,11 +250,9 @@ impl Editor {
         if !is_on_gpu {
             return self.replies.push(Reply::Notice("The GPU was lost, and is back. The cells were not on it.".into()));
         }
-        let was_running = self.is_running;
-        self.is_adrift = true;
-        self.set_out_for(self.destination());
-        self.waiting.extend(was_running.then_some(Command::Run));
-        if let Some(Leg::Restart(Checkpoint { moment, .. })) = self.route.front() {
+        self.waiting.extend(self.state.is_running().then_some(Command::Run));
+        self.restore(self.destination());
+        if let Some(Leg::Restart(Checkpoint { moment, .. })) = self.state.journey().and_then(|it| it.route.front()) {
             let (generation, engine) = (grouped(moment.generation), if gives_up { ", on the CPU" } else { "" });
             let notice =
                 format!("The GPU was lost. Carrying on from the checkpoint at generation {generation}{engine}.");
@@ -260,85 +269,121 @@ impl Editor {
     /// The world to make a forecast from, if one is due and the field is small enough to run twice.
     pub async fn take_forecast_request(&mut self) -> Option<World> {
         match *self.forecast() {
-            _ if self.is_travelling() => return None,
+            _ if self.state.destination().is_some() => return None,
             Forecast::Wanted => {}
-            Forecast::Unknown(until) if until <= self.runner.generation() => {}
+            Forecast::Unknown(until) if until <= self.simulation.generation() => {}
             _ => return None,
         }
         (self.forecast, self.forecast_from) = (Forecast::Unknown(self.now().generation.saturating_add(1)), self.now());
-        self.counted_extent().await.ok().filter(|(_, extent)| extent.population.total <= LARGEST_FORECAST)?;
-        self.runner.world().await.ok().inspect(|_| self.forecast = Forecast::Pending)
+        let (_, extent) = self.counted_extent().await.or_log("count the cells for a forecast")?;
+        if extent.population.total > LARGEST_FORECAST {
+            return None;
+        }
+        self.simulation
+            .world_async()
+            .await
+            .or_log("fetch the cells for a forecast")
+            .inspect(|_| self.forecast = Forecast::Pending)
     }
 
     /// Begins the next step of a run. One that is to stop at its fate waits to be told when that is.
     pub fn begin_step(&mut self) {
         let (Some(pace), now) = (self.running_at(), self.now()) else { return };
-        let mut generation = pace.next_after(now.generation);
-        match self.forecast() {
+        let next = pace.next_after(now.generation);
+        let last = match self.forecast() {
             Forecast::Wanted | Forecast::Pending if self.stops_at_fate => return,
-            &Forecast::Known { generation: end, is_end: true, .. } if self.stops_at_fate && end > now.generation => {
-                (generation, self.is_running) = (generation.min(end), end > generation);
+            &Forecast::Known { generation, is_end: true, .. } if self.stops_at_fate && generation > now.generation => {
+                generation
             }
-            _ => self.is_running = generation < u64::MAX,
+            _ => u64::MAX,
+        };
+        match next < last {
+            true => self.state = State::Running { step: Some(next) },
+            // A run's last step is a journey, which ends in a pause.
+            false => {
+                let (target, route) = (Moment { generation: last, ..now }, [Leg::RunTo(last)].into());
+                self.state =
+                    State::Travelling(Journey { target, route, departure: now.generation, on_stop: OnStop::Stay });
+            }
         }
-        (self.target, self.departure) = (Moment { generation, ..now }, now.generation);
-        self.route = [Leg::RunTo(generation)].into();
     }
 
-    /// Works on the present step or move, and on what waits for it, while `keep_going`.
+    /// Works on the present step or journey, and on what waits for it, while `keep_going`.
     pub async fn work(&mut self, mut keep_going: impl FnMut() -> bool) {
-        loop {
-            if let Some(leg) = self.route.pop_front() {
-                if let Err(error) = self.follow(leg, &mut keep_going).await {
-                    return self.fail(&error);
+        while self.has_work() {
+            let outcome = match self.state {
+                State::Running { step: Some(end) } => self.step_towards(end, &mut keep_going).await,
+                State::Travelling(_) => self.follow_a_leg(&mut keep_going).await,
+                _ => {
+                    if let Some(command) = self.waiting.pop_front() {
+                        self.carry_out(command).await;
+                    }
+                    Ok(())
                 }
-            } else if let Some(command) = self.waiting.pop_front() {
-                self.carry_out(command).await;
-            }
-            if !self.has_work() || !keep_going() {
+            };
+            if let Err(error) = outcome {
+                return self.fail(&error);
+            } else if !self.has_work() || !keep_going() {
                 return;
             }
         }
     }
 
-    /// A lost device is not reported here: whoever supplied it brings another, and the run goes on.
+    /// A lost device is not reported here: whoever supplied it brings another, and the run or the journey goes on.
     fn fail(&mut self, error: &EngineError) {
-        let has_lost_gpu = self.options.gpu.as_ref().is_some_and(|gpu| gpu.check().is_err());
-        self.route.clear();
-        if has_lost_gpu && matches!(error, EngineError::Gpu(_)) {
-            self.cut_short = (!self.is_running).then_some(self.target);
+        if self.options.gpu.as_ref().is_some_and(Gpu::is_lost) && matches!(error, EngineError::Gpu(_)) {
+            log::debug!("waiting for another device: {error}");
+            let held_up = self.state.destination().map(|destination| State::AwaitingGpu { destination });
+            self.state = held_up.unwrap_or(State::Running { step: None });
         } else {
-            self.is_running = false;
-            self.replies.push(Reply::Failed(format!("Stopped: {error}")));
+            self.state = if self.state.has_cells() { State::Paused } else { State::Adrift };
+            self.waiting.retain(|command| !matches!(command, Command::Run));
+            self.replies.push(Reply::Failed(None, format!("Stopped: {error}")));
         }
     }
 
-    async fn follow(&mut self, leg: Leg, keep_going: &mut impl FnMut() -> bool) -> Result<(), EngineError> {
-        match leg {
-            Leg::Restart(checkpoint) => self.restart(checkpoint).await?,
-            Leg::Change(revision, edits) => {
+    /// A run does not wait for the GPU, so that the picture is made in the same submission.
+    async fn step_towards(&mut self, end: u64, keep_going: &mut impl FnMut() -> bool) -> Result<(), EngineError> {
+        self.simulation.queue(end.saturating_sub(self.simulation.generation()), &mut watching(keep_going)).await?;
+        self.state = State::Running { step: (self.simulation.generation() < end).then_some(end) };
+        Ok(())
+    }
+
+    async fn follow_a_leg(&mut self, keep_going: &mut impl FnMut() -> bool) -> Result<(), EngineError> {
+        let mut unfinished = None;
+        match self.state.journey_mut().and_then(|journey| journey.route.pop_front()) {
+            Some(Leg::Restart(checkpoint)) => self.restart(checkpoint).await?,
+            Some(Leg::Change(revision, edits)) => {
                 let setup = self.history.setup(revision);
                 if setup != self.setup() {
-                    let world = tasks::converted(&self.runner.world().await?, setup);
-                    self.runner = Runner::new(&world, &self.options_for(setup)).await?;
+                    let world = tasks::converted(&self.simulation.world_async().await?, setup);
+                    self.simulation = Simulation::new_async(&world, &self.options_for(setup)).await?;
                 }
                 self.apply(&edits).await?;
                 self.revision = revision;
             }
-            Leg::RunTo(generation) => {
-                let mut watch = |_| if keep_going() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-                let generations = generation.saturating_sub(self.runner.generation());
-                match self.is_running {
-                    true => self.runner.queue(generations, &mut watch).await?,
-                    false => self.runner.advance(generations, &mut watch).await?,
-                }
-                if self.runner.generation() < generation {
-                    self.route.push_front(leg);
-                }
+            Some(leg @ Leg::RunTo(end)) => {
+                let generations = end.saturating_sub(self.simulation.generation());
+                self.simulation.advance_async(generations, &mut watching(keep_going)).await?;
+                unfinished = (self.simulation.generation() < end).then_some(leg);
             }
-            Leg::LeaveCheckpoint => self.checkpoint().await,
+            Some(Leg::LeaveCheckpoint) => self.checkpoint().await,
+            None => {}
+        }
+        match (self.state.journey_mut(), unfinished) {
+            (Some(journey), Some(leg)) => journey.route.push_front(leg),
+            (Some(journey), None) if journey.route.is_empty() => self.state = State::Paused,
+            _ => {}
         }
         Ok(())
+    }
+
+    /// A change has failed part of the way. A journey keeps its target, in case a lost GPU was the cause.
+    fn lose_cells(&mut self) {
+        match self.state.journey_mut() {
+            Some(journey) => journey.on_stop = OnStop::GoOn,
+            None => self.state = State::Adrift,
+        }
     }
 
     fn options_for(&self, setup: Setup) -> Options {
@@ -349,32 +394,37 @@ impl Editor {
         let setup @ Setup { rule, topology, .. } = self.history.setup(moment.revision);
         let world = World { pattern, rule, topology, generation: moment.generation };
         let scene = Scene { document: Document::new(world), soup };
-        if setup == self.setup() && !std::mem::replace(&mut self.is_adrift, true) {
-            scene.restart(&mut self.runner).await?;
+        // An engine that has failed is not used again.
+        if setup == self.setup() && self.state.has_cells() {
+            scene.restart(&mut self.simulation).await.inspect_err(|_| self.lose_cells())?;
         } else {
-            self.runner = scene.start(&self.options_for(setup)).await?;
+            self.simulation = scene.start_async(&self.options_for(setup)).await?;
         }
-        (self.revision, self.departure, self.is_adrift) = (moment.revision, moment.generation, false);
+        self.revision = moment.revision;
+        if let Some(journey) = self.state.journey_mut() {
+            journey.departure = moment.generation;
+            journey.on_stop = if journey.on_stop == OnStop::GoOn { OnStop::Stay } else { journey.on_stop };
+        }
         Ok(())
     }
 
     /// Whether a copy of the cells in `area` would leave room in the history.
     async fn can_keep(&mut self, area: Rect) -> Result<bool, EngineError> {
-        let (room, planes) = (u128::from(self.history.budget / 2), self.runner.rule().planes());
+        let (room, planes) = (u128::from(self.history.budget / 2), self.simulation.rule().planes());
         let fits = |population, bounds| Extent { population, bounds }.most_bytes(planes) <= room;
         let any_population = Population { total: u128::MAX, in_state_one: 0 };
-        if fits(any_population, Some(area)) || self.runner.kind() == EngineKind::HashLife {
+        if fits(any_population, Some(area)) || self.simulation.engine() == EngineKind::HashLife {
             return Ok(true);
         }
-        let Extent { population, bounds } = self.runner.extent().await?;
+        let Extent { population, bounds } = self.simulation.extent().await?;
         Ok(fits(population, bounds.and_then(|bounds| bounds.intersection(area))))
     }
 
     /// Keeps a copy of the cells, if there is room, so that going back need not replay the whole run.
     pub async fn checkpoint(&mut self) {
-        if !self.is_adrift
-            && self.can_keep(Rect::EVERYTHING).await == Ok(true)
-            && let Ok(pattern) = self.runner.snapshot(Rect::EVERYTHING).await
+        if self.state.has_cells()
+            && self.can_keep(Rect::EVERYTHING).await.or_log("size up a checkpoint") == Some(true)
+            && let Some(pattern) = self.simulation.snapshot(Rect::EVERYTHING).await.or_log("take a checkpoint")
         {
             self.history.add_checkpoint(self.now(), pattern);
         }
@@ -382,9 +432,9 @@ impl Editor {
 
     /// The extent, and its generation. A run does not wait for the GPU to count.
     async fn counted_extent(&mut self) -> Result<(u64, Extent), EngineError> {
-        match self.is_running {
-            true => self.runner.recent_extent().await,
-            false => Ok((self.runner.generation(), self.runner.extent().await?)),
+        match self.state.is_running() {
+            true => self.simulation.recent_extent().await,
+            false => Ok((self.simulation.generation(), self.simulation.extent().await?)),
         }
     }
 
@@ -400,10 +450,14 @@ impl Editor {
             extent,
             counted_at,
             setup: self.setup(),
-            engine: self.runner.kind(),
-            kernel: self.runner.kernel(),
-            is_running: self.is_running || self.waiting.iter().any(|command| matches!(command, Command::Run)),
-            journey: (!self.is_running && self.has_work()).then_some(self.departure..self.target.generation),
+            engine: self.simulation.engine(),
+            kernel: self.simulation.kernel().to_string(),
+            is_running: self.state.is_running() || self.waiting.iter().any(|command| matches!(command, Command::Run)),
+            journey: match &self.state {
+                State::Travelling(journey) => Some(journey.departure..journey.target.generation),
+                State::Running { .. } => None,
+                _ => self.has_work().then_some(now.generation..now.generation),
+            },
             first_generation: self.history.first_generation(),
             can_undo: self.history.can_undo(self.destination()),
             can_redo: self.history.can_redo(),
@@ -413,7 +467,7 @@ impl Editor {
     }
 
     pub async fn frame(&mut self) -> Option<Frame> {
-        self.runner.sample(self.viewport?).await.ok()
+        self.simulation.sample(self.viewport?).await.or_log("sample the cells")
     }
 }
 

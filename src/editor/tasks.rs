@@ -1,12 +1,12 @@
 //! Edits, and other work on the cells of the present generation.
 
 use super::{Editor, PasteMode, Reply, Setup, Task, history_from};
-use crate::engine::{Edit, EngineError, EngineKind, Runner};
+use crate::engine::{Edit, EngineError, EngineKind};
 use crate::format::Document;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::pattern::{Blend, Pattern, World};
-use crate::rule::{Rule, State};
-use crate::scene::Scene;
+use crate::rule::State;
+use crate::simulation::{Scene, Simulation};
 
 /// A stroke this many cells long could only be a slip, made from too far away to see a cell.
 const LONGEST_STROKE: u64 = 1 << 20;
@@ -29,16 +29,11 @@ pub(crate) fn transformed_area(area: Rect, symmetry: Symmetry) -> Rect {
     Rect { width: area.height, height: area.width, ..area.translated(shift, -shift) }
 }
 
-/// What is left of `world` under another setup. Dying cells go, and a second colour becomes the first.
+/// What is left of `world` under another setup.
 pub(super) fn converted(world: &World, Setup { rule, topology, .. }: Setup) -> World {
     let mut pattern = world.pattern.within(topology.area());
     if rule != world.rule && pattern.highest_state() > 1 {
-        pattern = pattern.with_states(|state| match (world.rule, rule) {
-            (Rule::IMMIGRATION, _) => 1,
-            (_, Rule::IMMIGRATION) => (state == 1).into(),
-            _ if state > rule.last_state() => 0,
-            _ => state,
-        });
+        pattern = pattern.with_states(|state| rule.state_from(world.rule, state));
     }
     World { pattern, rule, topology, generation: world.generation }
 }
@@ -47,7 +42,7 @@ impl Editor {
     pub(super) async fn perform(&mut self, task: Task) -> Result<(), EngineError> {
         let edits = match task {
             Task::Press(cell, state) => {
-                let is_there = self.runner.snapshot(cell.into()).await?.get(cell) == state;
+                let is_there = self.simulation.snapshot(cell.into()).await?.get(cell) == state;
                 self.stroke = Some(Stroke { last: cell, state: if is_there { 0 } else { state } });
                 self.history.mark(self.now());
                 return self.paint(cell).await;
@@ -56,16 +51,16 @@ impl Editor {
             Task::Rebuild { setup, may_cut } => return self.rebuild(setup, may_cut).await,
             Task::Open(scene) => return self.open(scene).await,
             Task::Fetch(area, ticket) => {
-                let cells = self.runner.snapshot(area).await?;
-                self.replies.push(Reply::Cells(ticket, self.world_of(cells), self.revision));
+                let cells = self.simulation.snapshot(area).await?;
+                self.replies.push(Reply::Cells(ticket, self.simulation.world_of(cells), self.revision));
                 return Ok(());
             }
             Task::Copy { area, ticket, cuts } => {
-                let cells = self.runner.snapshot(area).await?;
+                let cells = self.simulation.snapshot(area).await?;
                 let fits = cells.population() <= LARGEST_COPY;
                 self.replies.push(match fits {
-                    true => Reply::Cells(ticket, self.world_of(cells), self.revision),
-                    false => Reply::Failed("That is too much for the clipboard. Save it instead.".into()),
+                    true => Reply::Cells(ticket, self.simulation.world_of(cells), self.revision),
+                    false => Reply::Failed(Some(ticket), "That is too much for the clipboard. Save it instead.".into()),
                 });
                 if !(fits && cuts) {
                     return Ok(());
@@ -76,7 +71,7 @@ impl Editor {
             Task::ClearOutside(area) => Rect::EVERYTHING.without(area).map(Edit::Clear).collect(),
             Task::Fill(soup) => vec![Edit::Soup(soup)],
             Task::Paste(cells, area, mode) => {
-                self.world_of(cells.clone()).validate()?;
+                self.simulation.world_of(cells.clone()).validate()?;
                 let cleared = (mode == PasteMode::Copy).then_some(Edit::Clear(area));
                 let blend = if mode == PasteMode::Xor { Blend::Toggle } else { Blend::Draw };
                 cleared.into_iter().chain([Edit::Blend(cells, blend)]).collect()
@@ -84,9 +79,9 @@ impl Editor {
             Task::Transform(area, symmetry) => {
                 let from = area.transformed(symmetry);
                 let to = transformed_area(area, symmetry);
-                let cells = self.runner.snapshot(area).await?.transformed(symmetry);
+                let cells = self.simulation.snapshot(area).await?.transformed(symmetry);
                 let cells = cells.translated(-from.x, -from.y).translated(to.x, to.y);
-                self.world_of(cells.clone()).validate()?;
+                self.simulation.world_of(cells.clone()).validate()?;
                 vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)]
             }
         };
@@ -94,26 +89,19 @@ impl Editor {
         self.edit(edits).await
     }
 
-    fn world_of(&self, pattern: Pattern) -> World {
-        let Setup { rule, topology, .. } = self.setup();
-        World { pattern, rule, topology, generation: self.runner.generation() }
-    }
-
     async fn paint(&mut self, to: Point) -> Result<(), EngineError> {
         let Some(Stroke { last, state }) = self.stroke else { return Ok(()) };
         self.stroke = Some(Stroke { last: to, state });
-        let cells = line(last, to).within(self.runner.topology().area());
+        let cells = line(last, to).within(self.simulation.topology().area());
         let blend = if state == 0 { Blend::Erase } else { Blend::Draw };
         let cells = if state > 1 { cells.with_states(|_| state) } else { cells };
         self.edit(vec![Edit::Blend(cells, blend)]).await
     }
 
     pub(super) async fn apply(&mut self, edits: &[Edit]) -> Result<(), EngineError> {
-        let was_adrift = std::mem::replace(&mut self.is_adrift, true);
         for edit in edits {
-            self.runner.apply(edit).await?;
+            self.simulation.apply(edit).await.inspect_err(|_| self.lose_cells())?;
         }
-        self.is_adrift = was_adrift;
         Ok(())
     }
 
@@ -123,7 +111,7 @@ impl Editor {
             self.forget_history().await?;
         }
         let inverse = match self.can_keep(area).await? {
-            true => Some(vec![Edit::Clear(area), Edit::Blend(self.runner.snapshot(area).await?, Blend::Draw)]),
+            true => Some(vec![Edit::Clear(area), Edit::Blend(self.simulation.snapshot(area).await?, Blend::Draw)]),
             false => None,
         };
         self.apply(&edits).await?;
@@ -132,7 +120,7 @@ impl Editor {
     }
 
     async fn forget_history(&mut self) -> Result<(), EngineError> {
-        let scene = Scene { document: Document::new(self.runner.world().await?), soup: None };
+        let scene = Scene { document: Document::new(self.simulation.world_async().await?), soup: None };
         self.history = history_from(&scene, self.revision, &self.options_for(self.setup()));
         self.history.mark(self.now());
         self.replies.push(Reply::Notice("The history was full, so undo now goes back only to this edit.".into()));
@@ -144,14 +132,14 @@ impl Editor {
             return Ok(());
         }
         setup.engine.supports(setup.rule, setup.topology)?;
-        let old = self.runner.world().await?;
+        let old = self.simulation.world_async().await?;
         let new = converted(&old, setup);
         let cut = old.pattern.population() - new.pattern.population();
         if cut > 0 && !may_cut {
             self.replies.push(Reply::WouldCut(setup, cut));
             return Ok(());
         }
-        self.runner = Runner::new(&new, &self.options_for(setup)).await?;
+        self.simulation = Simulation::new_async(&new, &self.options_for(setup)).await?;
         let is_only_the_engine = Setup { engine: setup.engine, ..self.setup() } == setup;
         let was_saved = self.saved == self.revision;
         self.history.mark(self.now());
@@ -170,12 +158,11 @@ impl Editor {
             scene.document.notices.push(format!("The engine is now auto: {engine} cannot run this, as {reason}."));
             options.engine = EngineKind::Auto;
         }
-        let mut runner = scene.start(&options).await?;
-        let extent = runner.extent().await?;
-        (self.runner, self.revision) = (runner, self.history.next_revision());
+        let mut simulation = scene.start_async(&options).await?;
+        let extent = simulation.extent().await?;
+        (self.simulation, self.revision) = (simulation, self.history.next_revision());
         self.history = history_from(&scene, self.revision, &options);
-        (self.saved, self.is_adrift, self.stroke) = (self.revision, false, None);
-        self.halt();
+        (self.saved, self.state, self.stroke) = (self.revision, super::State::Paused, None);
         self.replies.push(Reply::Opened(scene, extent));
         Ok(())
     }

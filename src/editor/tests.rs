@@ -23,7 +23,7 @@ impl Editor {
     fn after(&mut self, commands: impl IntoIterator<Item = Command>) -> World {
         commands.into_iter().for_each(|command| block_on(self.obey(command)));
         block_on(self.work(|| true));
-        block_on(self.runner.world()).unwrap()
+        self.simulation.world().unwrap()
     }
 
     fn after_task(&mut self, task: Task) -> World {
@@ -205,7 +205,7 @@ fn a_cut_that_is_too_large_for_the_clipboard_clears_nothing() {
     let blocks = World::new(cells(&format!("[M2]\n**$**$\n{levels}")));
     let mut editor = Editor::on(blocks.clone(), None, Options::default());
     assert_eq!(editor.after_task(Task::Copy { area: Rect::EVERYTHING, ticket: Ticket(0), cuts: true }), blocks);
-    assert!(matches!(editor.take_replies()[..], [Reply::Failed(_)]));
+    assert!(matches!(editor.take_replies()[..], [Reply::Failed(Some(Ticket(0)), _)]));
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn what_fails_or_would_cut_cells_off_changes_nothing() {
     assert_eq!(editor.after_task(Task::Open(Scene { document: Document::default(), soup: Some(huge) }.into())), gun);
     let outside = gun.pattern.cells().filter(|cell| cell.at.x >= 20).count() as u128;
     let replies = editor.take_replies();
-    assert!(matches!(replies[..], [Reply::WouldCut(_, cut), Reply::Failed(_), Reply::Failed(_)] if cut == outside));
+    assert!(matches!(replies[..], [Reply::WouldCut(_, cut), Reply::Failed(..), Reply::Failed(..)] if cut == outside));
     assert!(!block_on(editor.status()).unwrap().has_unsaved_edits);
     assert_eq!(editor.after_task(Task::Rebuild { setup, may_cut: true }).pattern.population(), 36 - outside);
     assert!(block_on(editor.status()).unwrap().has_unsaved_edits);
@@ -253,10 +253,10 @@ fn a_run_carries_on_from_its_checkpoint_when_the_device_is_destroyed() {
     editor.after_travel(Travel::To(30));
     for (lost, next, engine) in [(&gpu, &spare, EngineKind::Gpu), (&spare, &third, EngineKind::Cpu)] {
         lost.device.destroy();
-        assert!(block_on(editor.runner.world()).is_err());
+        assert!(editor.simulation.world().is_err());
         assert_eq!(editor.after([Command::UseGpu(next.clone())]), stepped(&start, 30));
         assert!(matches!(&editor.take_replies()[..], [Reply::Notice(text)] if text.contains("generation 20")));
-        assert_eq!(editor.runner.kind(), engine);
+        assert_eq!(editor.simulation.engine(), engine);
     }
 }
 
@@ -271,6 +271,22 @@ fn a_move_in_time_still_arrives_when_its_device_is_lost_for_good() {
     block_on(editor.obey(Command::Travel(Travel::To(30))));
     block_on(editor.work(|| true));
     assert_eq!(editor.after([Command::UseGpu(gpu)]), stepped(&start, 30));
+}
+
+#[test]
+fn an_edit_that_is_made_while_the_device_is_lost_waits_for_the_cells_to_come_back() {
+    let Some(gpu) = testing::gpus().pop() else { return };
+    let start = library("r-pentomino");
+    let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+    let mut editor = Editor::on(start.clone(), None, options);
+    gpu.device.destroy();
+    _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    for command in [Command::Travel(Travel::Forward(0)), Command::Use(Task::Press(Point::new(40, 40), 1))] {
+        block_on(editor.obey(command));
+        block_on(editor.work(|| true));
+    }
+    assert!(editor.take_replies().is_empty() && !editor.has_work());
+    assert_eq!(editor.after([Command::WindDown]).pattern, start.pattern.with(&cells("o!").translated(40, 40)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use super::cpu::Cpu;
 use super::gpu::GpuEngine;
-use super::{Digest, Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::Frame;
 use crate::pattern::{Blend, Extent, Pattern, Viewport};
@@ -145,7 +145,7 @@ impl Engine for Checkpointed {
         EngineKind::Gpu
     }
 
-    fn kernel(&self) -> String {
+    fn kernel(&self) -> KernelId {
         self.engine.kernel()
     }
 

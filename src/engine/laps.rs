@@ -1,6 +1,9 @@
 //! Notices when a finite grid has come back to cells that it had before, so that a far run can skip whole laps.
+//!
+//! A lap is the generations from some cells to the same cells again: any multiple of the grid's period.
 
 use super::{Digest, Engine, EngineError, EngineKind, Seconds, Setting};
+use crate::brent::Brent;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 
@@ -37,44 +40,40 @@ impl Stretch {
 }
 
 struct Mark {
-    generation: u64,
     digest: Digest,
     /// Taken only once a digest has come back, because the grid may be huge.
     cells: Option<Pattern>,
 }
 
-/// Brent's method: each look is compared with a mark, which moves on at ever longer intervals.
-#[derive(Default)]
-pub(super) struct Laps {
-    mark: Option<Mark>,
-    patience: u64,
-}
+/// Looks for a lap. Equal digests only suggest one; the cells are then kept for another lap, to prove it.
+pub(super) struct Laps(Brent<Mark>);
 
 impl Laps {
+    pub fn starting_at(generation: u64) -> Self {
+        Self(Brent::new(generation, 1))
+    }
+
     /// If the cells are exactly those at the mark, moves `engine` on by all the whole laps before `target`, and says so.
     pub async fn look(&mut self, engine: &mut dyn Engine, target: u64, setting: Setting) -> Result<bool, EngineError> {
         let (generation, Some(digest)) = (engine.generation(), engine.digest().await?) else { return Ok(false) };
-        match &self.mark {
-            Some(mark) if mark.digest == digest => {
-                // The proof takes two copies of the cells, and a card may hold more than the host can.
-                if engine.kind() == EngineKind::Gpu
-                    && 2 * engine.extent().await?.most_bytes(setting.rule.planes()) > setting.memory.into()
-                {
-                    return Ok(false);
-                }
-                let (cells, lap) = (engine.snapshot(Rect::EVERYTHING).await?, generation - mark.generation);
-                if mark.cells.as_ref() == Some(&cells) {
-                    engine.set_generation(target - (target - generation) % lap);
-                    return Ok(true);
-                }
-                self.mark = Some(Mark { generation, digest, cells: Some(cells) });
+        let Some((lap, mark)) = self.0.take_repeat(generation, |mark| mark.digest == digest) else {
+            if self.0.is_due(generation) {
+                self.0.mark(generation, Mark { digest, cells: None });
             }
-            Some(mark) if generation - mark.generation < self.patience => {}
-            _ => {
-                self.mark = Some(Mark { generation, digest, cells: None });
-                self.patience = self.patience.saturating_mul(2).max(SHORTEST_STRETCH);
-            }
+            return Ok(false);
+        };
+        // The proof takes two copies of the cells, and a card may hold more than the host can.
+        if engine.kind() == EngineKind::Gpu
+            && 2 * engine.extent().await?.most_bytes(setting.rule.planes()) > setting.memory.into()
+        {
+            return Ok(false);
         }
+        let cells = engine.snapshot(Rect::EVERYTHING).await?;
+        if mark.cells.as_ref() == Some(&cells) {
+            engine.set_generation(target - (target - generation) % lap);
+            return Ok(true);
+        }
+        self.0.mark(generation, Mark { digest, cells: Some(cells) });
         Ok(false)
     }
 }

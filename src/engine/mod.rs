@@ -1,7 +1,6 @@
 //! The engines that step a world. All give the same cells; they differ only in speed.
 
 mod auto;
-mod check;
 mod checkpoint;
 mod cpu;
 pub(crate) mod gpu;
@@ -10,17 +9,15 @@ mod laps;
 mod options;
 pub(crate) mod reference;
 pub(crate) mod simd;
-mod simulation;
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use check::{Check, bands_are_right};
+pub(crate) use options::Observer;
 pub use options::{EngineKind, Options};
-pub(crate) use simulation::Runner;
-pub use simulation::Simulation;
 
 use crate::geometry::{Point, Rect, Topology};
 use crate::gpu::{Frame, GpuError};
@@ -46,7 +43,7 @@ pub enum EngineError {
     },
     /// The cells do not fit in the memory allowed.
     #[error(
-        "the {engine} engine needs {} for this, and the limit is {}; use a smaller field, another engine or more --memory",
+        "the {engine} engine needs {} for this, and the limit is {}; use a smaller field, another engine or a higher limit",
         Bytes(*.needed).beside(Bytes(*.limit)), Bytes(*.limit)
     )]
     OutOfMemory {
@@ -63,6 +60,9 @@ pub enum EngineError {
     /// The generation count would overflow.
     #[error("the last possible generation is 2^64 - 1")]
     EndOfTime,
+    /// A [`CancelToken`](crate::CancelToken) stopped the work.
+    #[error("the work was cancelled")]
+    Cancelled,
     /// The cells do not suit the rule or the grid.
     #[error(transparent)]
     World(#[from] WorldError),
@@ -109,7 +109,7 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    fn check_memory(self, engine: EngineKind, needed: u128) -> Result<(), EngineError> {
+    pub fn check_memory(self, engine: EngineKind, needed: u128) -> Result<(), EngineError> {
         let limit = self.memory.into();
         if needed > limit { Err(EngineError::OutOfMemory { engine, needed, limit }) } else { Ok(()) }
     }
@@ -136,6 +136,24 @@ impl Digest {
     }
 }
 
+/// The inner loop that an engine is stepping with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum KernelId {
+    Shader(gpu::Kernel),
+    Simd(simd::SimdLevel),
+    CellByCell,
+}
+
+impl fmt::Display for KernelId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shader(kernel) => kernel.fmt(f),
+            Self::Simd(level) => level.fmt(f),
+            Self::CellByCell => f.pad("cell by cell"),
+        }
+    }
+}
+
 type Seconds = f64;
 
 /// Told the generation every few milliseconds while an engine works, and may stop it.
@@ -146,8 +164,7 @@ pub(crate) type Watch<'a> = dyn FnMut(u64) -> ControlFlow<()> + 'a;
 pub(crate) trait Engine: wgpu::WasmNotSend {
     fn kind(&self) -> EngineKind;
 
-    /// The name of the inner loop in use.
-    fn kernel(&self) -> String;
+    fn kernel(&self) -> KernelId;
 
     fn generation(&self) -> u64;
 
@@ -204,7 +221,11 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
 }
 
 /// An engine with no cells.
-async fn start(kind: EngineKind, setting: Setting, options: &Options) -> Result<Box<dyn Engine>, EngineError> {
+pub(crate) async fn start(
+    kind: EngineKind,
+    setting: Setting,
+    options: &Options,
+) -> Result<Box<dyn Engine>, EngineError> {
     kind.supports(setting.rule, setting.topology)?;
     Ok(match kind {
         EngineKind::Auto => Box::new(auto::Auto::new(setting, options.clone()).await?),

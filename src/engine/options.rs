@@ -1,11 +1,14 @@
 //! The choice of an engine, and what it may use.
 
 use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::simd::SimdLevel;
 use super::{EngineError, gpu};
+use crate::cancel::CancelToken;
 use crate::geometry::{Point, Topology};
-use crate::gpu::{Gpu, GpuError};
+use crate::gpu::{Gpu, GpuError, SharedDevice};
 use crate::rule::Rule;
 
 /// A way to step a world.
@@ -27,9 +30,11 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
-    pub(crate) const ALL: [Self; 5] = [Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
+    /// Every engine.
+    pub const ALL: &[Self] = &[Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
 
-    pub(crate) fn name(self) -> &'static str {
+    /// What it is called in messages and in JSON.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Gpu => "gpu",
@@ -39,8 +44,9 @@ impl EngineKind {
         }
     }
 
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    /// The engine with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
     }
 
     /// Whether this engine can run `rule` on `topology`, and why not.
@@ -64,12 +70,35 @@ impl fmt::Display for EngineKind {
     }
 }
 
+/// Who hears how long work is going, and can stop it.
+#[derive(Clone, Default)]
+pub(crate) struct Observer {
+    pub token: CancelToken,
+    pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+}
+
+impl Observer {
+    /// Tells how far the work has got, and returns whether it is to go on.
+    pub fn report(&self, progress: u64) -> ControlFlow<()> {
+        self.progress.iter().for_each(|tell| tell(progress));
+        if self.token.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observer").field("token", &self.token).finish_non_exhaustive()
+    }
+}
+
 /// How to run a simulation. The `cpu` engine uses the current rayon thread pool.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) engine: EngineKind,
     pub(crate) adapter: Option<String>,
     pub(crate) memory: Option<u64>,
+    pub(crate) observer: Observer,
+    pub(crate) shared_device: Option<SharedDevice>,
     /// A device that is already open, such as the window's.
     pub(crate) gpu: Option<Gpu>,
     pub(crate) gpu_plan: gpu::Plan,
@@ -101,19 +130,50 @@ impl Options {
         Self { memory: Some(bytes), ..self }
     }
 
+    /// Uses a device of the caller's, which was requested from `adapter`, instead of opening one.
+    ///
+    /// The fastest kernels need [`wgpu::Features::SUBGROUP`]. The device's handlers for errors and for its loss are
+    /// left as they are. Waiting for results calls [`wgpu::Device::poll`], so it also runs the caller's callbacks.
+    #[must_use]
+    pub fn device(self, adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let shared = SharedDevice { adapter: adapter.clone(), device: device.clone(), queue: queue.clone() };
+        Self { shared_device: Some(shared), ..self }
+    }
+
+    /// Lets `token` stop stepping, an analysis, an export or a search.
+    #[must_use]
+    pub fn cancel_token(self, token: CancelToken) -> Self {
+        Self { observer: Observer { token, ..self.observer }, ..self }
+    }
+
+    /// Calls `tell` every few milliseconds with the generation that has been reached, or in a search with the number
+    /// of soups that have been begun. It should return quickly.
+    #[must_use]
+    pub fn on_progress(self, tell: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { observer: Observer { progress: Some(Arc::new(tell)), ..self.observer }, ..self }
+    }
+
     /// Uses one kernel on one device.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn on_kernel(self, gpu: &Gpu, kernel: gpu::Kernel) -> Self {
         let gpu_plan = gpu::Plan { kernel: gpu::KernelChoice::Fixed(kernel), ..self.gpu_plan };
         Self { engine: EngineKind::Gpu, gpu: Some(gpu.clone()), gpu_plan, ..self }
     }
 
-    pub(crate) fn memory_limit(&self) -> u64 {
+    /// The limit on the host's memory, in bytes: the one that was set, or else the default.
+    pub fn memory_limit(&self) -> u64 {
         self.memory.unwrap_or_else(|| crate::platform::total_memory() / 2)
+    }
+
+    /// Whether using a GPU would cost no time for opening one.
+    pub(crate) fn has_device(&self) -> bool {
+        self.gpu.is_some() || self.shared_device.is_some()
     }
 
     pub(crate) async fn open_gpu(&self) -> Result<Gpu, GpuError> {
         match &self.gpu {
             Some(gpu) => Ok(gpu.clone()),
+            None if let Some(shared) = &self.shared_device => Gpu::sharing(shared.clone()).await,
             // A page has only the window's device, and its workers cannot wait for one.
             None if crate::platform::IS_WEB => Err(GpuError::NoAdapter),
             None => Gpu::open(self.adapter.as_deref()).await,

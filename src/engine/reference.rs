@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use async_trait::async_trait;
 
-use super::{Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Cell, Pattern, World};
-use crate::rule::{Block, State, States};
+use crate::rule::{Configuration, State, States};
 
 /// The world one generation later.
 pub(crate) fn step(world: &World) -> World {
@@ -19,8 +19,9 @@ pub(crate) fn step(world: &World) -> World {
 
     let next_state = |at: Point| {
         let own = state_at(at);
-        let lives =
-            |is_alive: fn(State) -> bool| table.get(Block::from_fn(|d| is_alive(state_at(at.offset(d.x, d.y)))));
+        let lives = |is_alive: fn(State) -> bool| {
+            table.get(Configuration::from_fn(|d| is_alive(state_at(at.offset(d.x, d.y)))))
+        };
         match rule.states() {
             States::Two => lives(|state| state == 1).into(),
             States::Generations { .. } if own <= 1 && lives(|state| state == 1) => 1,
@@ -61,8 +62,8 @@ impl Engine for Reference {
         EngineKind::Reference
     }
 
-    fn kernel(&self) -> String {
-        "cell by cell".into()
+    fn kernel(&self) -> KernelId {
+        KernelId::CellByCell
     }
 
     fn generation(&self) -> u64 {

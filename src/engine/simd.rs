@@ -60,16 +60,30 @@ pub(crate) trait SimdJob {
 
 /// An instruction set that this machine has. The default is the best.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SimdLevel(Level);
+pub(crate) struct SimdLevel {
+    level: Level,
+    /// Runs the code for registers as wide as AVX-512's, on the baseline's instructions, so that any machine tests it.
+    #[cfg(test)]
+    is_widened: bool,
+}
 
 impl Default for SimdLevel {
     fn default() -> Self {
-        Self(Level::new())
+        Self::of(Level::new())
     }
 }
 
 impl SimdLevel {
+    fn of(level: Level) -> Self {
+        Self {
+            level,
+            #[cfg(test)]
+            is_widened: false,
+        }
+    }
+
     /// Every level that this machine has, the best first.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         let mut levels = vec![best];
@@ -77,13 +91,16 @@ impl SimdLevel {
         levels.extend([best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
         levels.push(Level::baseline());
         levels.dedup_by_key(|level| std::mem::discriminant(level));
-        levels.into_iter().map(Self).collect()
+        let levels = levels.into_iter().map(Self::of);
+        #[cfg(test)]
+        let levels = levels.chain([Self { level: Level::baseline(), is_widened: true }]);
+        levels.collect()
     }
 
     #[inline]
     pub fn run<J: SimdJob>(self, job: J) -> J::Output {
         #[cfg(target_arch = "x86_64")]
-        if let Some(token) = self.0.as_avx512() {
+        if let Some(token) = self.level.as_avx512() {
             return token.vectorize(
                 #[inline(always)]
                 || job.run(avx512::Zmm::zero(token), avx512::Zmm::zero(token)),
@@ -93,19 +110,31 @@ impl SimdLevel {
         fn portably<S: Simd, J: SimdJob>(simd: S, job: J) -> J::Output {
             job.run(Portable::new(S::u32s::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)))
         }
-        // Tests give the baseline AVX-512's width, so that any machine runs the code for that shape.
         #[cfg(all(test, target_arch = "x86_64"))]
-        if let Level::Sse2(simd) = self.0 {
+        if let Self { level: Level::Sse2(simd), is_widened: true } = self {
             return job.run(Portable::new(u32x16::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)));
         }
-        dispatch!(self.0, simd => portably(simd, job))
+        dispatch!(self.level, simd => portably(simd, job))
     }
 }
 
 impl fmt::Display for SimdLevel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = format!("{:?}", self.0).to_uppercase().replace("WASMSIMD128", "wasm SIMD");
-        f.pad(&name.split('(').next().unwrap_or("").replace('_', ".").replace("512", "-512"))
+        f.pad(match self.level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512(_) => "AVX-512",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2(_) => "AVX2",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse4_2(_) => "SSE4.2",
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse2(_) => "SSE2",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(_) => "NEON",
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Level::WasmSimd128(_) => "wasm SIMD",
+            _ => "no SIMD",
+        })
     }
 }
 

@@ -1,11 +1,10 @@
-use std::ops::ControlFlow;
-
 use super::simd::SimdLevel;
 use super::*;
 use crate::format::Document;
 use crate::geometry::{Size, Symmetry};
 use crate::pattern::{Cell, Density, World};
 use crate::platform::block_on;
+use crate::simulation::Simulation;
 use crate::testing;
 
 pub(super) fn world(rle: &str) -> World {
@@ -49,24 +48,28 @@ fn random_edit(random: &mut fastrand::Rng, rule: Rule, arena: Rect) -> Edit {
 /// Fills `arena`, then takes each of `steps` with an edit after it, and compares all that can be read with `oracle`.
 pub(super) fn follows(options: &Options, oracle: EngineKind, world: &World, arena: Rect, steps: &[u64], seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut runners = [options, &on(oracle)].map(|options| block_on(Runner::new(world, options)).unwrap());
+    let mut simulations = [options, &on(oracle)].map(|options| Simulation::new(world, options).unwrap());
     let mut edit = Edit::Soup(Soup::new(arena, Density::new(0.375).unwrap(), seed));
     for &step in steps {
-        for runner in &mut runners {
-            block_on(runner.apply(&edit)).unwrap();
-            block_on(runner.advance(step, &mut |_| ControlFlow::Continue(()))).unwrap();
+        for simulation in &mut simulations {
+            block_on(simulation.apply(&edit)).unwrap();
+            simulation.advance(step).unwrap();
         }
-        let [runner, oracle] = &mut runners;
-        let expected = block_on(oracle.world()).unwrap();
-        let case =
-            format!("{} ({}) on {} after {step} of {steps:?}", runner.kind(), runner.kernel(), world.rule_with_grid());
-        assert_eq!(block_on(runner.world()).unwrap(), expected, "{case}");
-        assert_eq!(block_on(runner.extent()).unwrap(), expected.pattern.extent(), "{case}");
+        let [simulation, oracle] = &mut simulations;
+        let expected = oracle.world().unwrap();
+        let case = format!(
+            "{} ({}) on {} after {step} of {steps:?}",
+            simulation.engine(),
+            simulation.kernel(),
+            world.rule_with_grid()
+        );
+        assert_eq!(simulation.world().unwrap(), expected, "{case}");
+        assert_eq!(block_on(simulation.extent()).unwrap(), expected.pattern.extent(), "{case}");
 
         edit = random_edit(&mut random, world.rule, arena);
         let area = edit.area().unwrap_or(arena);
-        assert_eq!(block_on(runner.snapshot(area)).unwrap(), expected.pattern.within(area), "{case}");
-        let (raster, samples) = match block_on(runner.sample(Viewport { area, level: random.u32(..9) })).unwrap() {
+        assert_eq!(block_on(simulation.snapshot(area)).unwrap(), expected.pattern.within(area), "{case}");
+        let (raster, samples) = match block_on(simulation.sample(Viewport { area, level: random.u32(..9) })).unwrap() {
             Frame::Host(picture) => (picture.raster, picture.samples),
             Frame::Device { raster, samples, .. } => {
                 (raster, block_on(options.gpu.as_ref().unwrap().read_texels(&samples, raster.size)).unwrap())

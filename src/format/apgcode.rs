@@ -15,7 +15,8 @@ use crate::rule::State;
 
 const STRIP_HEIGHT: i64 = 5;
 
-pub(crate) fn is_apgcode(text: &str) -> bool {
+/// Whether `text` has the form of an apgcode, such as `xq4_153`. A [`Document`](crate::Document) parses from one.
+pub fn is_apgcode(text: &str) -> bool {
     let Some((kind, cells)) = text.split_once('_') else { return false };
     let number = ["xs", "xp", "xq"].iter().find_map(|prefix| super::text::after(kind, prefix));
     number.is_some_and(|number| number.parse::<u64>().is_ok())

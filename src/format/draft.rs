@@ -1,12 +1,13 @@
 //! What a reader has gathered, and how that becomes a document.
 
 use super::header::rule_mentioned_in;
-use super::text::{Lines, after, printable, quoted};
-use super::{Document, Overrides, ReadError};
+use super::text::{Lines, after, quoted};
+use super::{Document, ReadError, ReadOptions};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};
 use crate::pattern::tile::Tile;
 use crate::pattern::{Builder, Pattern, Run, World};
 use crate::rule::{Rule, RuleError, State, WrittenRule};
+use crate::words::printable;
 
 /// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its bytes. A tile counts once
 /// for each binary digit of the highest state.
@@ -106,7 +107,7 @@ impl Draft {
         Ok(Point::new(end, start.y))
     }
 
-    pub fn finish(mut self, overrides: Overrides) -> Result<Document, ReadError> {
+    pub fn finish(mut self, overrides: &ReadOptions) -> Result<Document, ReadError> {
         let written = self.written_rule(overrides)?;
         let rule = overrides.rule.unwrap_or(written.rule);
         let own_topology = written.topology.or(self.topology);
@@ -128,7 +129,7 @@ impl Draft {
         &mut self,
         cells: Pattern,
         written: WrittenRule,
-        overrides: Overrides,
+        overrides: &ReadOptions,
     ) -> Result<Pattern, ReadError> {
         let is_two_state = written.rule.last_state() == 1 && overrides.rule.is_none_or(|rule| rule.last_state() == 1);
         Ok(match &self.rule {
@@ -184,7 +185,7 @@ impl Draft {
         }
     }
 
-    fn written_rule(&self, overrides: Overrides) -> Result<WrittenRule, ReadError> {
+    fn written_rule(&self, overrides: &ReadOptions) -> Result<WrittenRule, ReadError> {
         let Some(RuleLine { text, line }) = &self.rule else { return Ok(WrittenRule::default()) };
         let grid_alone = || format!("Life:{}", text.split_once(':').map_or("", |(_, grid)| grid)).parse();
         text.parse()

@@ -2,9 +2,10 @@
 
 use super::ReadError;
 use super::draft::{Draft, Placement, parse_generation, parse_point};
-use super::text::{Lines, after, printable, quoted};
+use super::text::{Lines, after, quoted};
 use crate::geometry::Rect;
 use crate::rule::WrittenRule;
+use crate::words::printable;
 
 pub(super) fn is_header(text: &str) -> bool {
     let value_of = |key| after(text, key)?.trim_start().strip_prefix('=');

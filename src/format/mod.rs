@@ -3,7 +3,6 @@
 pub(crate) mod apgcode;
 mod detect;
 mod draft;
-mod file;
 mod header;
 mod life;
 mod macrocell;
@@ -18,12 +17,12 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-pub(crate) use file::{check_writable, write_atomically};
-pub(crate) use text::printable;
-
 use crate::geometry::{Point, Topology};
+use crate::numbers::Bytes;
 use crate::pattern::{World, WorldError};
+use crate::platform::write_atomically;
 use crate::rule::{Rule, RuleError};
+use crate::words::printable;
 
 /// A world, and what its file says about it.
 ///
@@ -48,11 +47,41 @@ pub struct Document {
     pub notices: Vec<String>,
 }
 
-/// A rule or a grid to use instead of a file's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Overrides {
-    pub rule: Option<Rule>,
-    pub topology: Option<Topology>,
+/// What to use instead of a file's own rule or grid, and how large its pattern may be.
+///
+/// ```
+/// use gpulife::{Document, ReadOptions, Rule};
+///
+/// let options = ReadOptions::default().rule(Rule::IMMIGRATION);
+/// let blinker = Document::read_with("x = 3, y = 1, rule = B3/S23\n3o!".as_bytes(), &options)?;
+/// assert_eq!(blinker.world.rule, Rule::IMMIGRATION);
+/// # Ok::<(), gpulife::ReadError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    rule: Option<Rule>,
+    topology: Option<Topology>,
+    memory: Option<u64>,
+}
+
+impl ReadOptions {
+    /// Uses this rule, even if the file's own is one that cannot be run.
+    #[must_use]
+    pub fn rule(self, rule: impl Into<Option<Rule>>) -> Self {
+        Self { rule: rule.into(), ..self }
+    }
+
+    /// Places the cells on this grid.
+    #[must_use]
+    pub fn topology(self, topology: impl Into<Option<Topology>>) -> Self {
+        Self { topology: topology.into(), ..self }
+    }
+
+    /// Fails if the cells take more than this many bytes.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
 }
 
 /// A format that can be written.
@@ -93,6 +122,14 @@ pub enum ReadError {
         line: u64,
         /// What is wrong with the rule.
         problem: RuleError,
+    },
+    /// The cells take more than [`ReadOptions::memory`] allows.
+    #[error("line {line}: the pattern needs more than the limit of {}; allow more memory", Bytes((*.limit).into()))]
+    OutOfMemory {
+        /// How far it had been read.
+        line: u64,
+        /// In bytes.
+        limit: u64,
     },
     /// The cells do not suit the rule or the grid.
     #[error(transparent)]
@@ -162,16 +199,12 @@ impl Document {
 
     /// Reads any supported format, gzipped or not.
     pub fn read(source: impl Read) -> Result<Self, ReadError> {
-        Self::read_with(source, Overrides::default())
+        Self::read_with(source, &ReadOptions::default())
     }
 
-    pub(crate) fn read_with(source: impl Read, overrides: Overrides) -> Result<Self, ReadError> {
-        Self::read_within(source, overrides, u64::MAX)
-    }
-
-    /// Fails if the cells take more than `memory`, in bytes.
-    pub(crate) fn read_within(source: impl Read, overrides: Overrides, memory: u64) -> Result<Self, ReadError> {
-        detect::read(&mut text::Lines::new(source, memory)?)?.finish(overrides)
+    /// The same, with another rule or grid, or a limit on the memory.
+    pub fn read_with(source: impl Read, options: &ReadOptions) -> Result<Self, ReadError> {
+        detect::read(&mut text::Lines::new(source, options.memory.unwrap_or(u64::MAX))?)?.finish(options)
     }
 
     /// Writes the document. [`Document::lost_in`] tells what the format leaves out.
@@ -220,7 +253,7 @@ impl Document {
     }
 
     /// What the user should be told after a save in `format`, if anything.
-    pub(crate) fn notice_of_loss(&self, format: Format) -> Option<String> {
+    pub fn notice_of_loss(&self, format: Format) -> Option<String> {
         let lost = self.lost_in(format);
         let World { rule, generation, .. } = self.world;
         let mut notice = format!("{format} cannot hold the {}", lost.join(", "));

@@ -132,7 +132,7 @@ fn reading_stops_at_the_memory_limit() {
     let soup = crate::Soup::new(Rect::new(0, 0, 1024, 1024), crate::Density::HALF, 1).to_pattern(Rule::LIFE);
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105] {
         let bytes = written(&Document::new(World::new(soup.clone())), format);
-        let within = |memory| Document::read_within(&bytes[..], Overrides::default(), memory);
+        let within = |memory| Document::read_with(&bytes[..], &ReadOptions::default().memory(memory));
         assert!(within(64 << 10).unwrap_err().to_string().contains("limit of 64 KiB"), "{format}");
         assert_eq!(within(4 << 20).unwrap().world.pattern, soup, "{format}");
     }
@@ -251,7 +251,7 @@ fn a_failed_save_leaves_the_old_file_and_nothing_else() {
     assert!(failure.is_err());
     assert_eq!(std::fs::read_to_string(&path).unwrap(), GLIDER);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
-    assert!(check_writable(&folder.path().join("missing/new.rle")).is_err());
+    assert!(crate::platform::check_writable(&folder.path().join("missing/new.rle")).is_err());
 }
 
 #[test]
@@ -312,9 +312,9 @@ proptest! {
     #[test]
     fn apgcodes_round_trip(cells in testing::cells(3)) {
         let pattern = cells.into_iter().collect::<Pattern>().placed_at(Point::ORIGIN);
-        let overrides = Overrides { rule: "345/2/4".parse().ok(), topology: None };
+        let options = ReadOptions::default().rule("345/2/4".parse().ok());
         let code = format!("xp1_{}", apgcode::wechsler(&pattern));
-        prop_assert_eq!(Document::read_with(code.as_bytes(), overrides).unwrap().world.pattern, pattern);
+        prop_assert_eq!(Document::read_with(code.as_bytes(), &options).unwrap().world.pattern, pattern);
     }
 
     #[test]

@@ -5,8 +5,11 @@ use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 
+use encoding_rs::mem::decode_latin1;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::ReadError;
-use crate::numbers::Bytes;
+use crate::words::printable;
 
 const LONGEST_LINE: usize = 1 << 30;
 
@@ -23,12 +26,6 @@ pub(super) struct Lines<'a> {
     after_carriage_return: bool,
     /// The most bytes that reading may hold.
     memory: u64,
-}
-
-/// Text with nothing in it that could end a line or command a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    let is_harmless = |c: char| c == '\t' || !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}');
-    text.chars().map(|c| if is_harmless(c) { c } else { ' ' }).collect()
 }
 
 /// The start of some text, to show in a message.
@@ -56,15 +53,14 @@ impl<'a> Lines<'a> {
         if start.starts_with(&[0x1f, 0x8b]) {
             (start, source) = peek(flate2::read::MultiGzDecoder::new(source)).map_err(damaged)?;
         }
-        let source: Box<dyn BufRead> = match start[..] {
-            [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => {
-                Box::new(BufReader::new(Utf16::new(source, u16::from_le_bytes)))
-            }
-            [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => {
-                Box::new(BufReader::new(Utf16::new(source, u16::from_be_bytes)))
-            }
-            _ => Box::new(BufReader::with_capacity(1 << 16, source)),
+        // A byte-order mark speaks for itself. Without one, UTF-16 shows as a zero byte beside each of the first letters.
+        let unmarked = match start[..] {
+            [1..=255, 0, 1..=255, 0] => Some(encoding_rs::UTF_16LE),
+            [0, 1..=255, 0, 1..=255] => Some(encoding_rs::UTF_16BE),
+            _ => None,
         };
+        let decoded = DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).build(source);
+        let source = Box::new(BufReader::with_capacity(1 << 16, decoded));
         let line = String::new();
         Ok(Self { source, stored_bytes, inflated_bytes: 0, line, number: 0, after_carriage_return: false, memory })
     }
@@ -76,7 +72,7 @@ impl<'a> Lines<'a> {
         self.number += 1;
         let has_line = self.fetch(&mut bytes)?;
         // What is not UTF-8 is taken as Latin-1.
-        self.line = String::from_utf8(bytes).unwrap_or_else(|raw| raw.as_bytes().iter().map(|&b| b as char).collect());
+        self.line = String::from_utf8(bytes).unwrap_or_else(|raw| decode_latin1(raw.as_bytes()).into());
         self.number -= u64::from(!has_line && self.number > 1);
         Ok(has_line)
     }
@@ -116,9 +112,7 @@ impl<'a> Lines<'a> {
     }
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), ReadError> {
-        let problem =
-            || format!("the pattern needs more than the limit of {}; allow more --memory", Bytes(self.memory.into()));
-        if bytes > self.memory { Err(self.error(problem())) } else { Ok(()) }
+        if bytes > self.memory { Err(ReadError::OutOfMemory { line: self.number, limit: self.memory }) } else { Ok(()) }
     }
 
     /// How many spaces come before [`Self::text`].
@@ -168,37 +162,5 @@ struct Counted<R> {
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.source.read(buffer).inspect(|&length| self.count.update(|count| count + length as u64))
-    }
-}
-
-/// Reads UTF-16 as UTF-8.
-struct Utf16<R> {
-    source: BufReader<R>,
-    unit_from: fn([u8; 2]) -> u16,
-}
-
-impl<R: Read> Utf16<R> {
-    fn new(source: R, unit_from: fn([u8; 2]) -> u16) -> Self {
-        Self { source: BufReader::new(source), unit_from }
-    }
-
-    fn unit(&mut self) -> io::Result<Option<u16>> {
-        let mut bytes = self.source.by_ref().bytes();
-        let pair = bytes.next().transpose()?.zip(bytes.next().transpose()?);
-        Ok(pair.map(|pair| (self.unit_from)(pair.into())))
-    }
-}
-
-impl<R: Read> Read for Utf16<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut length = 0;
-        while length + 4 <= buffer.len()
-            && let Some(first) = self.unit()?
-        {
-            let second = if (0xd800..0xdc00).contains(&first) { self.unit()? } else { None };
-            let decoded = char::decode_utf16(std::iter::once(first).chain(second)).next().and_then(Result::ok);
-            length += decoded.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut buffer[length..]).len();
-        }
-        Ok(length)
     }
 }

@@ -7,6 +7,7 @@ use super::{Point, Rect, Size};
 
 /// Golly's limit for a side of a bounded grid.
 const MAX_SIDE: u32 = 2_000_000_000;
+const SIDE_TOO_LONG: &str = "a side can be at most 2,000,000,000 cells";
 
 /// The unbounded plane, or a bounded grid.
 ///
@@ -64,12 +65,19 @@ impl Topology {
 
     /// A grid whose opposite edges are joined.
     pub fn torus(size: Size) -> Result<Self, TopologyError> {
-        format!("T{},{}", size.width, size.height).parse()
+        // With no edges at all, there is nothing to join.
+        Self::new(size, if size == Size::square(0) { Edges::Dead } else { Edges::Wrap { shift: Point::ORIGIN } })
     }
 
     /// A grid surrounded by cells that are always dead.
     pub fn dead_border(size: Size) -> Result<Self, TopologyError> {
-        format!("P{},{}", size.width, size.height).parse()
+        Self::new(size, Edges::Dead)
+    }
+
+    fn new(size: Size, edges: Edges) -> Result<Self, TopologyError> {
+        let grid = Self { size, edges };
+        let fits = size.width.max(size.height) <= MAX_SIDE;
+        if fits { Ok(grid) } else { Err(TopologyError { text: grid.to_string(), problem: SIDE_TOO_LONG }) }
     }
 
     /// Whether this is the unbounded plane.
@@ -212,7 +220,7 @@ impl Side {
             return Err(SHAPE);
         }
         let length = length.parse().ok().filter(|&length| length <= MAX_SIDE);
-        let length = length.ok_or("a side can be at most 2,000,000,000 cells")?;
+        let length = length.ok_or(SIDE_TOO_LONG)?;
         let shift = match rest.trim_matches('*') {
             "" => 0,
             signed if signed.starts_with(['+', '-']) => signed.parse::<i64>().map_err(|_| SHAPE)?,
@@ -317,6 +325,14 @@ mod tests {
             ("S9", "S9"),
         ] {
             assert_eq!(text.parse::<Topology>().unwrap().to_string(), canonical, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_grid_made_from_a_size_is_the_one_that_its_suffix_names() {
+        for (width, height) in [(0, 0), (0, 7), (30, 20), (MAX_SIDE, 1), (1, MAX_SIDE + 1)] {
+            assert_eq!(Topology::torus(Size::new(width, height)), format!("T{width},{height}").parse());
+            assert_eq!(Topology::dead_border(Size::new(width, height)), format!("P{width},{height}").parse());
         }
     }
 

@@ -66,14 +66,8 @@ pub(super) fn class(info: &AdapterInfo) -> Class {
     }
 }
 
-/// What to do about an adapter that lacks subgroups, and so the fastest kernels, if there is anything to do.
-pub(crate) fn why_no_subgroups(backend: Backend) -> Option<&'static str> {
-    (backend == Backend::Dx12).then_some(
-        "Direct3D 12 has subgroups only with the DXC compiler; put dxcompiler.dll on the path, or use --adapter vulkan",
-    )
-}
-
 /// The driver's name and version.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn driver(info: &AdapterInfo) -> String {
     format!("{} {}", info.driver, info.driver_info).trim().into()
 }

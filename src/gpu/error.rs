@@ -7,20 +7,20 @@ pub enum GpuError {
     /// There is no driver, or none that runs compute shaders.
     #[error(
         "no usable GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers and libvulkan1), \
-         or use `gpulife run` or `gpulife bench` with --engine cpu, which need none"
+         or use the cpu engine, which needs none"
     )]
     NoAdapter,
     /// No adapter has the name that was asked for.
-    #[error("no GPU adapter matches \"{}\"; `gpulife adapters` lists them", .0.escape_debug())]
+    #[error("no GPU adapter matches \"{}\"", .0.escape_debug())]
     NoSuchAdapter(String),
     /// The card has no room for the field.
-    #[error("the GPU is out of memory; use a smaller field or --engine cpu")]
+    #[error("the GPU is out of memory; use a smaller field or the cpu engine")]
     OutOfMemory,
     /// A kernel gave cells that differ from the reference engine's.
-    #[error("this GPU's driver computes wrong cells with the kernel \"{0}\"; update it, or use --engine cpu")]
+    #[error("this GPU's driver computes wrong cells with the kernel \"{0}\"; update it, or use the cpu engine")]
     WrongResult(String),
     /// The device stopped working.
-    #[error("the GPU failed ({0}); try another --adapter, or --engine cpu")]
+    #[error("the GPU failed ({0}); try another adapter, or the cpu engine")]
     Failed(String),
 }
 

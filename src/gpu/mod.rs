@@ -1,7 +1,9 @@
 //! A GPU device, shared by the engine and the renderer.
 
-mod adapter;
+pub(crate) mod adapter;
 mod error;
+#[cfg(not(target_arch = "wasm32"))]
+mod listing;
 mod queue;
 mod resources;
 mod test_card;
@@ -10,17 +12,30 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-pub(crate) use adapter::{
-    adapters, choose, describe, driver, find, instance, is_software, why_no_subgroups, with_memory_budget,
-};
+pub(crate) use adapter::find;
 pub use error::GpuError;
-pub(crate) use queue::{Download, Submission, is_caught_panic};
+#[cfg(not(target_arch = "wasm32"))]
+pub use listing::Adapter;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use queue::is_caught_panic;
+pub(crate) use queue::{Download, Submission};
 pub(crate) use test_card::TestCard;
 
 use crate::pattern::{Picture, Raster};
 
 /// No card has more memory. A larger field is refused before any of it is allocated.
 const LARGEST_CARD: u64 = 1 << 40;
+
+/// In invocations.
+const LARGEST_WORKGROUP: u32 = 128;
+
+/// A device, and what it takes to use it.
+#[derive(Clone, Debug)]
+pub(crate) struct SharedDevice {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
 
 /// The samples for one picture of the field, wherever the engine made them.
 #[derive(Clone, Debug)]
@@ -78,6 +93,13 @@ pub(crate) fn count(counter: &AtomicU64) -> u64 {
     counter.fetch_add(1, Ordering::Relaxed) + 1
 }
 
+/// Keeps the first fault, which is the cause of any that follow.
+fn note(fault: &OnceLock<GpuError>, error: GpuError) {
+    if let Err(error) = fault.set(error) {
+        log::debug!("after an earlier fault: {error}");
+    }
+}
+
 impl Gpu {
     /// Opens the best adapter that can step cells, among those that match `name`.
     pub async fn open(name: Option<&str>) -> Result<Self, GpuError> {
@@ -89,6 +111,7 @@ impl Gpu {
     }
 
     /// A device on which no wait keeps another thread from presenting.
+    #[cfg(feature = "gui")]
     pub async fn for_a_window(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
         Self::request(adapter, true).await
     }
@@ -103,8 +126,21 @@ impl Gpu {
         let (device, queue) = adapter.request_device(&descriptor).await.map_err(GpuError::failed)?;
         let fault = Arc::<OnceLock<GpuError>>::default();
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
-        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.into())));
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(GpuError::lost(&why)));
+        device.on_uncaptured_error(Arc::new(move |error| note(&on_error, error.into())));
+        device.set_device_lost_callback(move |_, why| note(&on_loss, GpuError::lost(&why)));
+        Self::new(SharedDevice { adapter: adapter.clone(), device, queue }, fault, has_window).await
+    }
+
+    /// Its owner keeps the device's handlers, so a loss shows only when results fail to come.
+    pub async fn sharing(shared: SharedDevice) -> Result<Self, GpuError> {
+        if shared.device.limits().max_compute_invocations_per_workgroup < LARGEST_WORKGROUP {
+            return Err(GpuError::failed("the device's limits are too low for compute shaders"));
+        }
+        Self::new(shared, Arc::default(), false).await
+    }
+
+    async fn new(shared: SharedDevice, fault: Arc<OnceLock<GpuError>>, has_window: bool) -> Result<Self, GpuError> {
+        let SharedDevice { ref adapter, device, queue } = shared;
         let info = Arc::new(adapter.get_info());
         let mut gpu = Self {
             device,

@@ -10,6 +10,7 @@ use wgpu::{PollError, PollType};
 
 use super::{Gpu, GpuError, count};
 use crate::geometry::Rect;
+use crate::logged::Logged;
 
 /// Beside a window, a wait sleeps between looks for an eighth of the time that it has taken, within these bounds.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
@@ -40,6 +41,7 @@ pub(crate) struct Download {
 }
 
 /// Whether a panic is one that [`Gpu`] turns into an error, so that a program need not print it.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn is_caught_panic(panic: &std::panic::PanicHookInfo) -> bool {
     panic.payload_as_str().is_some_and(|message| message.starts_with("Error in Device::poll"))
 }
@@ -78,7 +80,11 @@ impl Gpu {
     pub fn download(&self, buffer: wgpu::Buffer, after: Submission) -> Download {
         let (sender, mapped) = oneshot::channel();
         // A failure drops the sender, which the receiver sees.
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| _ = result.map(|()| sender.send(())));
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+            if result.or_log("map a buffer").is_some() {
+                _ = sender.send(());
+            }
+        });
         Download { buffer, after, mapped, has_arrived: false }
     }
 
@@ -137,6 +143,7 @@ impl Gpu {
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
             Ok(Ok(_) | Err(PollError::Timeout)) => self.check(),
             Ok(Err(error)) => Err(self.fail(GpuError::failed(error))),
+            // The panic hook has logged it.
             Err(_) => Err(self.fail(GpuError::lost(""))),
         }
     }

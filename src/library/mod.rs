@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::format::{Document, Overrides, ReadError};
+use crate::format::{Document, ReadError, ReadOptions};
+use crate::words;
 
 /// Each entry is a heading, `name | kind | discoverer`, a line about it, and then its RLE.
 const CATALOGUE: &str = include_str!("catalogue.txt");
@@ -40,11 +41,6 @@ const ALIASES: [(&str, &str); 9] = [
     ("puffer-train", "puffer"),
 ];
 
-/// A name without its case, spaces and punctuation.
-fn bare(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric() || matches!(c, '.' | '/')).flat_map(char::to_lowercase).collect()
-}
-
 impl LibraryPattern {
     /// The whole library, grouped by kind.
     pub fn all() -> &'static [Self] {
@@ -60,33 +56,27 @@ impl LibraryPattern {
         Some(Self { name, kind, discoverer, description: lines.next()?, rle: lines.next()? })
     }
 
-    /// Looks a name up, whatever its case, spaces and hyphens.
+    /// Looks a name up, whatever its case, spaces and hyphens. A path, such as `./glider`, is not a name.
     pub fn find(name: &str) -> Option<Self> {
-        let name = bare(name);
-        let name = ALIASES.iter().find(|(alias, _)| bare(alias) == name).map_or(name, |(_, own)| bare(own));
-        Self::all().iter().copied().find(|pattern| bare(pattern.name) == name)
+        let own = words::find(ALIASES, |(alias, _)| alias, name).map_or(name, |(_, own)| own);
+        words::find(Self::all().iter().copied(), |pattern| pattern.name, own).filter(|_| !name.contains(['.', '/']))
     }
 
     /// The name that `name` might be a slip for.
-    pub(crate) fn nearest(name: &str) -> Option<&'static str> {
-        let name = bare(name);
-        let distance = |pattern: &Self| match bare(pattern.name) {
-            own if name.len() > 3 && own.starts_with(&name) => 1,
-            own => strsim::damerau_levenshtein(&own, &name),
-        };
-        let nearest = Self::all().iter().min_by_key(|pattern| distance(pattern))?;
-        (distance(nearest) <= name.len().div_ceil(3)).then_some(nearest.name)
+    pub fn nearest(name: &str) -> Option<&'static str> {
+        words::nearest(Self::all().iter().map(|pattern| pattern.name), name)
     }
 
     /// The pattern under its own rule, on the plane.
     pub fn document(self) -> Document {
-        self.document_with(Overrides::default()).expect("the library's patterns are valid")
+        self.document_with(&ReadOptions::default()).expect("the library's patterns are valid")
     }
 
-    pub(crate) fn document_with(self, overrides: Overrides) -> Result<Document, ReadError> {
+    /// The pattern under another rule, or on another grid.
+    pub fn document_with(self, options: &ReadOptions) -> Result<Document, ReadError> {
         let author = (self.discoverer != "unknown").then(|| self.discoverer.into());
         let (name, comments) = (Some(self.name.into()), format!("{}\n", self.description));
-        Ok(Document { name, author, comments, ..Document::read_with(self.rle.as_bytes(), overrides)? })
+        Ok(Document { name, author, comments, ..Document::read_with(self.rle.as_bytes(), options)? })
     }
 }
 
@@ -102,6 +92,7 @@ mod tests {
             assert_eq!(LibraryPattern::find(&pattern.name.to_uppercase().replace('-', " ")), Some(pattern));
         }
         assert!(ALIASES.iter().all(|(alias, _)| LibraryPattern::find(alias).is_some()));
+        assert_eq!(LibraryPattern::find("./glider"), None);
     }
 
     #[test]

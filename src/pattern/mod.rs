@@ -1,5 +1,6 @@
 //! Sets of cells, apart from any rule or engine.
 
+mod array;
 mod builder;
 mod raster;
 mod scan;
@@ -23,7 +24,7 @@ use tree::{Corner, Summary, Tree};
 pub use world::{World, WorldError};
 
 use crate::geometry::{Point, Rect, Symmetry};
-use crate::rule::State;
+use crate::rule::{Rule, State};
 
 /// Cells on the plane. A pattern is cheap to clone and to move, however large.
 ///
@@ -47,6 +48,13 @@ pub struct Pattern {
 pub(crate) struct Population {
     pub total: u128,
     pub in_state_one: u128,
+}
+
+impl Population {
+    /// The cells of each colour, under a rule that has two.
+    pub fn by_colour(self, rule: Rule) -> Option<[u128; 2]> {
+        (rule.colours() == 2).then_some([self.in_state_one, self.total - self.in_state_one])
+    }
 }
 
 impl std::ops::Add for Population {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Pattern;
 use super::tile::{Tile, column_mask};
 use crate::geometry::{Point, Rect};
-use crate::rule::{Rule, States};
+use crate::rule::Rule;
 
 /// The share of cells that are alive, to the nearest 1/65536.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,8 +87,8 @@ impl Soup {
             std::array::from_fn::<u64, 64, _>(|row| left[row] >> shift | right[row].unbounded_shl(64 - shift))
         };
         let alive = shifted(&|column| self.live_cells(column, y as u32));
-        let planes = match rule.states() {
-            States::Immigration => {
+        let planes = match rule.colours() {
+            2 => {
                 let second = shifted(&|column| self.coin_tosses(column, y as u32, 16));
                 vec![std::array::from_fn(|y| alive[y] & !second[y]), std::array::from_fn(|y| alive[y] & second[y])]
             }

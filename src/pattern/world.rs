@@ -38,6 +38,14 @@ pub enum WorldError {
         /// The rule.
         rule: Rule,
     },
+    /// An array does not have one state for each cell of its area.
+    #[error("the array has {length} states, and its area, {area}, has {} cells", .area.area())]
+    WrongArrayLength {
+        /// The states in the array.
+        length: usize,
+        /// The cells that it was to fill.
+        area: Rect,
+    },
 }
 
 fn describe_misfit(bounds: Rect, topology: Topology) -> String {

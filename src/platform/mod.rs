@@ -1,14 +1,16 @@
-//! Memory, waiting and threads, which differ between a native program and a web page. Each side has the same names.
+//! Memory, files, waiting and threads, which differ between a native program and a web page. Each side has the same names.
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+#[cfg(not(target_arch = "wasm32"))]
+mod save;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) use native::*;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use {native::*, save::*};
 
 /// Asks for a value to be brought into the level-2 cache, where the processor has a way to.
 #[inline(always)]

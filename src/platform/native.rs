@@ -26,7 +26,7 @@ pub(crate) fn total_memory() -> u64 {
     if *TOTAL == 0 { 2 << 30 } else { *TOTAL }
 }
 
-/// The one place where a thread waits for a future.
+/// Runs a future to its end on this thread.
 pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
     pollster::block_on(future)
 }
@@ -83,8 +83,15 @@ impl<T: Send + 'static> Background<T> {
 impl<T> Drop for Background<T> {
     fn drop(&mut self) {
         if !IS_HURRIED.load(Ordering::SeqCst) {
-            _ = self.thread.take().map(JoinHandle::join);
+            self.thread.take().into_iter().for_each(join);
         }
+    }
+}
+
+/// Waits for a thread whose outcome is no longer wanted.
+pub(crate) fn join(thread: JoinHandle<()>) {
+    if thread.join().is_err() {
+        log::debug!("a thread that was no longer needed had panicked");
     }
 }
 

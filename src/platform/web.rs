@@ -1,5 +1,7 @@
 //! Memory, waiting and threads, in a web page.
 
+use std::io;
+use std::path::Path;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
@@ -20,6 +22,13 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
 }
 
 pub(crate) fn prefer_large_pages<T>(_: &mut Vec<T>) {}
+
+pub(crate) fn write_atomically<T, E: From<io::Error>>(
+    _: &Path,
+    _: impl FnOnce(&mut std::fs::File) -> Result<T, E>,
+) -> Result<T, E> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "a web page has no files").into())
+}
 
 pub(crate) fn cache_folder() -> Option<std::path::PathBuf> {
     None

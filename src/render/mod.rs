@@ -10,5 +10,7 @@ mod pass;
 pub(crate) use camera::{Camera, Vector};
 pub(crate) use field::{FieldRenderer, Look};
 pub(crate) use image::{Animation, Canvas};
-pub(crate) use palette::{Colour, Palette, Theme};
+pub use palette::Theme;
+#[cfg(feature = "gui")]
+pub(crate) use palette::{Colour, Palette};
 pub(crate) use pass::begin_pass;

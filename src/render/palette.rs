@@ -18,15 +18,16 @@ impl Colour {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Theme {
-    /// Green on black
+/// A set of colours for the cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum Theme {
+    /// Green on black.
     #[default]
     Dark,
-    /// Ink on white
+    /// Ink on white.
     Light,
-    /// Blue and orange, safe for every kind of colour blindness
-    #[value(alias = "color-blind")]
+    /// Blue and orange, safe for every kind of colour blindness.
     ColourBlind,
 }
 
@@ -45,7 +46,7 @@ pub(crate) struct Palette {
 }
 
 impl Theme {
-    pub fn palette(self) -> Palette {
+    pub(crate) fn palette(self) -> Palette {
         match self {
             Self::Dark => Palette::DARK,
             Self::Light => Palette::of([0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xe2590b, 0xf7d3b0, 0xd9235b]),

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Block, Neighbourhood};
+use super::{Configuration, Neighbourhood};
 use crate::geometry::{Point, Symmetry};
 
 /// An arrangement of neighbours, whichever way it is turned or mirrored.
@@ -13,7 +13,7 @@ pub(super) struct Arrangement {
     pub letter: Option<char>,
 }
 
-/// One block for each letter of one to four neighbours. Five to seven are the inverses of three to one.
+/// One configuration for each letter of one to four neighbours. Five to seven are the inverses of three to one.
 #[rustfmt::skip]
 const EXAMPLES: [(char, u16); 31] = [
     ('c', 0o001), ('e', 0o002),
@@ -28,19 +28,20 @@ const EXAMPLES: [(char, u16); 31] = [
 const HEXAGON: [(i64, i64); 6] = [(-1, -1), (0, -1), (1, 0), (1, 1), (0, 1), (-1, 0)];
 
 impl Arrangement {
-    pub fn of(block: Block, neighbourhood: Neighbourhood) -> Self {
-        static BY_BLOCK: LazyLock<Vec<Arrangement>> = LazyLock::new(|| Block::all().map(Arrangement::find).collect());
+    pub fn of(cells: Configuration, neighbourhood: Neighbourhood) -> Self {
+        static ALL: LazyLock<Vec<Arrangement>> =
+            LazyLock::new(|| Configuration::all().map(Arrangement::find).collect());
         match neighbourhood {
-            Neighbourhood::Moore => BY_BLOCK[block.index_within(Block::FULL)],
-            Neighbourhood::Hexagonal => Self::on_hexagons(block),
-            Neighbourhood::VonNeumann => Self { count: neighbourhood.count(block), letter: None },
+            Neighbourhood::Moore => ALL[cells.index_within(Configuration::FULL)],
+            Neighbourhood::Hexagonal => Self::on_hexagons(cells),
+            Neighbourhood::VonNeumann => Self { count: neighbourhood.count(cells), letter: None },
         }
     }
 
     /// The letters are those of benzene rings: ortho for side by side, para for evenly spread, and meta for the rest.
-    fn on_hexagons(block: Block) -> Self {
-        let count = Neighbourhood::Hexagonal.count(block);
-        let ring = HEXAGON.map(|(x, y)| block.is_alive(Point::new(x, y)));
+    fn on_hexagons(cells: Configuration) -> Self {
+        let count = Neighbourhood::Hexagonal.count(cells);
+        let ring = HEXAGON.map(|(x, y)| cells.is_alive(Point::new(x, y)));
         let changes = |turn: usize| (0..6).filter(|at| ring[*at] != ring[(at + turn) % 6]).count();
         let letter = match () {
             _ if changes(1) == 2 => 'o',
@@ -50,11 +51,11 @@ impl Arrangement {
         Self { count, letter: (2..=4).contains(&count).then_some(letter) }
     }
 
-    fn find(block: Block) -> Self {
-        let count = Neighbourhood::Moore.count(block);
-        let few = (if count > 4 { block.inverted() } else { block }) & Neighbourhood::Moore.cells();
+    fn find(cells: Configuration) -> Self {
+        let count = Neighbourhood::Moore.count(cells);
+        let few = (if count > 4 { cells.inverted() } else { cells }) & Neighbourhood::Moore.cells();
         let turns = Symmetry::ALL.map(|symmetry| few.transformed(symmetry));
-        let example = EXAMPLES.iter().find(|&&(_, cells)| turns.contains(&Block::new(cells)));
+        let example = EXAMPLES.iter().find(|&&(_, cells)| turns.contains(&Configuration::new(cells)));
         Self { count, letter: example.map(|&(letter, _)| letter) }
     }
 }

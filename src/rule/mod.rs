@@ -11,8 +11,8 @@ use std::str::FromStr;
 
 #[cfg(feature = "gui")]
 pub(crate) use names::NAMED_RULES;
-pub(crate) use notation::WrittenRule;
-pub(crate) use table::{Block, Table};
+pub use notation::WrittenRule;
+pub(crate) use table::{Configuration, Table};
 
 use crate::geometry::{Point, Symmetry};
 
@@ -58,6 +58,25 @@ pub(crate) enum States {
     Immigration,
 }
 
+/// Rules that step alike, and one of them.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) struct Family {
+    pub name: &'static str,
+    pub example: &'static str,
+}
+
+/// Every family but Life's own. An adapter is checked, and timed, on each.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) const FAMILIES: [Family; 7] = [
+    Family { name: "Birth and survival", example: "B36/S23" },
+    Family { name: "B0", example: "B03/S23" },
+    Family { name: "Two colours", example: "Immigration" },
+    Family { name: "Generations", example: "345/2/4" },
+    Family { name: "von Neumann", example: "B13/S012V" },
+    Family { name: "Hexagonal", example: "B2/S34H" },
+    Family { name: "Isotropic", example: "B2-a/S12" },
+];
+
 /// Text that is not a rule we can run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot use the rule \"{}\": {problem}", .text.escape_debug())]
@@ -89,7 +108,26 @@ impl Rule {
 
     /// Whether a cell in `state` counts as a live neighbour.
     pub(crate) fn is_alive(self, state: State) -> bool {
-        state == 1 || state == 2 && self.states == States::Immigration
+        (1..=self.colours()).contains(&state)
+    }
+
+    /// How many states are alive. They are the first after 0, and a soup has all of them in equal shares.
+    pub(crate) fn colours(self) -> State {
+        match self.states {
+            States::Two | States::Generations { .. } => 1,
+            States::Immigration => 2,
+        }
+    }
+
+    /// What a cell in `state` under the rule `old` becomes when its world changes to this rule. A live cell stays
+    /// alive, in the first colour if its own is gone. Any other keeps its state if that is not alive here either.
+    pub(crate) fn state_from(self, old: Self, state: State) -> State {
+        match (old.is_alive(state), self.is_alive(state)) {
+            (true, true) => state,
+            (true, false) => 1,
+            (false, false) if state <= self.last_state() => state,
+            (false, _) => 0,
+        }
     }
 
     /// The number of bits in a state.
@@ -111,11 +149,11 @@ impl Rule {
     /// inverted, so that the background is always dead and the table depends on the parity.
     pub(crate) fn table_at(self, generation: u64) -> Table {
         let table = self.table;
-        match (table.get(Block::EMPTY), table.get(Block::FULL)) {
+        match (table.get(Configuration::EMPTY), table.get(Configuration::FULL)) {
             (false, _) => table,
-            (true, true) => Table::from_fn(|block| !table.get(block.inverted())),
-            (true, false) if generation.is_multiple_of(2) => Table::from_fn(|block| !table.get(block)),
-            (true, false) => Table::from_fn(|block| table.get(block.inverted())),
+            (true, true) => Table::from_fn(|cells| !table.get(cells.inverted())),
+            (true, false) if generation.is_multiple_of(2) => Table::from_fn(|cells| !table.get(cells)),
+            (true, false) => Table::from_fn(|cells| table.get(cells.inverted())),
         }
     }
 
@@ -136,7 +174,7 @@ impl Rule {
 
     /// Whether odd and even generations use different tables.
     pub(crate) fn alternates(self) -> bool {
-        self.table.get(Block::EMPTY) && !self.table.get(Block::FULL)
+        self.table.get(Configuration::EMPTY) && !self.table.get(Configuration::FULL)
     }
 }
 
@@ -168,8 +206,8 @@ impl RuleError {
 
 impl Neighbourhood {
     /// The cells that count.
-    pub fn cells(self) -> Block {
-        Block::new(match self {
+    pub fn cells(self) -> Configuration {
+        Configuration::new(match self {
             Self::Moore => 0o757,
             Self::Hexagonal => 0o653,
             Self::VonNeumann => 0o252,
@@ -181,7 +219,21 @@ impl Neighbourhood {
     }
 
     /// The number of live neighbours of the middle cell.
-    pub fn count(self, block: Block) -> u32 {
-        (block & self.cells()).population()
+    pub fn count(self, cells: Configuration) -> u32 {
+        (cells & self.cells()).population()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_rule_keeps_live_cells_alive_and_brings_none_to_life() {
+        let [life, colours, short, long] = ["Life", "Immigration", "/2/3", "345/2/4"].map(|it| it.parse().unwrap());
+        let states = |old: Rule, new: Rule| Vec::from_iter((0..=old.last_state()).map(|it| new.state_from(old, it)));
+        assert_eq!([states(colours, life), states(colours, long)], [[0, 1, 1]; 2]);
+        assert_eq!([states(long, life), states(long, colours)], [[0, 1, 0, 0]; 2]);
+        assert_eq!((states(long, short), states(short, long)), (vec![0, 1, 2, 0], vec![0, 1, 2]));
     }
 }

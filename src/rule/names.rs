@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::Rule;
+use crate::words;
 
 /// A well-known rule.
 pub(crate) struct NamedRule {
@@ -116,14 +117,8 @@ pub(super) const OTHER_NAMES: &[NamedRule] = &[
     named("Xtasy", "1456/2356/16"),
 ];
 
-/// A name without its case, spaces and punctuation.
-fn bare(name: &str) -> String {
-    name.replace('&', "and").chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
 pub(super) fn notation_of(name: &str) -> Option<&'static str> {
-    let name = bare(name);
-    NAMED_RULES.iter().chain(OTHER_NAMES).find(|named| bare(named.name) == name).map(|named| named.notation)
+    words::find(NAMED_RULES.iter().chain(OTHER_NAMES), |named| named.name, name).map(|named| named.notation)
 }
 
 pub(super) fn name_of(rule: Rule) -> Option<&'static str> {
@@ -134,12 +129,5 @@ pub(super) fn name_of(rule: Rule) -> Option<&'static str> {
 
 /// The name that `name` might be a slip for.
 pub(super) fn nearest(name: &str) -> Option<&'static str> {
-    let name = bare(name);
-    let distance = |named: &NamedRule| strsim::damerau_levenshtein(&bare(named.name), &name);
-    NAMED_RULES
-        .iter()
-        .chain(OTHER_NAMES)
-        .min_by_key(|named| distance(named))
-        .filter(|named| distance(named) <= name.len() / 4)
-        .map(|n| n.name)
+    words::nearest(NAMED_RULES.iter().chain(OTHER_NAMES).map(|named| named.name), name)
 }

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::hensel::{self, Arrangement};
-use super::{Block, Neighbourhood, Rule, RuleError, States, Table, names};
+use super::{Configuration, Neighbourhood, Rule, RuleError, States, Table, names};
 use crate::geometry::{Symmetry, Topology};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -23,11 +23,13 @@ const SUPPORTED: &str = "gpulife runs Life-like rules, such as B3/S23, B2-a/S12,
 
 /// A rule as files and command lines give it, perhaps with a grid: `B3/S23:T640,480`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct WrittenRule {
+pub struct WrittenRule {
+    /// The part before the colon.
     pub rule: Rule,
+    /// The grid, if one is written.
     pub topology: Option<Topology>,
     /// A History rule, such as LifeHistory, has extra states that mark cells. Odd states are alive.
-    pub has_history: bool,
+    pub(crate) has_history: bool,
 }
 
 impl FromStr for WrittenRule {
@@ -35,7 +37,8 @@ impl FromStr for WrittenRule {
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
         let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
-        let base = base_of(name, "History").filter(|base| base.last_state() == 1 && !base.table.get(Block::EMPTY));
+        let base =
+            base_of(name, "History").filter(|base| base.last_state() == 1 && !base.table.get(Configuration::EMPTY));
         let (rule, has_history) = (base.map_or_else(|| name.parse(), Ok)?, base.is_some());
         let topology = suffix.map(Topology::from_str).transpose();
         Ok(Self { rule, topology: topology.map_err(|error| RuleError::new(text, error.to_string()))?, has_history })
@@ -71,7 +74,7 @@ fn parse_plain(text: &str) -> Result<Rule, String> {
         _ if is_a_name(&lower) => return Err(unknown_name(text, &lower)),
         _ => parse_lists(&lower.replace('_', "/"))?,
     };
-    if rule.states != States::Two && rule.table.get(Block::EMPTY) {
+    if rule.states != States::Two && rule.table.get(Configuration::EMPTY) {
         return Err("a Generations rule cannot have B0".into());
     }
     Ok(rule)
@@ -116,8 +119,8 @@ fn parse_map(text: &str) -> Result<Rule, String> {
         rest => parse_states(rest.strip_prefix(['/', '_']).ok_or_else(bad)?)?,
     };
     let bytes = BASE64.decode(digits).map_err(|_| bad())?;
-    let table = Table::from_fn(|block| {
-        let index = block.index_within(neighbourhood.cells());
+    let table = Table::from_fn(|cells| {
+        let index = cells.index_within(neighbourhood.cells());
         bytes.get(index / 8).is_some_and(|byte| byte << (index % 8) & 0x80 != 0)
     });
     Ok(Rule { table, neighbourhood, states })
@@ -173,9 +176,9 @@ fn parse_lists(text: &str) -> Result<Rule, String> {
     let parts = Parts::split(text)?;
     let birth = parse_list(parts.birth.unwrap_or(""), neighbourhood)?;
     let survival = parse_list(parts.survival.unwrap_or(""), neighbourhood)?;
-    let table = Table::from_fn(|block| {
-        let list = if block.middle() { &survival } else { &birth };
-        list.contains(&Arrangement::of(block, neighbourhood))
+    let table = Table::from_fn(|cells| {
+        let list = if cells.middle() { &survival } else { &birth };
+        list.contains(&Arrangement::of(cells, neighbourhood))
     });
     Ok(Rule { table, neighbourhood, states: parts.states.map_or(Ok(States::Two), parse_states)? })
 }
@@ -201,8 +204,8 @@ fn parse_list(list: &str, neighbourhood: Neighbourhood) -> Result<BTreeSet<Arran
         }
         let is_listed = |arrangement: &Arrangement| arrangement.letter.is_some_and(|letter| letters.contains(letter));
         chosen.extend(
-            Block::all()
-                .map(|block| Arrangement::of(block, neighbourhood))
+            Configuration::all()
+                .map(|cells| Arrangement::of(cells, neighbourhood))
                 .filter(|one| one.count == count && is_listed(one) != except),
         );
         rest = after;
@@ -213,8 +216,8 @@ fn parse_list(list: &str, neighbourhood: Neighbourhood) -> Result<BTreeSet<Arran
 impl Rule {
     /// The shortest list of the neighbours with which a dead or a live cell lives on.
     fn list(self, middle: bool) -> String {
-        let living = Block::all().filter(|&block| block.middle() == middle && self.table.get(block));
-        let chosen: BTreeSet<_> = living.map(|block| Arrangement::of(block, self.neighbourhood)).collect();
+        let living = Configuration::all().filter(|&cells| cells.middle() == middle && self.table.get(cells));
+        let chosen: BTreeSet<_> = living.map(|cells| Arrangement::of(cells, self.neighbourhood)).collect();
         let mut list = String::new();
         for count in (0..=8).filter(|&count| chosen.iter().any(|one| one.count == count)) {
             let (with, without): (String, String) = hensel::letters(count, self.neighbourhood)
@@ -235,8 +238,8 @@ impl Rule {
 
     fn map_digits(self) -> String {
         let mut bytes = vec![0u8; (2 << self.neighbourhood.size()) / 8];
-        for block in Block::all().filter(|&block| self.table.get(block)) {
-            let index = block.index_within(self.neighbourhood.cells());
+        for cells in Configuration::all().filter(|&cells| self.table.get(cells)) {
+            let index = cells.index_within(self.neighbourhood.cells());
             bytes[index / 8] |= 0x80 >> (index % 8);
         }
         BASE64.encode(bytes)
@@ -343,11 +346,11 @@ mod tests {
             (1..8).flat_map(|count| hensel::letters(count, Neighbourhood::Moore).map(move |letter| (count, letter)))
         {
             let text = format!("B{count}{letter}/S");
-            let with_middle = |ring: &u8| Block::new(u16::from(ring >> 4) << 5 | u16::from(ring & 15));
-            let expected: Vec<Block> = Births::parse_rule(&text).unwrap().0.iter().map(with_middle).collect();
+            let with_middle = |ring: &u8| Configuration::new(u16::from(ring >> 4) << 5 | u16::from(ring & 15));
+            let expected: Vec<Configuration> = Births::parse_rule(&text).unwrap().0.iter().map(with_middle).collect();
             assert_eq!(
                 text.parse::<Rule>().unwrap().table,
-                Table::from_fn(|block| expected.contains(&block)),
+                Table::from_fn(|cells| expected.contains(&cells)),
                 "{text}"
             );
         }
@@ -366,12 +369,13 @@ mod tests {
     fn every_hexagonal_letter_means_what_it_does_in_the_ca_rules_crate() {
         for letters in ["2o", "2m", "2p", "3o", "3m", "3p", "4o", "4m", "4p", "12-m3op5"] {
             let text = format!("B{letters}/SH");
-            let place = |ring: u16| Block::new(ring >> 4 << 7 | (ring >> 3 & 1) << 5 | (ring >> 2 & 1) << 3 | ring & 3);
+            let place =
+                |ring: u16| Configuration::new(ring >> 4 << 7 | (ring >> 3 & 1) << 5 | (ring >> 2 & 1) << 3 | ring & 3);
             let births = HexagonalBirths::parse_rule(&text).unwrap().0;
-            let expected: Vec<Block> = births.into_iter().map(|ring| place(ring.into())).collect();
+            let expected: Vec<Configuration> = births.into_iter().map(|ring| place(ring.into())).collect();
             let seen = Neighbourhood::Hexagonal.cells();
             let rule: Rule = text.parse().unwrap();
-            assert_eq!(rule.table, Table::from_fn(|block| !block.middle() && expected.contains(&(block & seen))));
+            assert_eq!(rule.table, Table::from_fn(|cells| !cells.middle() && expected.contains(&(cells & seen))));
             assert_eq!(rule.to_string().parse(), Ok(rule));
         }
     }

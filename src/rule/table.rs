@@ -5,11 +5,12 @@ use std::ops::BitAnd;
 use super::Neighbourhood;
 use crate::geometry::{Point, Rect, Symmetry};
 
-/// Three by three cells. In octal, each digit is a row: `0o020` is the middle cell alone.
+/// The three by three cells that decide the next state of the middle one.
+/// In octal, each digit is a row: `0o020` is the middle cell alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Block(u16);
+pub(crate) struct Configuration(u16);
 
-impl Block {
+impl Configuration {
     pub const EMPTY: Self = Self(0);
     pub const FULL: Self = Self(0o777);
     const MIDDLE: u16 = 0o020;
@@ -18,7 +19,7 @@ impl Block {
         Self(cells & Self::FULL.0)
     }
 
-    /// Builds a block from its cells, which lie around the origin.
+    /// Builds a configuration from its cells, which lie around the origin.
     pub fn from_fn(mut is_alive: impl FnMut(Point) -> bool) -> Self {
         Self(Rect::new(-1, -1, 3, 3).points().fold(0, |cells, at| cells << 1 | u16::from(is_alive(at))))
     }
@@ -54,7 +55,7 @@ impl Block {
     }
 }
 
-impl BitAnd for Block {
+impl BitAnd for Configuration {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -62,7 +63,7 @@ impl BitAnd for Block {
     }
 }
 
-/// For each block, whether its middle cell is alive a generation later.
+/// For each configuration, whether its middle cell is alive a generation later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Table([u64; 8]);
 
@@ -78,33 +79,33 @@ impl Table {
         let mut words = [0; 8];
         let mut cells = 0u16;
         while cells < 512 {
-            let lives = cells.count_ones() == 3 || cells.count_ones() == 4 && cells & Block::MIDDLE != 0;
+            let lives = cells.count_ones() == 3 || cells.count_ones() == 4 && cells & Configuration::MIDDLE != 0;
             words[cells as usize / 64] |= (lives as u64) << (cells % 64);
             cells += 1;
         }
         Self(words)
     };
 
-    pub fn from_fn(mut lives: impl FnMut(Block) -> bool) -> Self {
+    pub fn from_fn(mut lives: impl FnMut(Configuration) -> bool) -> Self {
         let mut words = [0; 8];
-        for block in Block::all() {
-            words[usize::from(block.0 / 64)] |= u64::from(lives(block)) << (block.0 % 64);
+        for cells in Configuration::all() {
+            words[usize::from(cells.0 / 64)] |= u64::from(lives(cells)) << (cells.0 % 64);
         }
         Self(words)
     }
 
-    pub fn get(&self, block: Block) -> bool {
-        self.0[usize::from(block.0 / 64)] >> (block.0 % 64) & 1 == 1
+    pub fn get(&self, cells: Configuration) -> bool {
+        self.0[usize::from(cells.0 / 64)] >> (cells.0 % 64) & 1 == 1
     }
 
     /// The table as counts, if only the number of live neighbours matters.
     pub fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
         let mut counts = Counts::default();
-        for block in Block::all().filter(|&block| self.get(block)) {
-            *(if block.middle() { &mut counts.survival } else { &mut counts.birth }) |= 1 << neighbourhood.count(block);
+        for cells in Configuration::all().filter(|&cells| self.get(cells)) {
+            *(if cells.middle() { &mut counts.survival } else { &mut counts.birth }) |= 1 << neighbourhood.count(cells);
         }
-        let by_count = |block: Block| {
-            (if block.middle() { counts.survival } else { counts.birth }) >> neighbourhood.count(block) & 1 == 1
+        let by_count = |cells: Configuration| {
+            (if cells.middle() { counts.survival } else { counts.birth }) >> neighbourhood.count(cells) & 1 == 1
         };
         (Self::from_fn(by_count) == *self).then_some(counts)
     }
@@ -112,10 +113,10 @@ impl Table {
     /// Whether a turned or mirrored pattern has the turned or mirrored future.
     pub fn respects(&self, turn: impl Fn(Point) -> Point) -> bool {
         // A soup search asks this for every object, so each row's image is worked out only once.
-        let turned = |row: Block| Block::from_fn(|at| row.is_alive(turn(at))).0;
+        let turned = |row: Configuration| Configuration::from_fn(|at| row.is_alive(turn(at))).0;
         let [bottom, middle, top]: [[u16; 8]; 3] =
-            [0, 3, 6].map(|shift| std::array::from_fn(|row| turned(Block((row as u16) << shift))));
-        let image = |cells: usize| Block(top[cells >> 6] | middle[cells >> 3 & 7] | bottom[cells & 7]);
-        Block::all().all(|block| self.get(block) == self.get(image(block.0.into())))
+            [0, 3, 6].map(|shift| std::array::from_fn(|row| turned(Configuration((row as u16) << shift))));
+        let image = |cells: usize| Configuration(top[cells >> 6] | middle[cells >> 3 & 7] | bottom[cells & 7]);
+        Configuration::all().all(|cells| self.get(cells) == self.get(image(cells.0.into())))
     }
 }

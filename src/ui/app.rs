@@ -1,64 +1,27 @@
-//! The state of the window, and how news changes it.
+//! What belongs to the window and not to one pattern: dialogs, the clipboard, the look of things, and the way out.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use web_time::Instant;
-
-use super::Wake;
-use super::field::{Clip, FieldView};
-use super::files::{Errand, Leaving, Purpose};
-use super::jobs::Jobs;
-use super::keys::{Action, Side};
-use super::meter::{Meter, Populations};
-use super::panels::{DuelView, WorldForm};
-use super::study::Inspection;
-use super::worker::Worker;
-use crate::editor::{Command, Editor, Pace, Reply, Setup, Status, Task, Ticket};
-use crate::film::Film;
-use crate::format::{Document, printable};
+use super::dialog::{Answer, Dialog, Leaving, travel_for};
+use super::field::Clip;
+use super::files::{self, FileUse};
+use super::host::{Choice, Portable, Wake};
+use super::intent::Intent;
+use super::jobs::{JobKind, Jobs};
+use super::keys::{Action, Side, Tool};
+use super::link;
+use super::panels::{DuelView, LibrarySearch};
+use super::shortcuts::{Focus, Shortcut, Shortcuts};
+use super::tab::{Report, Tab};
+use super::transfers::Purpose;
+use crate::editor::{Command, Setup, Task};
+use crate::export::Export;
+use crate::format::Document;
+use crate::geometry::Rect;
 use crate::gpu::Frame;
-use crate::pattern::{Extent, World};
+use crate::pattern::World;
 use crate::render::{Look, Theme};
-use crate::scene::Scene;
-
-const NEWS_TIME: Duration = Duration::from_secs(4);
-
-/// A question that has the window to itself.
-pub(super) enum Dialog {
-    Unsaved(Leaving),
-    WouldCut(Setup, u128),
-    GoTo(String),
-    Pace(String),
-    /// Stands in for the system's file dialog.
-    Path(Errand, String),
-    Export(Film),
-    Duel(crate::duel::Settings),
-    Help,
-}
-
-impl Dialog {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Unsaved(_) => "Save your edits?",
-            Self::WouldCut(..) => "Cut cells off?",
-            Self::GoTo(_) => "Go to generation",
-            Self::Pace(_) => "Steps a frame",
-            Self::Path(Errand::Open, _) => "Open a file",
-            Self::Path(..) => "Save as",
-            Self::Export(_) => "Export a picture",
-            Self::Duel(_) => "Two-player game",
-            Self::Help => "Keys and mouse",
-        }
-    }
-}
-
-pub(super) struct Message {
-    pub text: String,
-    /// What the user must not miss stays until it is dismissed.
-    pub until: Option<Instant>,
-}
+use crate::simulation::Scene;
 
 /// What only the event loop can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,243 +33,298 @@ pub(super) enum Request {
     Quit,
 }
 
-pub(super) struct App {
-    pub worker: Worker,
-    pub jobs: Jobs,
-    pub requests: Vec<Request>,
-    pub status: Status,
-    /// Whether the status takes account of every command sent.
-    pub is_caught_up: bool,
-    /// As the user last asked, which the worker may not have heard yet.
-    pub is_running: bool,
-    pub pace: Pace,
-    /// The generation that a long step has got to, ahead of the picture.
-    pub within_step: Option<u64>,
-    pub stops_at_fate: bool,
-    pub adapter: String,
-    pub meter: Meter,
-    pub populations: Populations,
+/// What one of the window's jobs has brought.
+enum Outcome {
+    Open(Box<Scene>),
+    Stamp(World),
+    Chosen(FileUse, Choice),
+}
 
-    /// The name, author and comments. The cells are the editor's.
-    pub notes: Document,
-    pub saved_as: Option<PathBuf>,
-    /// What was last copied, whose empty margin the clipboard does not keep.
-    pub copied: Option<Clip>,
-    pub fetches: HashMap<Ticket, Purpose>,
-    /// It waits for the editor to catch up, or for a save.
-    pub leaving: Option<Leaving>,
-
-    pub field: FieldView,
+/// The user's choices, which hold for every pattern.
+#[derive(Default)]
+pub(super) struct Preferences {
     pub theme: Theme,
     pub shows_activity: bool,
     pub side: Option<Side>,
-    pub search: String,
-    pub wants_search_focus: bool,
-    pub form: WorldForm,
-    pub inspection: Option<Inspection>,
-    pub film: Film,
+    pub export: Export,
+}
+
+pub(super) struct App {
+    pub tab: Tab,
+    /// While there is one, it takes the tab's place.
     pub duel: Option<DuelView>,
     pub dialog: Option<Dialog>,
-    pub message: Option<Message>,
-    held_key: Option<egui::Key>,
+    pub preferences: Preferences,
+    pub library: LibrarySearch,
+    pub requests: Vec<Request>,
+    /// It waits for the editor to catch up, or for a save.
+    pub leaving: Option<Leaving>,
+    /// What was last copied, whose empty margin the clipboard does not keep.
+    copied: Option<Clip>,
+    jobs: Jobs<Outcome>,
+    shortcuts: Shortcuts,
 }
 
 impl App {
-    pub fn new(scene: &Scene, editor: Editor, status: Status, frame_time: Duration, wake: Wake) -> Self {
-        let mut app = Self {
-            worker: Worker::spawn(editor, frame_time, wake.clone()),
-            jobs: Jobs::new(wake),
-            requests: Vec::new(),
-            is_caught_up: true,
-            is_running: false,
-            pace: Pace::default(),
-            within_step: None,
-            stops_at_fate: false,
-            adapter: String::new(),
-            meter: Meter::default(),
-            populations: Populations::default(),
-            notes: Document::default(),
-            saved_as: None,
-            copied: None,
-            fetches: HashMap::new(),
-            leaving: None,
-            field: FieldView::default(),
-            theme: Theme::default(),
-            shows_activity: false,
-            side: None,
-            search: String::new(),
-            wants_search_focus: false,
-            form: WorldForm::new(status.setup),
-            inspection: None,
-            film: Film::default(),
+    pub fn new(tab: Tab, wake: Wake) -> Self {
+        Self {
+            tab,
             duel: None,
             dialog: None,
-            message: None,
-            held_key: None,
-            status,
-        };
-        app.begin(scene, app.status.extent);
-        app
-    }
-
-    /// A pattern opens paused and fitted, and a soup running.
-    fn begin(&mut self, Scene { document, soup }: &Scene, extent: Extent) {
-        let is_soup = soup.is_some() && document.world.pattern.is_empty();
-        let name = document.name.clone().or(is_soup.then(|| "soup".into()));
-        self.notes = Document { name, world: World::default(), ..document.clone() };
-        (self.saved_as, self.inspection, self.populations) = (None, None, Populations::default());
-        (self.status.extent, self.is_running, self.message) = (extent, false, None);
-        self.field.begin(is_soup && extent.bounds.is_some_and(|bounds| bounds.width.max(bounds.height) > 512));
-        if !document.notices.is_empty() {
-            self.warn(&document.notices.join(" "));
+            preferences: Preferences::default(),
+            library: LibrarySearch::default(),
+            requests: Vec::new(),
+            leaving: None,
+            copied: None,
+            jobs: Jobs::new(wake),
+            shortcuts: Shortcuts::default(),
         }
-        if is_soup {
-            self.send(Command::Run);
-        }
-    }
-
-    pub fn name(&self) -> String {
-        printable(self.notes.name.as_deref().unwrap_or("untitled"))
     }
 
     pub fn title(&self) -> String {
-        let Self { status, pace, .. } = self;
-        let name = self.name() + if status.has_unsaved_edits { "*" } else { "" };
-        let (generation, population) = (status.now.generation, status.extent.population.total);
+        let (playback, status) = (&self.tab.playback, &self.tab.playback.status);
+        let name = self.tab.name() + if status.has_unsaved_edits { "*" } else { "" };
         let doing = match (&self.dialog, &self.duel) {
             (Some(dialog), _) => dialog.name().into(),
             (_, Some(duel)) => return format!("{} - gpulife", duel.title()),
-            _ if self.field.floating.is_some() => "pasting".into(),
-            _ if self.is_busy() => format!("running, {pace}"),
-            _ => format!("generation {generation}, population {population}"),
+            _ if self.tab.field.floating.is_some() => "pasting".into(),
+            _ if playback.is_busy() => format!("running, {}", playback.pace),
+            _ => format!("generation {}, population {}", status.now.generation, status.extent.population.total),
         };
         format!("{name} - {doing} - gpulife")
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.is_running || self.status.is_busy()
-    }
-
     pub fn look(&self) -> Look {
-        let Setup { rule, topology, .. } = self.status.setup;
-        Look { camera: self.field.camera, rule, topology, palette: self.theme.palette() }
+        let Setup { rule, topology, .. } = self.tab.playback.status.setup;
+        Look { camera: self.tab.field.camera, rule, topology, palette: self.preferences.theme.palette() }
     }
 
-    pub fn tell(&mut self, text: &str) {
-        self.message = Some(Message { text: printable(text), until: Some(Instant::now() + NEWS_TIME) });
+    /// The window's jobs, and the tab's.
+    pub fn jobs(&self) -> impl Iterator<Item = JobKind> {
+        self.jobs.kinds().chain(self.tab.transfers.jobs.kinds())
     }
 
-    pub fn warn(&mut self, text: &str) {
-        let mut letters = printable(text).chars().collect::<Vec<_>>();
-        letters.first_mut().into_iter().for_each(char::make_ascii_uppercase);
-        self.message = Some(Message { text: letters.into_iter().collect(), until: None });
-    }
-
-    pub fn send(&mut self, command: Command) {
-        match command {
-            Command::Run => self.is_running = true,
-            Command::Stop | Command::Travel(_) => self.is_running = false,
-            _ => {}
+    /// Whether a switch is on. Other actions have no state.
+    pub fn is_on(&self, action: Action) -> bool {
+        match action {
+            Action::Use(tool) => self.tab.field.tool == tool,
+            Action::StopAtFate => self.tab.playback.stops_at_fate,
+            Action::AutoFit => self.tab.field.keeps_fitted,
+            Action::Show(side) => self.preferences.side == Some(side),
+            Action::Theme(theme) => self.preferences.theme == theme,
+            Action::Activity => self.preferences.shows_activity,
+            _ => false,
         }
-        // A complaint is out of date once the user has gone on to something else.
-        self.message.take_if(|it| it.until.is_none() && matches!(command, Command::Use(_) | Command::Travel(_)));
-        self.is_caught_up = false;
-        self.worker.send(command);
     }
 
-    pub fn order(&mut self, task: Task) {
-        self.send(Command::Use(task));
-    }
-
-    /// Takes in the news from the worker and the jobs, and returns the latest picture.
+    /// Takes in the news from the tab and the jobs, and returns the latest picture.
     pub fn catch_up(&mut self) -> Option<Frame> {
-        let news = self.worker.take_news();
-        self.within_step = news.within_step.or(self.within_step.filter(|_| news.status.is_none()));
-        if let Some(status) = news.status {
-            self.is_caught_up = news.commands_done == self.worker.commands_sent;
-            self.is_running &= status.is_running || !self.is_caught_up;
-            if status.setup != self.status.setup {
-                self.form.show(status.setup);
-                let has_opened = news.replies.iter().any(|reply| matches!(reply, Reply::Opened(..)));
-                self.field.wants_fit |= status.setup.topology != self.status.setup.topology && !has_opened;
-            }
-            self.status = status;
-        }
-        for reply in news.replies {
-            match reply {
-                Reply::Opened(scene, extent) => self.begin(&scene, extent),
-                Reply::Cells(ticket, world, revision) => self.receive(ticket, world, revision),
-                Reply::WouldCut(setup, cells) => self.dialog = Some(Dialog::WouldCut(setup, cells)),
-                Reply::Notice(text) => self.warn(&text),
-                Reply::Failed(text) => self.fail(&text),
+        let (reports, frame) = self.tab.catch_up();
+        for report in reports {
+            match report {
+                Report::WouldCut(setup, cells) => self.dialog = Some(Dialog::WouldCut(setup, cells)),
+                Report::Copied(text, clip) => {
+                    self.copied = clip;
+                    self.requests.push(Request::SetClipboard(text));
+                }
+                Report::TransferFailed => self.leaving = None,
             }
         }
         for outcome in self.jobs.take_outcomes() {
             match outcome {
-                Ok(outcome) => self.conclude(outcome),
-                Err(error) => self.fail(&format!("{error:#}")),
+                Ok(Outcome::Open(scene)) => self.apply(Intent::Open(scene)),
+                Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
+                Ok(Outcome::Chosen(file_use, Choice::File(path))) => self.use_file(file_use, path),
+                Ok(Outcome::Chosen(file_use, Choice::NoDialog)) => {
+                    self.dialog = Some(Dialog::Path(file_use, file_use.suggested_name(&self.tab.name())));
+                }
+                Ok(Outcome::Chosen(_, Choice::Cancelled)) => self.leaving = None,
+                Err(error) => self.tab.warn(&format!("{error:#}")),
             }
         }
         self.leave_if_ready();
-        self.populations.record(self.status.counted_at, self.status.extent.population.total);
-        if self.status.is_busy() {
-            self.meter.record(self.within_step.unwrap_or(self.status.now.generation), news.frame.is_some())
-        } else {
-            self.meter = Meter::default()
-        }
-        news.frame
+        frame
     }
 
-    /// Whatever was to follow a save or a fetch is called off.
-    fn fail(&mut self, text: &str) {
-        self.leaving = None;
-        self.fetches.clear();
-        self.warn(text);
-    }
-
-    /// Takes the shortcuts out of the input, before egui can use Tab, Space and Enter to work its buttons.
+    /// Acts on the shortcuts and the dropped files in `input`, and removes them from it.
     pub fn take_shortcuts(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
-        use egui::Event;
-        let is_typing = context.text_edit_focused();
         let is_asking = self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Help));
-        let mut is_shortcut_text = false;
+        let focus = Focus { is_typing: context.text_edit_focused(), is_asking, is_in_duel: self.duel.is_some() };
+        self.shortcuts.begin_frame();
         input.events.retain(|event| {
-            let (action, is_new) = match *event {
-                Event::Key { pressed: false, .. } | Event::WindowFocused(_) => {
-                    self.held_key = None;
-                    return true;
-                }
-                Event::Key { key, modifiers, .. } => {
-                    (Action::for_key(key, modifiers), self.held_key.replace(key) != Some(key))
-                }
-                // The key that opens a text box is not typed into it.
-                Event::Text(_) => return !std::mem::take(&mut is_shortcut_text),
-                _ if is_typing || is_asking || self.duel.is_some() => return true,
-                Event::Copy => (Some(Action::Copy), true),
-                Event::Cut => (Some(Action::Cut), true),
-                Event::Paste(ref text) => {
-                    self.read_text(std::future::ready(Some(text.clone())), Request::Paste);
-                    return false;
-                }
-                _ => return true,
-            };
-            let Some(action) = action else { return true };
-            if action == Action::Stop {
-                self.perform(action);
-                return true;
+            let (shortcut, is_for_egui) = self.shortcuts.read(event, focus);
+            match shortcut {
+                Some(Shortcut::Perform(action)) => self.perform(action),
+                Some(Shortcut::Paste(text)) => self.read_text(std::future::ready(Some(text)), Request::Paste),
+                None => {}
             }
-            let is_f1 = matches!(event, Event::Key { key: egui::Key::F1, .. });
-            if is_asking || is_typing && !is_f1 && !matches!(action, Action::Save | Action::Quit | Action::Use(_)) {
-                return true;
-            }
-            is_shortcut_text = true;
-            if is_new || action.repeats() {
-                self.perform(action);
-            }
-            false
+            is_for_egui
         });
         if let Some(file) = input.dropped_files.drain(..).next() {
             self.open_file(file.path().into());
+        }
+    }
+
+    pub fn apply(&mut self, intent: Intent) {
+        match intent {
+            Intent::Perform(action) => self.perform(action),
+            Intent::Send(command) => self.tab.send(command),
+            Intent::SetPasteMode(mode) => self.tab.field.paste_mode = mode,
+            Intent::DrawIn(state) => (self.tab.field.state, self.tab.field.tool) = (state, Tool::Draw),
+            Intent::Open(scene) => self.leave(Leaving::Open(scene)),
+            Intent::Stamp(world) => self.tab.stamp(world, self.copied.as_ref()),
+            Intent::Inspect => {
+                self.preferences.side = Some(Side::Analysis);
+                self.tab.inspect();
+            }
+            Intent::Tell(text) => self.tab.tell(text),
+            Intent::Dismiss => self.tab.message = None,
+            Intent::LeaveDuel => self.duel = None,
+        }
+    }
+
+    pub fn perform(&mut self, action: Action) {
+        let is_for_any_view = matches!(action, Action::Quit | Action::FullScreen | Action::Theme(_) | Action::Duel);
+        if let Some(duel) = self.duel.as_mut().filter(|_| !is_for_any_view && self.dialog.is_none()) {
+            return duel.perform(action);
+        }
+        let (preferences, playback) = (&mut self.preferences, &self.tab.playback);
+        match action {
+            Action::New => {
+                let Setup { rule, topology, .. } = playback.status.setup;
+                let empty = Document::new(World::default().with_rule(rule).with_topology(topology));
+                self.leave(Leaving::Open(Scene::new(empty, None).into()));
+            }
+            Action::Open => self.choose_file(FileUse::Open),
+            Action::OpenClipboard => self.requests.push(Request::OpenClipboard),
+            Action::Save => self.save(),
+            Action::SaveAs => self.choose_file(FileUse::Save),
+            Action::Export => self.dialog = Some(Dialog::Export(preferences.export.clone())),
+            Action::Duel => {
+                self.dialog = Some(Dialog::Duel(self.duel.as_ref().map(DuelView::settings).unwrap_or_default()));
+            }
+            Action::Quit => self.leave(Leaving::Quit),
+            Action::Paste => self.requests.push(Request::Paste),
+            Action::Stop if self.dialog.is_some() => (self.dialog, self.leaving) = (None, None),
+            Action::Stop if self.jobs.kinds().any(|kind| kind == JobKind::Reading) => {
+                self.jobs.cancel(&[JobKind::Reading]);
+                self.tab.send(Command::Stop);
+            }
+            Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
+            Action::TypePace => self.dialog = Some(Dialog::Pace(playback.pace.generations().to_string())),
+            Action::Show(side) => {
+                preferences.side = Some(side).filter(|_| preferences.side != Some(side));
+                self.library.wants_focus = preferences.side == Some(Side::Library);
+            }
+            // The editor sends a new picture when it is next told what is in view.
+            Action::Activity => {
+                (preferences.shows_activity, self.tab.field.viewport) = (!preferences.shows_activity, None)
+            }
+            Action::Theme(theme) => (preferences.theme, preferences.export.theme) = (theme, theme),
+            Action::FullScreen => self.requests.push(Request::ToggleFullScreen),
+            Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
+            _ => self.tab.perform(action),
+        }
+    }
+
+    /// Closes the dialog, and does what it asked about.
+    pub fn answer(&mut self, answer: Answer) {
+        let Some(dialog) = self.dialog.take() else { return };
+        match dialog {
+            _ if answer == Answer::Cancel => self.leaving = None,
+            Dialog::Unsaved(leaving) if answer == Answer::Other => self.leave_now(leaving),
+            Dialog::Unsaved(leaving) => {
+                self.leaving = Some(leaving);
+                self.save();
+            }
+            Dialog::WouldCut(setup, _) => self.tab.order(Task::Rebuild { setup, may_cut: true }),
+            // These two cannot be answered until their text is valid.
+            Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|it| self.tab.send(Command::Travel(it))),
+            Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| self.tab.send(Command::SetPace(pace))),
+            Dialog::Path(file_use, text) => self.use_file(file_use, text.trim().into()),
+            Dialog::Export(export) => {
+                self.choose_file(FileUse::Export(export.medium));
+                self.preferences.export = export;
+            }
+            Dialog::Duel(settings) => {
+                self.tab.send(Command::Stop);
+                (self.tab.message, self.duel) = (None, Some(DuelView::new(settings)));
+            }
+            Dialog::Help => {}
+        }
+    }
+
+    fn leave(&mut self, leaving: Leaving) {
+        self.tab.send(Command::Stop);
+        self.leaving = Some(leaving);
+    }
+
+    /// Goes ahead, or asks, once it is known whether there are unsaved edits.
+    fn leave_if_ready(&mut self) {
+        let is_naming = self.jobs.kinds().any(|kind| kind == JobKind::Choosing)
+            || matches!(self.dialog, Some(Dialog::Path(FileUse::Save, _)));
+        let Tab { playback, transfers, .. } = &self.tab;
+        match self.leaving.take_if(|_| playback.is_caught_up && !transfers.is_writing() && !is_naming) {
+            Some(leaving) if playback.status.has_unsaved_edits => self.dialog = Some(Dialog::Unsaved(leaving)),
+            Some(leaving) => self.leave_now(leaving),
+            None => {}
+        }
+    }
+
+    fn leave_now(&mut self, leaving: Leaving) {
+        match leaving {
+            Leaving::Quit => self.requests.push(Request::Quit),
+            Leaving::Open(scene) => {
+                self.duel = None;
+                self.tab.order(Task::Open(scene));
+            }
+        }
+    }
+
+    pub fn open_file(&mut self, path: PathBuf) {
+        self.jobs.start(JobKind::Reading, async move |_| {
+            Ok(Outcome::Open(Scene::new(files::read(&path).await?, None).into()))
+        });
+    }
+
+    /// Reads the clipboard's text, for the request that fetched it.
+    pub fn read_text(&mut self, text: impl Future<Output = Option<String>> + Portable + 'static, request: Request) {
+        self.jobs.start(JobKind::Reading, async move |_| {
+            let document = files::from_clipboard(text.await)?;
+            Ok(match request {
+                Request::Paste => Outcome::Stamp(document.world),
+                _ => Outcome::Open(Scene::new(document, None).into()),
+            })
+        });
+    }
+
+    pub fn open_link(&mut self, fragment: &str) {
+        match link::read(fragment) {
+            Ok(scene) => scene.into_iter().for_each(|scene| self.leave(Leaving::Open(scene.into()))),
+            Err(error) => self.tab.warn(&format!("{error:#}")),
+        }
+    }
+
+    fn save(&mut self) {
+        match self.tab.saved_as.clone() {
+            Some(path) => self.use_file(FileUse::Save, path),
+            None => self.choose_file(FileUse::Save),
+        }
+    }
+
+    fn choose_file(&mut self, file_use: FileUse) {
+        let choice = file_use.choose(&self.tab.name());
+        self.jobs.start(JobKind::Choosing, async move |_| Ok(Outcome::Chosen(file_use, choice.await)));
+    }
+
+    fn use_file(&mut self, file_use: FileUse, path: PathBuf) {
+        let path = file_use.completed(path);
+        match file_use {
+            FileUse::Open => self.open_file(path),
+            FileUse::Save => self.tab.fetch(Rect::EVERYTHING, Purpose::Save(path)),
+            FileUse::Export(medium) => self
+                .tab
+                .fetch(Rect::EVERYTHING, Purpose::Export(path, Export { medium, ..self.preferences.export.clone() })),
         }
     }
 }

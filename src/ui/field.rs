@@ -2,10 +2,10 @@
 
 use egui::{CursorIcon, Event, MouseWheelUnit, PointerButton, Pos2};
 
-use super::app::App;
-use super::keys::Tool;
-use crate::editor::{Command, Moment, PasteMode, Status, Task, Travel};
-use crate::geometry::{Point, Rect, Symmetry};
+use super::intent::Intent;
+use super::keys::{Direction, Tool};
+use crate::editor::{Command, Moment, PasteMode, Setup, Status, Task, Travel, transformed_area};
+use crate::geometry::{Point, Rect, Symmetry, Topology};
 use crate::pattern::{Pattern, Viewport};
 use crate::render::{Camera, Vector};
 use crate::rule::{Neighbourhood, Rule, State};
@@ -97,6 +97,60 @@ impl FieldView {
         &mut self.camera
     }
 
+    /// By a tenth of the view's height.
+    pub fn pan(&mut self, direction: Direction) {
+        let step = (self.camera.size().y / 10.0).round();
+        self.steer().pan(match direction {
+            Direction::Left => Vector::new(-step, 0.0),
+            Direction::Right => Vector::new(step, 0.0),
+            Direction::Up => Vector::new(0.0, -step),
+            Direction::Down => Vector::new(0.0, step),
+        });
+    }
+
+    pub fn keep_fitted(&mut self, keeps: bool) {
+        (self.keeps_fitted, self.wants_fit) = (keeps, keeps);
+    }
+
+    pub fn use_next_paste_mode(&mut self) {
+        self.paste_mode = match self.paste_mode {
+            PasteMode::Or => PasteMode::Copy,
+            PasteMode::Copy => PasteMode::Xor,
+            PasteMode::Xor => PasteMode::Or,
+        }
+    }
+
+    /// Lets `cells` float, in the rectangle of `copied` if they are its cells.
+    pub fn pick_up(&mut self, cells: Pattern, copied: Option<&Clip>) {
+        let own = copied.filter(|clip| clip.cells.placed_at(Point::ORIGIN) == cells.placed_at(Point::ORIGIN));
+        self.floating = own.cloned().or(cells.bounds().map(|area| Clip { cells, area }));
+        if self.tool == Tool::Move {
+            self.tool = Tool::Draw;
+        }
+    }
+
+    /// Turns or flips the floating cells, or else the selection, whose cells it leaves to the task that it returns.
+    pub fn transform(&mut self, wanted: Symmetry, topology: Topology) -> Result<Option<Task>, &'static str> {
+        // A quarter turn or a flip of the square lattice would tear hexagons apart.
+        let symmetry = match wanted {
+            _ if !self.camera.is_hexagonal => wanted,
+            Symmetry::FlipX => Symmetry::Transpose,
+            Symmetry::FlipY => Symmetry::AntiTranspose,
+            _ => Symmetry::HalfTurn,
+        };
+        if let Some(clip) = &mut self.floating {
+            *clip = clip.transformed(symmetry);
+            return Ok(None);
+        }
+        let Some(area) = self.selection else { return Ok(None) };
+        let turned = transformed_area(area, symmetry);
+        if !topology.area().encloses(turned) {
+            return Err("Turned, the selection would reach outside the grid.");
+        }
+        self.selection = Some(turned);
+        Ok(Some(Task::Transform(area, symmetry)))
+    }
+
     /// The floating cells, with their middle under the pointer.
     pub fn floating_in_place(&self) -> Option<Clip> {
         Some(self.floating.as_ref()?.centred_on(self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle()))))
@@ -126,114 +180,111 @@ impl FieldView {
         let pointer = self.pointer.unwrap_or(self.camera.middle());
         self.steer().zoom(doublings.exp2(), pointer);
     }
-}
 
-impl App {
     /// Works the field, which fills `ui`. It follows every event, not each frame's last position, so no stroke is cut short.
-    pub fn work_field(&mut self, ui: &egui::Ui) {
+    pub fn work(&mut self, ui: &egui::Ui, status: &Status, is_under_dialog: bool) -> Vec<Intent> {
         let (area, scale) = (ui.max_rect(), f64::from(ui.pixels_per_point()));
         let in_pixels = |at: Pos2| Vector::new(at.x.into(), at.y.into()) * scale;
-        let (field, rule) = (&mut self.field, self.status.setup.rule);
-        field.camera.frame(in_pixels(area.min), in_pixels(area.size().to_pos2()));
-        field.camera.is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
-        field.state = field.state.min(rule.last_state());
-        field.selection = field.selection.and_then(|it| it.intersection(self.status.setup.topology.area()));
-        field.fit(&self.status);
+        let (Setup { rule, topology, .. }, mut intents) = (status.setup, Vec::new());
+        self.camera.frame(in_pixels(area.min), in_pixels(area.size().to_pos2()));
+        self.camera.is_hexagonal = rule.neighbourhood() == Neighbourhood::Hexagonal;
+        self.state = self.state.min(rule.last_state());
+        self.selection = self.selection.and_then(|it| it.intersection(topology.area()));
+        self.fit(status);
 
         // A click that closes a menu is not a stroke.
-        let is_free = self.dialog.is_none() && !ui.any_popup_open();
+        let is_free = !is_under_dialog && !ui.any_popup_open();
         let is_on_field =
             |at: Pos2| is_free && area.contains(at) && ui.layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
         if let Some(fingers) = ui.multi_touch() {
             // The first finger of a pinch was taken for a stroke.
-            if let Some(Drag::Painting(_)) = self.field.drag.take() {
-                self.send(Command::Travel(Travel::Undo));
+            if let Some(Drag::Painting(_)) = self.drag.take() {
+                intents.push(Intent::Send(Command::Travel(Travel::Undo)));
             }
-            self.field.steer().pan(in_pixels(fingers.translation_delta.to_pos2()) * -1.0);
-            self.field.camera.zoom(fingers.zoom_delta.into(), in_pixels(fingers.center_pos));
+            self.steer().pan(in_pixels(fingers.translation_delta.to_pos2()) * -1.0);
+            self.camera.zoom(fingers.zoom_delta.into(), in_pixels(fingers.center_pos));
         }
         for event in ui.input(|input| input.events.clone()) {
             match event {
                 Event::PointerButton { pos, button, pressed: true, modifiers } if is_on_field(pos) => {
-                    self.field.pointer = Some(in_pixels(pos));
-                    self.press(button, in_pixels(pos), modifiers.shift);
+                    self.pointer = Some(in_pixels(pos));
+                    intents.extend(self.press(button, in_pixels(pos), modifiers.shift, topology));
                 }
-                Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => self.field.drag = None,
+                Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => self.drag = None,
                 Event::PointerMoved(pos) => {
-                    self.field.pointer = is_on_field(pos).then(|| in_pixels(pos));
-                    self.drag_to(in_pixels(pos));
+                    self.pointer = is_on_field(pos).then(|| in_pixels(pos));
+                    intents.extend(self.drag_to(in_pixels(pos), topology));
                 }
-                Event::PointerGone => self.field.pointer = None,
-                _ if self.field.pointer.is_none() => {}
-                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => {
-                    self.field.zoom(f64::from(delta.y) / 200.0)
-                }
-                Event::MouseWheel { delta, .. } => self.field.zoom_due += f64::from(delta.y) / 2.0,
-                Event::Zoom(factor) => self.field.zoom(factor.log2().into()),
+                Event::PointerGone => self.pointer = None,
+                _ if self.pointer.is_none() => {}
+                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => self.zoom(f64::from(delta.y) / 200.0),
+                Event::MouseWheel { delta, .. } => self.zoom_due += f64::from(delta.y) / 2.0,
+                Event::Zoom(factor) => self.zoom(factor.log2().into()),
                 _ => {}
             }
         }
 
-        let field = &mut self.field;
-        if field.zoom_due != 0.0 {
-            let left = field.zoom_due * f64::from(-ui.input(|input| input.stable_dt) / ZOOM_HALF_LIFE).exp2();
+        if self.zoom_due != 0.0 {
+            let left = self.zoom_due * f64::from(-ui.input(|input| input.stable_dt) / ZOOM_HALF_LIFE).exp2();
             let left = if left.abs() < 0.01 { 0.0 } else { left };
-            field.zoom(field.zoom_due - left);
-            field.zoom_due = left;
+            self.zoom(self.zoom_due - left);
+            self.zoom_due = left;
             ui.request_repaint();
         }
-        match (field.drag, field.tool) {
+        match (self.drag, self.tool) {
             (Some(Drag::Panning(_)), _) => ui.set_cursor_icon(CursorIcon::Grabbing),
-            _ if field.pointer.is_none() => {}
+            _ if self.pointer.is_none() => {}
             (_, Tool::Move) => ui.set_cursor_icon(CursorIcon::Grab),
             _ => ui.set_cursor_icon(CursorIcon::Crosshair),
         }
-        let viewport = field.camera.viewport();
-        if field.viewport.replace(viewport) != Some(viewport) {
-            self.send(Command::Look(viewport));
+        let viewport = self.camera.viewport();
+        if self.viewport.replace(viewport) != Some(viewport) {
+            intents.push(Intent::Send(Command::Look(viewport)));
         }
+        intents
     }
 
-    fn press(&mut self, button: PointerButton, pixel: Vector, has_shift: bool) {
-        let (cell, tool) = (self.field.camera.cell_at(pixel), self.field.tool);
-        self.field.drag = match self.field.floating_in_place() {
-            _ if button != PointerButton::Primary || tool == Tool::Move => Some(Drag::Panning(pixel)),
-            Some(clip) if clip.cells.bounds().is_some_and(|it| !self.status.setup.topology.area().encloses(it)) => {
-                self.tell("It does not fit there. Place all of it inside the grid.");
-                None
+    fn press(&mut self, button: PointerButton, pixel: Vector, has_shift: bool, topology: Topology) -> Option<Intent> {
+        let (cell, tool) = (self.camera.cell_at(pixel), self.tool);
+        let intent;
+        (self.drag, intent) = match self.floating_in_place() {
+            _ if button != PointerButton::Primary || tool == Tool::Move => (Some(Drag::Panning(pixel)), None),
+            Some(clip) if clip.cells.bounds().is_some_and(|it| !topology.area().encloses(it)) => {
+                (None, Some(Intent::Tell("It does not fit there. Place all of it inside the grid.")))
             }
             Some(Clip { cells, area }) => {
-                self.order(Task::Paste(cells, area, self.field.paste_mode));
-                self.field.floating.take_if(|_| !has_shift);
-                None
+                self.floating.take_if(|_| !has_shift);
+                (None, Some(Task::Paste(cells, area, self.paste_mode).into()))
             }
             None if tool == Tool::Select => {
-                self.field.selection = None;
-                Some(Drag::Selecting(cell, false))
+                self.selection = None;
+                (Some(Drag::Selecting(cell, false)), None)
             }
             None => {
-                self.order(Task::Press(cell, if tool == Tool::Erase { 0 } else { self.field.state }));
-                Some(Drag::Painting(cell))
+                let state = if tool == Tool::Erase { 0 } else { self.state };
+                (Some(Drag::Painting(cell)), Some(Task::Press(cell, state).into()))
             }
         };
+        intent
     }
 
-    fn drag_to(&mut self, pixel: Vector) {
-        let cell = self.field.camera.cell_at(pixel);
-        match self.field.drag {
+    fn drag_to(&mut self, pixel: Vector, topology: Topology) -> Option<Intent> {
+        let cell = self.camera.cell_at(pixel);
+        match self.drag {
             Some(Drag::Panning(last)) => {
-                self.field.steer().pan(last - pixel);
-                self.field.drag = Some(Drag::Panning(pixel));
+                self.steer().pan(last - pixel);
+                self.drag = Some(Drag::Panning(pixel));
             }
             Some(Drag::Painting(last)) if last != cell => {
-                self.order(Task::DragTo(cell));
-                self.field.drag = Some(Drag::Painting(cell));
+                self.drag = Some(Drag::Painting(cell));
+                return Some(Task::DragTo(cell).into());
             }
             Some(Drag::Selecting(first, has_left)) if has_left || first != cell => {
-                self.field.selection = Rect::spanning(first, cell).intersection(self.status.setup.topology.area());
-                self.field.drag = Some(Drag::Selecting(first, true));
+                self.selection = Rect::spanning(first, cell).intersection(topology.area());
+                self.drag = Some(Drag::Selecting(first, true));
             }
             _ => {}
         }
+        None
     }
 }

@@ -213,7 +213,7 @@ const ARROWS: &[Binding] = &[
     plain(Action::Pan(Direction::Down), "Pan down", &[Key::ArrowDown]),
 ];
 
-fn bindings() -> impl Iterator<Item = &'static Binding> {
+pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
     MENUS
         .iter()
         .flat_map(|menu| menu.groups)

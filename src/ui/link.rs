@@ -6,7 +6,7 @@ use crate::format::{Document, Format};
 use crate::geometry::{Rect, Size, Topology};
 use crate::library::LibraryPattern;
 use crate::pattern::{Density, Soup, World};
-use crate::scene::Scene;
+use crate::simulation::Scene;
 
 const VERSION: &str = "1";
 
@@ -72,7 +72,8 @@ mod tests {
 
     #[test]
     fn a_link_of_version_1_still_opens() {
-        let link = "v=1&rle=%23CXRLE+Pos%3D-3%2C2+Gen%3D7%0A%23N+row%0Ax+%3D+3%2C+y+%3D+1%2C+rule+%3D+B36%2FS23%0A3o%21%0A";
+        let link =
+            "v=1&rle=%23CXRLE+Pos%3D-3%2C2+Gen%3D7%0A%23N+row%0Ax+%3D+3%2C+y+%3D+1%2C+rule+%3D+B36%2FS23%0A3o%21%0A";
         let Document { world, name, .. } = read(link).unwrap().unwrap().document;
         assert_eq!((name.as_deref(), world.rule.name(), world.generation), (Some("row"), Some("HighLife"), 7));
         assert_eq!((world.pattern.bounds(), world.pattern.population()), (Some(Rect::new(-3, 2, 3, 1)), 3));

@@ -1,18 +1,25 @@
 //! The window: a winit event loop that sleeps until there is input or news from the worker.
 
-mod actions;
 mod app;
+mod dialog;
 mod field;
 mod files;
 mod host;
+mod intent;
 mod jobs;
 mod keys;
+mod layout;
 mod link;
+mod message;
 mod meter;
 mod panels;
+mod playback;
 mod screen;
-mod shown;
+mod shortcuts;
 mod study;
+mod tab;
+mod transfers;
+mod window;
 mod worker;
 
 use std::cell::Cell;
@@ -30,12 +37,14 @@ use crate::editor::Editor;
 use crate::engine::Options;
 use crate::geometry::Size;
 use crate::gpu::{Class, Gpu};
-use crate::scene::Scene;
+use crate::simulation::Scene;
 use app::App;
 use host::Wake;
 use keys::Action;
+use playback::Playback;
 use screen::Screen;
-use shown::Shown;
+use tab::Tab;
+use window::OpenWindow;
 
 struct News;
 
@@ -51,9 +60,10 @@ pub(crate) struct Opening {
 pub(crate) fn open(opening: Opening) -> Result<()> {
     let (event_loop, failure) = (host::event_loop()?, Rc::default());
     let proxy = event_loop.create_proxy();
+    // It fails only once the event loop has ended.
     let wake = Arc::new(move || _ = proxy.send_event(News));
     let shell =
-        Shell { opening: Some(opening), wake, coming: Rc::default(), shown: None, failure: Rc::clone(&failure) };
+        Shell { opening: Some(opening), wake, coming: Rc::default(), window: None, failure: Rc::clone(&failure) };
     host::run_app(event_loop, shell)?;
     failure.take().map_or(Ok(()), Err)
 }
@@ -78,7 +88,7 @@ fn soup_size_for(gpu: &Gpu) -> Size {
     })
 }
 
-async fn show(screen: Screen, Opening { options, scene, duel }: Opening, wake: Wake) -> Result<Shown> {
+async fn show(screen: Screen, Opening { options, scene, duel }: Opening, wake: Wake) -> Result<OpenWindow> {
     let mut scene = scene(soup_size_for(&screen.gpu))?;
     if crate::platform::IS_WEB && !screen.gpu.can_compute {
         scene
@@ -90,25 +100,26 @@ async fn show(screen: Screen, Opening { options, scene, duel }: Opening, wake: W
     let status = editor.status().await?;
     let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
     let frame_time = Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000);
-    let mut app = App::new(&scene, editor, status, frame_time, wake.clone());
+    let playback = Playback::new(editor, status, frame_time, wake.clone());
+    let mut app = App::new(Tab::new(&scene, playback, wake.clone()), wake.clone());
     app.duel = duel.map(panels::DuelView::new);
-    Ok(Shown::new(app, screen, wake))
+    Ok(OpenWindow::new(app, screen, wake))
 }
 
 struct Shell {
     opening: Option<Opening>,
     wake: Wake,
     /// Where the window arrives once it has its device. A browser cannot wait for that in place.
-    coming: Rc<Cell<Option<Result<Shown>>>>,
-    shown: Option<Shown>,
+    coming: Rc<Cell<Option<Result<OpenWindow>>>>,
+    window: Option<OpenWindow>,
     failure: Rc<Cell<Option<anyhow::Error>>>,
 }
 
 impl Shell {
-    fn prepare(&mut self, event_loop: &ActiveEventLoop, shown: impl Future<Output = Result<Shown>> + 'static) {
+    fn prepare(&mut self, event_loop: &ActiveEventLoop, window: impl Future<Output = Result<OpenWindow>> + 'static) {
         let (coming, wake) = (Rc::clone(&self.coming), self.wake.clone());
         host::settle(async move {
-            coming.set(Some(shown.await));
+            coming.set(Some(window.await));
             wake();
         });
         self.adopt(event_loop);
@@ -116,7 +127,7 @@ impl Shell {
 
     fn adopt(&mut self, event_loop: &ActiveEventLoop) {
         match self.coming.take() {
-            Some(Ok(shown)) => self.shown = Some(shown),
+            Some(Ok(window)) => self.window = Some(window),
             Some(Err(error)) => self.fail(event_loop, error),
             None => {}
         }
@@ -129,18 +140,18 @@ impl Shell {
     }
 
     fn request_redraw(&self) {
-        self.shown.iter().for_each(|shown| shown.screen.window.request_redraw());
+        self.window.iter().for_each(|window| window.screen.window.request_redraw());
     }
 }
 
 impl ApplicationHandler<News> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(opening) = self.opening.take() else { return };
-        let window = event_loop.create_window(host::window_attributes().with_title("gpulife"));
+        let created = event_loop.create_window(host::window_attributes().with_title("gpulife"));
         let (display, wake) = (event_loop.owned_display_handle(), self.wake.clone());
         self.prepare(event_loop, async move {
             let adapter = opening.options.adapter.clone();
-            show(Screen::new(Arc::new(window?), display, adapter).await?, opening, wake).await
+            show(Screen::new(Arc::new(created?), display, adapter).await?, opening, wake).await
         });
     }
 
@@ -155,35 +166,35 @@ impl ApplicationHandler<News> for Shell {
     fn user_event(&mut self, event_loop: &ActiveEventLoop, _: News) {
         self.adopt(event_loop);
         // A hidden window gets no redraws, and must still be able to close.
-        if let Some(shown) = self.shown.as_mut().filter(|shown| shown.app.leaving.is_some()) {
-            shown.catch_up();
-            shown.grant_requests(event_loop);
+        if let Some(window) = self.window.as_mut().filter(|window| window.app.leaving.is_some()) {
+            window.catch_up();
+            window.grant_requests(event_loop);
         }
         self.request_redraw();
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(shown) = self.shown.take_if(|shown| shown.screen.gpu.check().is_err()) {
-            self.prepare(event_loop, shown.with_new_device());
+        if let Some(window) = self.window.take_if(|window| window.screen.gpu.check().is_err()) {
+            self.prepare(event_loop, window.with_new_device());
         }
-        let Some(shown) = &mut self.shown else { return };
+        let Some(window) = &mut self.window else { return };
         match event {
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::CloseRequested => shown.app.perform(Action::Quit),
+            WindowEvent::CloseRequested => window.app.perform(Action::Quit),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
-                if let Err(error) = shown.redraw(event_loop)
-                    && let Some(shown) = self.shown.take()
+                if let Err(error) = window.redraw(event_loop)
+                    && let Some(window) = self.window.take()
                 {
-                    self.prepare(event_loop, shown.give_up(error));
+                    self.prepare(event_loop, window.give_up(error));
                 }
             }
-            _ if shown.input.on_window_event(&shown.screen.window, &event).repaint => self.request_redraw(),
+            _ if window.input.on_window_event(&window.screen.window, &event).repaint => self.request_redraw(),
             _ => {}
         }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.shown = None;
+        self.window = None;
     }
 }
 

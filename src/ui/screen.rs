@@ -8,9 +8,9 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use super::app::App;
 use crate::gpu::{self, Gpu};
-use crate::render::{self, FieldRenderer};
+use crate::logged::Logged;
+use crate::render::{self, FieldRenderer, Look};
 
 /// When this many devices in a row fail as soon as they are opened, the window gives up.
 const MOST_QUICK_LOSSES: u32 = 5;
@@ -48,8 +48,9 @@ impl Screen {
     pub async fn new(window: Arc<Window>, display: OwnedDisplayHandle, adapter_name: Option<String>) -> Result<Self> {
         // Each device has its own: two OpenGL devices of one instance would share a context, but not its lock.
         let instance = super::host::instance(display.clone()).await;
-        let surface = instance.create_surface(Arc::clone(&window)).or(Err(gpu::GpuError::NoAdapter))?;
-        let adapter = gpu::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
+        let surface = instance.create_surface(Arc::clone(&window)).or_log("make a surface");
+        let surface = surface.ok_or(gpu::GpuError::NoAdapter)?;
+        let adapter = gpu::adapter::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
         let gpu = Gpu::for_a_window(&adapter).await?;
 
         let mut configuration =
@@ -114,7 +115,7 @@ impl Screen {
 
     pub fn draw(
         &mut self,
-        app: &App,
+        look: Look,
         shapes: &[egui::ClippedPrimitive],
         mut textures: egui::TexturesDelta,
         scale: f32,
@@ -136,7 +137,7 @@ impl Screen {
             };
             self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
             let mut pass = render::begin_pass(&mut encoder, &texture.create_view(&Default::default()));
-            self.field.draw(&mut pass, app.look());
+            self.field.draw(&mut pass, look);
             self.overlay.render(&mut pass, shapes, &screen);
         }
         // Even a hidden window submits, or its uploads would pile up.

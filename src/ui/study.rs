@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::host::{self, Offloaded};
-use super::jobs::Leash;
-use crate::analysis::{Fate, Lab, Limits, census_within, common_name, identify_within};
+use crate::analysis::{Fate, Limits, USUAL_GENERATIONS, common_name};
+use crate::cancel::CancelToken;
 use crate::editor::Forecast;
-use crate::engine::{Options, Runner};
-use crate::film::Film;
+use crate::engine::{EngineKind, Options};
+use crate::export::Export;
+use crate::logged::Logged;
 use crate::pattern::World;
-use crate::platform::block_on;
+use crate::simulation::Simulation;
 
 /// Small enough that a forecast that finds nothing is over in a moment, and leaves a paused window idle.
 const FORECAST_LIMITS: Limits = Limits { population: 100_000, ..Limits::generations(40_000) };
@@ -31,7 +32,7 @@ pub(super) struct Study {
 enum Question {
     Forecast,
     Inspection,
-    Picture(Film),
+    Picture(Export),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,41 +62,46 @@ pub(super) struct Picture {
     pub bytes: Vec<u8>,
 }
 
-async fn ask(world: World, question: Question, leash: Leash) -> Result<Answer> {
-    host::offload(Study { world, question }, move || leash.is_wanted()).await
+async fn ask(world: World, question: Question, token: CancelToken) -> Result<Answer> {
+    host::offload(Study { world, question }, token).await
 }
 
-pub(super) async fn forecast(world: World, leash: Leash) -> Forecast {
+pub(super) async fn forecast(world: World, token: CancelToken) -> Forecast {
     let later = world.generation.saturating_mul(2).saturating_add(4096);
-    if let Ok(Answer::Forecast(known)) = ask(world, Question::Forecast, leash).await {
-        known
-    } else {
-        Forecast::Unknown(later)
+    match ask(world, Question::Forecast, token).await.or_log("foresee the fate") {
+        Some(Answer::Forecast(known)) => known,
+        _ => Forecast::Unknown(later),
     }
 }
 
-pub(super) async fn inspect(world: World, leash: Leash) -> Result<Inspection> {
-    let Answer::Inspection(inspection) = ask(world, Question::Inspection, leash).await? else {
+pub(super) async fn inspect(world: World, token: CancelToken) -> Result<Inspection> {
+    let Answer::Inspection(inspection) = ask(world, Question::Inspection, token).await? else {
         bail!("no answer came")
     };
     Ok(inspection)
 }
 
-pub(super) async fn shoot(world: World, film: Film, leash: Leash) -> Result<Picture> {
-    let Answer::Picture(picture) = ask(world, Question::Picture(film), leash).await? else { bail!("no picture came") };
+pub(super) async fn draw(world: World, export: Export, token: CancelToken) -> Result<Picture> {
+    let Answer::Picture(picture) = ask(world, Question::Picture(export), token).await? else {
+        bail!("no picture came")
+    };
     Ok(picture)
 }
 
 impl Offloaded for Study {
     type Output = Answer;
 
-    fn run(self, is_wanted: &dyn Fn() -> bool) -> Result<Answer> {
-        let (Self { world, question }, began) = (self, Instant::now());
-        let lab = || anyhow::Ok(Lab::new(block_on(Runner::new(&world, &Options::default()))?, |_| is_wanted()));
+    fn run(self, token: CancelToken) -> Result<Answer> {
+        let (Self { world, question }, options) = (self, Options::default().cancel_token(token.clone()));
         Ok(match question {
             Question::Forecast => {
-                let mut lab = Lab::on_cpu(&world, |_| is_wanted() && began.elapsed() < FORECAST_TIME)?;
-                let verdict = identify_within(&mut lab, FORECAST_LIMITS, || world.clone())?;
+                let began = Instant::now();
+                let options = options.engine(EngineKind::Cpu).on_progress(move |_| {
+                    if began.elapsed() > FORECAST_TIME {
+                        token.cancel();
+                    }
+                });
+                let verdict = Simulation::new(&world, &options)?.identify_within(FORECAST_LIMITS)?;
                 anyhow::ensure!(verdict.fate != Fate::Undecided, "{verdict}");
                 Answer::Forecast(Forecast::Known {
                     generation: verdict.generation,
@@ -103,23 +109,21 @@ impl Offloaded for Study {
                     sentence: verdict.to_string(),
                 })
             }
-            Question::Inspection => Answer::Inspection(inspection(&mut lab()?, &world)?),
-            Question::Picture(film) => {
+            Question::Inspection => Answer::Inspection(inspection(&mut Simulation::new(&world, &options)?)?),
+            Question::Picture(export) => {
                 let mut bytes = Vec::new();
-                let description = film.shoot(&mut lab()?, &world, &mut bytes)?.to_string();
+                let description = export.write(&mut Simulation::new(&world, &options)?, &mut bytes)?.to_string();
                 Answer::Picture(Picture { description, bytes })
             }
         })
     }
 }
 
-fn inspection(lab: &mut Lab, world: &World) -> Result<Inspection> {
-    let limits = Limits::for_world(world.pattern.population(), Limits::USUAL_GENERATIONS);
-    let verdict = identify_within(lab, limits, || world.clone())?;
+fn inspection(simulation: &mut Simulation) -> Result<Inspection> {
+    let verdict = simulation.identify(USUAL_GENERATIONS)?;
     let has_ended = !matches!(verdict.fate, Fate::Grows | Fate::Undecided);
-    let census = if has_ended { census_within(lab, limits)? } else { None };
-    let kind =
-        |(code, count): (String, u64)| Kind { name: common_name(&code, world.rule).map_or(code, String::from), count };
+    let (census, rule) = (if has_ended { simulation.census(USUAL_GENERATIONS)? } else { None }, simulation.rule());
+    let kind = |(code, count): (String, u64)| Kind { name: common_name(&code, rule).map_or(code, String::from), count };
     let mut objects: Vec<Kind> = census.into_iter().flatten().map(kind).collect();
     objects.sort_by_key(|kind| Reverse(kind.count));
     Ok(Inspection { fate: verdict.to_string(), objects })

@@ -6,11 +6,13 @@ use egui::{Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::app::{App, Dialog, Request};
+use super::app::{App, Request};
+use super::dialog::Dialog;
 use super::keys::{Action, MENUS};
 use super::*;
+use crate::editor::{Command, Task, Travel};
 use crate::platform::block_on;
-use crate::{LibraryPattern, Rect, Rule};
+use crate::{Density, LibraryPattern, Rect, Rule, Soup};
 
 struct Bench(Harness<'static, App>);
 
@@ -19,10 +21,12 @@ impl Bench {
         let scene = Scene { document: LibraryPattern::find(name).unwrap().document(), soup: None };
         let mut editor = block_on(Editor::new(&scene, Options::default())).unwrap();
         let status = block_on(editor.status()).unwrap();
-        let app = App::new(&scene, editor, status, Duration::from_millis(1), Arc::new(|| {}));
+        let wake: Wake = Arc::new(|| {});
+        let playback = Playback::new(editor, status, Duration::from_millis(1), wake.clone());
+        let app = App::new(Tab::new(&scene, playback, wake.clone()), wake);
         let frame = |ui: &mut egui::Ui, app: &mut App| {
             app.catch_up();
-            panels::show(ui, app);
+            layout::show(ui, app, "no adapter");
         };
         Self(Harness::builder().with_size([1280.0, 720.0]).build_ui_state(frame, app))
     }
@@ -115,7 +119,7 @@ fn a_typed_pace_gives_each_redraw_at_most_one_step_however_slow_the_redraws_are(
         // The monitor's frames are a millisecond apart, and these twenty.
         std::thread::sleep(Duration::from_millis(20));
         app.catch_up();
-        shown.push(app.status.now.generation);
+        shown.push(app.tab.playback.status.now.generation);
         shown.dedup();
     }
     assert_eq!(shown, [0, 46, 92, 138, 184, 230]);
@@ -138,7 +142,7 @@ fn a_pattern_from_the_library_is_stamped_copied_and_counted() {
     let Request::SetClipboard(text) = bench.app().requests.remove(0) else { panic!("nothing was copied") };
     assert_eq!(text.parse::<crate::Document>().unwrap().world.pattern.population(), 52);
     bench.click("Fate");
-    bench.until(|app| app.inspection.is_some());
+    bench.until(|app| app.tab.inspection.is_some());
     assert!(bench.0.query_by_label("1 × pulsar").is_some());
 }
 
@@ -150,7 +154,7 @@ fn nothing_is_lost_without_asking() {
     bench.until_title("population 37");
     std::fs::write(folder.path().join("prose.txt"), "hello world").unwrap();
     bench.app().open_file(folder.path().join("prose.txt"));
-    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.contains("line 1")));
+    bench.until(|app| app.tab.message.as_ref().is_some_and(|message| message.text.contains("line 1")));
 
     bench.click("World");
     bench.type_text("HighLife:T20,20");
@@ -159,16 +163,16 @@ fn nothing_is_lost_without_asking() {
     bench.click("Cancel");
     bench.type_text("HighLife");
     bench.click("Apply");
-    bench.until(|app| app.status.setup.rule.name() == Some("HighLife"));
+    bench.until(|app| app.tab.playback.status.setup.rule.name() == Some("HighLife"));
 
     bench.app().perform(Action::Quit);
     bench.until(|app| matches!(app.dialog, Some(Dialog::Unsaved(_))));
-    bench.app().saved_as = Some(folder.path().join("no-such-folder/gun.rle"));
+    bench.app().tab.saved_as = Some(folder.path().join("no-such-folder/gun.rle"));
     bench.click("Save");
-    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.starts_with("Cannot save")));
+    bench.until(|app| app.tab.message.as_ref().is_some_and(|message| message.text.starts_with("Cannot save")));
     assert_eq!(bench.app().requests, []);
 
-    bench.app().saved_as = Some(folder.path().join("gun.rle"));
+    bench.app().tab.saved_as = Some(folder.path().join("gun.rle"));
     bench.app().perform(Action::Quit);
     bench.until(|app| app.dialog.is_some());
     bench.click("Save");
@@ -179,13 +183,46 @@ fn nothing_is_lost_without_asking() {
 }
 
 #[test]
+fn a_save_goes_ahead_when_an_edit_before_it_fails() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::on("glider"));
+    let (app, path) = (bench.app(), folder.path().join("glider.rle"));
+    app.tab.saved_as = Some(path.clone());
+    // Both wait for the move in time, so the failure comes back while the save is still expected.
+    app.tab.send(Command::Travel(Travel::To(4)));
+    app.tab.order(Task::Fill(Soup::new(Rect::centred(Size::square(1 << 30)), Density::HALF, 1)));
+    app.perform(Action::Save);
+    bench.until(|app| app.tab.message.as_ref().is_some_and(|message| message.text.contains("Saved")));
+    assert!(bench.app().tab.message.as_ref().is_some_and(|message| message.text.contains("the limit is")));
+    let saved: crate::Document = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    assert_eq!((saved.world.generation, saved.world.pattern.population()), (4, 5));
+}
+
+#[test]
 fn the_window_exports_what_is_selected() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut bench = Bench::on("glider");
-    bench.app().film.region = Some(Rect::new(0, 0, 3, 5));
-    bench.app().use_file(files::Errand::Export, folder.path().join("glider"));
-    bench.until(|app| app.message.as_ref().is_some_and(|message| message.text.contains("48x80 pixels")));
-    assert!(folder.path().join("glider.png").is_file());
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::on("gosper-gun"));
+    bench.click("Select");
+    let camera = bench.app().tab.field.camera;
+    let [from, to] = [(1, 2), (3, 6)].map(|(x, y)| {
+        let corner = camera.pixel_at(crate::Point::new(x, y));
+        egui::pos2(corner.x as f32 + 3.0, corner.y as f32 + 3.0)
+    });
+    bench.0.drag_at(from);
+    bench.0.hover_at(to);
+    bench.0.drop_at(to);
+    bench.until(|app| app.tab.field.selection == Some(Rect::new(1, 2, 3, 5)));
+    for label in ["File", "Export a picture", "Selection"] {
+        bench.click(label);
+    }
+    // The button would open the system's file dialog, where there is one.
+    let Some(Dialog::Export(export)) = bench.app().dialog.take() else { panic!("the dialog has closed") };
+    bench.app().dialog = Some(Dialog::Path(files::FileUse::Export(export.medium), String::new()));
+    bench.app().preferences.export = export;
+    bench.0.run_steps(3);
+    bench.type_text(folder.path().join("part").to_str().unwrap());
+    bench.0.key_press(Key::Enter);
+    bench.until(|app| app.tab.message.as_ref().is_some_and(|message| message.text.starts_with("Exported")));
+    let file = std::io::BufReader::new(std::fs::File::open(folder.path().join("part.png")).unwrap());
+    assert_eq!(png::Decoder::new(file).read_info().unwrap().info().size(), (3 * 16, 5 * 16));
 }
 
 #[test]

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::Wake;
-use super::host::{self, Bell, SLICE};
+use super::host::{self, Notify, SLICE, Wake};
 use super::jobs::Job;
 use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
+use crate::logged::Logged;
 
 /// A software adapter draws on the cores that step, so a long step that nobody touches shows fewer pictures.
 const SOFTWARE_SLICE: Duration = Duration::from_millis(400);
@@ -46,7 +46,7 @@ pub(super) struct News {
 struct Shared {
     inbox: Mutex<VecDeque<Command>>,
     news: Mutex<News>,
-    bell: Bell,
+    notify: Notify,
     /// A command is waiting that should cut a slice short.
     is_wanted: AtomicBool,
     has_quit: AtomicBool,
@@ -88,14 +88,14 @@ impl Worker {
         self.commands_sent += 1;
         lock(&self.shared.inbox).push_back(command);
         self.shared.is_wanted.fetch_or(is_urgent, Ordering::SeqCst);
-        self.shared.bell.ring();
+        self.shared.notify.send();
     }
 
     /// To be called once for each redraw.
     pub fn take_news(&self) -> News {
         let news = std::mem::take(&mut *lock(&self.shared.news));
         if news.holds_up_the_run {
-            self.shared.bell.ring();
+            self.shared.notify.send();
         }
         news
     }
@@ -136,7 +136,7 @@ impl Work {
                 true => Some(self.next_frame.saturating_duration_since(Instant::now())),
                 false => None,
             };
-            self.shared.bell.wait(patience).await;
+            self.shared.notify.wait(patience).await;
             self.owes_news |= self.obey_commands().await;
             self.count_frame();
             let has_worked = self.work().await;
@@ -156,9 +156,9 @@ impl Work {
                     target_arch = "wasm32",
                     expect(clippy::arc_with_non_send_sync, reason = "a page has one thread")
                 )]
-                let ring = Arc::new(move || shared.bell.ring());
-                let forecast = |leash| super::study::forecast(world, leash);
-                self.forecast = Some(Job::start(ring, forecast));
+                let wake = Arc::new(move || shared.notify.send());
+                let forecast = |token| super::study::forecast(world, token);
+                self.forecast = Some(Job::start(wake, forecast));
             }
         }
     }
@@ -227,7 +227,7 @@ impl Work {
     /// A picture that `has_moved_on` is never replaced by a later step's before the window has taken it.
     async fn publish(&mut self, has_moved_on: bool) {
         let began = Instant::now();
-        let (status, frame) = (self.editor.status().await.ok(), self.editor.frame().await);
+        let (status, frame) = (self.editor.status().await.or_log("count the cells"), self.editor.frame().await);
         (self.picture_time, self.owes_news) = (began.elapsed(), false);
         let replies = self.editor.take_replies();
         self.tell(|news| {

@@ -21,13 +21,16 @@ fn skip(reason: &str) {
 #[derive(Clone, Copy)]
 pub enum Tool {
     Adapter,
+    AdapterNamed(&'static str),
     Program(&'static str),
 }
 
 /// Whether a test can run, and if not, says that it is skipped.
 pub fn has(tool: Tool) -> bool {
+    let succeeds = |arguments: &[&str]| Command::new(GPULIFE).args(arguments).output().unwrap().status.success();
     let (is_there, name) = match tool {
-        Tool::Adapter => (Command::new(GPULIFE).arg("adapters").output().unwrap().status.success(), "GPU adapter"),
+        Tool::Adapter => (succeeds(&["adapters"]), "GPU adapter"),
+        Tool::AdapterNamed(name) => (succeeds(&["adapters", "--adapter", name]), name),
         Tool::Program(name) => {
             let path = std::env::var_os("PATH").unwrap_or_default();
             (std::env::split_paths(&path).any(|folder| folder.join(name).is_file()), name)

@@ -1,13 +1,15 @@
 use hashbrown::HashSet;
 
 use super::world;
+use crate::analysis::analyser::Analyser;
 use crate::analysis::cycle::Cycle;
 use crate::analysis::ending::{Ending, Finder};
-use crate::analysis::{Census, Lab, Limits, census, common_name, separation};
-use crate::engine::{EngineKind, Options, Simulation};
+use crate::analysis::{Census, Limits, census, common_name, separation};
+use crate::engine::{EngineKind, Options};
 use crate::geometry::{Point, Rect, Size, Symmetry, Topology};
 use crate::pattern::{Density, Pattern, Soup, World};
 use crate::rule::Rule;
+use crate::simulation::Simulation;
 use crate::testing;
 
 /// Objects from Catagolue's census of Life, whose periods divide 60. Many are in several pieces in some phase.
@@ -160,11 +162,12 @@ fn the_parts_of_any_cycle_run_alone_add_up_to_the_whole_in_every_phase() {
         let area = Rect::centred(Size::square(14)).intersection(topology.area()).unwrap();
         let soup = Soup::new(area, Density::HALF, seed).to_pattern(rule);
         let start = World::new(soup).with_rule(rule).with_topology(topology);
-        let mut lab = Lab::on_cpu(&start, |_| true).unwrap();
+        let mut simulation = Simulation::new(&start, &Options::default().engine(EngineKind::Cpu)).unwrap();
+        let mut analyser = Analyser::new(&mut simulation);
         let limits = Limits { population: 2000, ..Limits::generations(2000) };
-        let Ending::Periodic { core, fleets } = Finder::default().run(&mut lab, limits).unwrap() else { continue };
+        let Ending::Periodic { core, fleets } = Finder::default().run(&mut analyser, limits).unwrap() else { continue };
         for cycle in [core].into_iter().chain(fleets) {
-            let parts = separation::parts(&mut lab, &cycle).unwrap();
+            let parts = separation::parts(&mut analyser, &cycle).unwrap();
             let Cycle { world, motion, .. } = cycle;
             let mut overlaid = vec![Pattern::default(); 2 * motion.period as usize + 1];
             splits += usize::from(parts.len() > 1);

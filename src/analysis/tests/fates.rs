@@ -1,9 +1,10 @@
 use super::world;
 use crate::analysis::{Fate, Verdict, clusters, cycle, fate, identify};
-use crate::engine::{EngineKind, Options, Simulation};
+use crate::engine::{EngineKind, Options};
 use crate::geometry::Point;
 use crate::library::LibraryPattern;
 use crate::pattern::{Density, Soup, World};
+use crate::simulation::Simulation;
 use crate::testing;
 
 fn verdict(name_or_rle: &str) -> Verdict {

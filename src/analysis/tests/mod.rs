@@ -1,6 +1,5 @@
 mod census;
 mod fates;
-mod search;
 
 use crate::format::Document;
 use crate::library::LibraryPattern;

@@ -7,13 +7,13 @@ use anyhow::Result;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::measure;
-use crate::engine::{Options, Runner, bands_are_right};
+use crate::engine::Options;
 use crate::geometry::{Rect, Size};
 use crate::gpu::{Frame, Gpu};
 use crate::pattern::Viewport;
 use crate::platform::block_on;
 use crate::render::{self, Camera, FieldRenderer, Look, Theme, Vector};
-use crate::scene::Scene;
+use crate::simulation::{Scene, Simulation, bands_are_right};
 
 pub(super) const SCREEN: Size = Size::new(1920, 1080);
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -52,12 +52,12 @@ impl Offscreen<'_> {
     }
 
     /// Draws frames for about `time`, and waits for the last. Returns how many there were.
-    async fn run(&mut self, runner: &mut Runner, steps: u64, time: Duration) -> Result<u64> {
+    async fn run(&mut self, simulation: &mut Simulation, steps: u64, time: Duration) -> Result<u64> {
         let (began, mut frames) = (Instant::now(), 0);
         while began.elapsed() < time {
-            runner.queue(steps, &mut |_| ControlFlow::Continue(())).await?;
-            runner.recent_extent().await?;
-            self.draw(runner.sample(self.look.camera.viewport()).await?);
+            simulation.queue(steps, &mut |_| ControlFlow::Continue(())).await?;
+            simulation.recent_extent().await?;
+            self.draw(simulation.sample(self.look.camera.viewport()).await?);
             frames += 1;
         }
         self.gpu.run(self.gpu.encoder()).await?;
@@ -65,10 +65,10 @@ impl Offscreen<'_> {
     }
 
     /// Whether the last frame has the pixels that samples made by the host give.
-    async fn is_right(&mut self, runner: &mut Runner, field: Rect) -> Result<bool> {
+    async fn is_right(&mut self, simulation: &mut Simulation, field: Rect) -> Result<bool> {
         let drawn = self.gpu.read_texels(self.target.texture(), SCREEN).await?;
         let viewport = Viewport { area: field, ..self.look.camera.viewport() };
-        self.draw(Frame::Host(runner.snapshot(field).await?.picture(viewport)));
+        self.draw(Frame::Host(simulation.snapshot(field).await?.picture(viewport)));
         let is_blank = drawn.iter().all(|&pixel| pixel == drawn[0]);
         Ok(!is_blank && drawn == self.gpu.read_texels(self.target.texture(), SCREEN).await?)
     }
@@ -88,17 +88,17 @@ pub(super) fn measure(scene: &Scene, gpu: &Gpu, options: &Options, paces: &[u64]
         look: Look { camera, rule: world.rule, topology: world.topology, palette: Theme::default().palette() },
     };
     let measure = |&steps: &u64| {
-        measure::advance(&mut simulation, steps)?;
-        let runner = &mut simulation.0;
-        block_on(screen.run(runner, steps, WARM_UP))?;
-        let (began, first) = (Instant::now(), runner.generation());
-        let frames = block_on(screen.run(runner, steps, TIMED))?;
+        let simulation = &mut simulation;
+        simulation.advance(steps)?;
+        block_on(screen.run(simulation, steps, WARM_UP))?;
+        let (began, first) = (Instant::now(), simulation.generation());
+        let frames = block_on(screen.run(simulation, steps, TIMED))?;
         let seconds = began.elapsed().as_secs_f64();
-        let verified = runner.generation() - first == frames * steps
-            && block_on(screen.is_right(runner, field))?
-            && block_on(bands_are_right(runner))?;
+        let verified = simulation.generation() - first == frames * steps
+            && block_on(screen.is_right(simulation, field))?
+            && bands_are_right(simulation)?;
         Ok(FrameRate {
-            kernel: runner.kernel(),
+            kernel: simulation.kernel().to_string(),
             width: field.width,
             height: field.height,
             screen_width: SCREEN.width,

@@ -2,16 +2,15 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::cli::signals::{Interrupted, is_interrupted};
-use crate::engine::gpu::Kernel;
-use crate::engine::{Check, EngineKind, Options, Simulation, bands_are_right};
+use crate::cli::signals::{self, Interrupted};
+use crate::engine::{EngineError, EngineKind, KernelId, Options};
 use crate::geometry::Rect;
-use crate::gpu::{self, Gpu};
+use crate::gpu;
 use crate::numbers::counted;
 use crate::platform::block_on;
-use crate::scene::Scene;
+use crate::simulation::{Check, Scene, Simulation, bands_are_right};
 
 /// On the plane a soup spreads, and its middle settles, so a repeat there is no longer than this.
 const MOST_ON_THE_PLANE: u64 = 2048;
@@ -50,14 +49,17 @@ pub(super) struct Method {
 
 /// An engine that computes every cell that it is credited with, and spends no time on anything else.
 pub(super) fn start(scene: &Scene, options: &Options) -> Result<Simulation> {
-    Ok(Simulation(block_on(scene.start(&Options { is_dense: true, skips_checkpoints: true, ..options.clone() }))?))
+    Ok(scene.start(
+        &Options { is_dense: true, skips_checkpoints: true, ..options.clone() }.cancel_token(signals::token()),
+    )?)
 }
 
-/// Steps to the end, unless there is a Ctrl-C.
-pub(super) fn advance(simulation: &mut Simulation, generations: u64) -> Result<()> {
-    simulation.advance_while(generations, |_| !is_interrupted())?;
-    ensure!(!is_interrupted(), Interrupted("before the benchmark was finished".into()));
-    Ok(())
+/// Reports a benchmark that a signal has stopped as interrupted, and not as failed.
+pub(super) fn as_interrupted(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(EngineError::Cancelled) => Interrupted("before the benchmark was finished".into()).into(),
+        _ => error,
+    }
 }
 
 impl Method {
@@ -69,7 +71,7 @@ impl Method {
                 // It would remember the last repeat.
                 Some(_) if options.engine == EngineKind::HashLife => *simulation = start(scene, options)?,
                 Some(soup) if world.topology.size().is_some() => simulation.fill(soup)?,
-                Some(_) => block_on(scene.restart(&mut simulation.0))?,
+                Some(_) => block_on(scene.restart(simulation))?,
                 None => {}
             }
             Ok(())
@@ -77,7 +79,7 @@ impl Method {
         let mut time = |generations: u64| -> Result<f64> {
             refill(&mut simulation)?;
             let began = Instant::now();
-            advance(&mut simulation, generations)?;
+            simulation.advance(generations)?;
             Ok(began.elapsed().as_secs_f64())
         };
         // The warm-up compiles and tunes.
@@ -94,21 +96,24 @@ impl Method {
         let generations = self.generations.unwrap_or(trial);
         let mut timings = (0..self.repeats).map(|_| time(generations)).collect::<Result<Vec<_>>>()?;
         timings.sort_by(f64::total_cmp);
-        let (seconds, kernel) = (timings[self.repeats / 2], simulation.0.kernel());
+        let (seconds, kernel) = (timings[self.repeats / 2], simulation.kernel());
 
-        let check = block_on(Check::new(world.rule, world.topology))?;
-        let mut verified = block_on(check.passes(&as_timed(options.clone(), &kernel, world.rule)))?;
+        let as_timed = match (kernel, &options.gpu) {
+            (KernelId::Shader(kernel), Some(gpu)) => options.clone().on_kernel(gpu, kernel),
+            _ => options.clone(),
+        };
+        let mut verified = Check::new(world.rule, world.topology)?.passes(&as_timed)?;
         if simulation.engine() == EngineKind::Gpu {
             // What a kernel does on a small field proves little about its strips and sheets on this one.
             refill(&mut simulation)?;
-            verified &= block_on(bands_are_right(&mut simulation.0))?;
+            verified &= bands_are_right(&mut simulation)?;
         }
         let (area, gpu) = (scene.soup.map_or(Rect::EVERYTHING, |soup| soup.area()), options.gpu.as_ref());
         Ok(Measurement {
             engine: simulation.engine(),
-            adapter: gpu.map(|gpu| gpu::describe(&gpu.info)),
-            software: gpu.is_some_and(|gpu| gpu::is_software(&gpu.info)),
-            kernel,
+            adapter: gpu.map(|gpu| gpu::adapter::describe(&gpu.info)),
+            software: gpu.is_some_and(|gpu| gpu::adapter::is_software(&gpu.info)),
+            kernel: kernel.to_string(),
             rule: world.rule_with_grid(),
             width: area.width,
             height: area.height,
@@ -117,14 +122,5 @@ impl Method {
             cell_updates_per_second: area.area() as f64 * generations as f64 / seconds,
             verified,
         })
-    }
-}
-
-/// The options that select the very kernel that was timed.
-fn as_timed(options: Options, name: &str, rule: crate::Rule) -> Options {
-    let Some(gpu): Option<Gpu> = options.gpu.clone() else { return options };
-    match Kernel::candidates(&gpu, rule).into_iter().find(|kernel| kernel.to_string() == name) {
-        Some(kernel) => options.on_kernel(&gpu, kernel),
-        None => options,
     }
 }

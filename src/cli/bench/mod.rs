@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::UsageError;
+use super::failure::UsageError;
 use super::output::{self, Style, notice, say};
 use super::world::WorldArgs;
 use crate::engine::gpu::{Kernel, KernelChoice};
@@ -16,9 +16,10 @@ use crate::engine::simd::SimdLevel;
 use crate::engine::{EngineKind, Options};
 use crate::geometry::Size;
 use crate::gpu::Gpu;
+use crate::logged::Logged;
 use crate::numbers::{grouped, parse_count, rounded};
 use crate::platform::block_on;
-use crate::scene::Scene;
+use crate::simulation::Scene;
 use measure::{Measurement, Method};
 
 const DEFAULT_SIZE: Size = Size::square(16384);
@@ -89,7 +90,7 @@ fn contestants(scene: &Scene, options: Options, all: bool) -> Result<Vec<Options
     let gpu: Option<Gpu> = match options.engine {
         EngineKind::Gpu => Some(block_on(options.open_gpu())?),
         EngineKind::Auto if EngineKind::Gpu.supports(world.rule, world.topology).is_ok() => {
-            let gpu = block_on(options.open_gpu()).ok().filter(|gpu| gpu.can_compute);
+            let gpu = block_on(options.open_gpu()).or_log("open a GPU").filter(|gpu| gpu.can_compute);
             gpu.or_else(|| {
                 notice("there is no usable GPU adapter, so only the CPU is timed");
                 None

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::frames::{self, FrameRate, SCREEN};
-use super::measure::{Measurement, Method};
+use super::measure::{Measurement, Method, as_interrupted};
 use super::{DEFAULT_SIZE, SOFTWARE_WARNING, WRONG_CELLS};
 use crate::cli::output::{self, Style, say};
 use crate::cli::signals;
@@ -17,6 +17,7 @@ use crate::geometry::Size;
 use crate::gpu::{self, Gpu, GpuError};
 use crate::numbers::{grouped, rounded};
 use crate::platform::block_on;
+use crate::rule::{FAMILIES, Family};
 
 /// No measurement starts that is likely to end after this. It leaves a margin within five minutes.
 const TIME_ALLOWED: Duration = Duration::from_secs(240);
@@ -30,16 +31,6 @@ const USUAL_SIDES: [u32; 5] = [1024, 2048, 4096, 8192, 16384];
 const LARGE_SIDES: [u32; 5] = [32768, 65536, 131_072, 262_144, 524_288];
 const RULES_SIDE: u32 = 8192;
 const STEPS_PER_FRAME: [u64; 2] = [1, 100];
-
-const FAMILIES: [(&str, &str); 7] = [
-    ("Birth and survival", "B36/S23"),
-    ("B0", "B03/S23"),
-    ("Two colours", "Immigration"),
-    ("Generations", "345/2/4"),
-    ("von Neumann", "B13/S012V"),
-    ("Hexagonal", "B2/S34H"),
-    ("Isotropic", "B2-a/S12"),
-];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,7 +54,8 @@ struct Case {
 fn cases() -> Vec<Case> {
     let life = |group, name: &str, side| Case { group, name: name.into(), rule: "Life", side, edges: Edges::Wrap };
     let torus = |side| life(Group::Size, "Life on a torus", side);
-    let family = |(name, rule)| Case { rule, ..life(Group::Rule, &format!("{name}, `{rule}`"), RULES_SIDE) };
+    let family =
+        |Family { name, example: rule }| Case { rule, ..life(Group::Rule, &format!("{name}, `{rule}`"), RULES_SIDE) };
     let others = [
         Case { edges: Edges::Dead, ..life(Group::Edges, "Life in a dead border", RULES_SIDE) },
         Case { edges: Edges::None, ..life(Group::Edges, "Life on the plane", RULES_SIDE) },
@@ -105,9 +97,9 @@ pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
     let gpu = block_on(options.open_gpu())?;
     let mut report = Report {
         version: 1,
-        adapter: gpu::describe(&gpu.info),
-        driver: gpu::driver(&gpu.info),
-        software: gpu::is_software(&gpu.info),
+        adapter: gpu::adapter::describe(&gpu.info),
+        driver: gpu::adapter::driver(&gpu.info),
+        software: gpu::adapter::is_software(&gpu.info),
         results: Vec::new(),
         frames: Vec::new(),
         skipped: Vec::new(),
@@ -123,7 +115,7 @@ pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
     } else {
         report.print()?
     }
-    outcome?;
+    outcome.map_err(as_interrupted)?;
     let verdicts = report.results.iter().map(|row| row.measurement.verified);
     ensure!(verdicts.chain(report.frames.iter().map(|rate| rate.verified)).all(|verified| verified), WRONG_CELLS);
     Ok(())

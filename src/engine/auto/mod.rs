@@ -1,5 +1,15 @@
-//! Picks the engine by racing them. The leader does most of the work; now and then a rival takes over
-//! for a trial, and keeps the lead if it was faster. No generation is computed twice.
+//! The `auto` engine, which finds the fastest of the others by timing them on the run itself.
+//!
+//! One engine holds the cells at a time. The *leader* is the one that has been fastest so far, and does most of the work,
+//! in time slices. Between two slices, another engine, a *rival*, may get a *trial*: the cells are handed over to it, and
+//! it steps them for a slice of its own. If it did more generations a second, it is the new leader. If not, it hands them
+//! back. Either way its generations count, so nothing is computed twice.
+//!
+//! ```text
+//! time →   │ cpu │ cpu │ hashlife │   cpu   │ hashlife │   hashlife   │    hashlife    │
+//!                        a trial,             a trial,
+//!                        lost                 won
+//! ```
 //!
 //! [`race`] makes the decisions. This file carries them out, shares the host's memory among the engines, and finds
 //! another engine when one fails.
@@ -13,9 +23,10 @@ use web_time::Instant;
 
 use super::cpu::Cpu;
 use super::laps::{Laps, Stretch};
-use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::{Class, Frame, Gpu, GpuError};
+use crate::logged::Logged;
 use crate::numbers::grouped;
 use crate::pattern::{Extent, Pattern, Viewport};
 use race::{Decision, Offer, Race, Spread};
@@ -31,7 +42,8 @@ pub(super) struct Auto {
     setting: Setting,
     options: Options,
     engine: Box<dyn Engine>,
-    /// Engines with no cells that are worth keeping: HashLife for its cache, and the GPU for its kernels and tuning.
+    /// Engines that are not running and have no cells, but are worth keeping:
+    /// HashLife for its cache, and the GPU for its kernels and tuning.
     resting: Vec<Box<dyn Engine>>,
     race: Race,
     stretch: Stretch,
@@ -40,7 +52,7 @@ pub(super) struct Auto {
 
 impl Auto {
     pub async fn new(setting: Setting, options: Options) -> Result<Self, EngineError> {
-        if options.adapter.is_some() && options.gpu.is_none() {
+        if options.adapter.is_some() && !options.has_device() {
             // A name that matches nothing is a mistake, even if no GPU would ever have been tried.
             crate::gpu::find(options.adapter.as_deref()).await?;
         }
@@ -58,12 +70,13 @@ impl Auto {
         })
     }
 
-    /// Opens the GPU, if that is the engine. A software adapter is slower than the `cpu` engine, so it is left out for good.
+    /// Whether `kind` is still in the race. For the GPU, this opens the device, and leaves the engine out for good if
+    /// there is none or it is a software adapter, which is slower than the `cpu` engine.
     async fn can_start(&mut self, kind: EngineKind) -> bool {
         if kind == EngineKind::Gpu && self.race.is_in(kind) {
             let opened = self.options.open_gpu().await;
             match (&opened, &self.options.adapter) {
-                (Err(GpuError::NoAdapter), _) => {}
+                (Err(GpuError::NoAdapter), _) => log::debug!("there is no GPU adapter"),
                 (Err(error), _) => log::warn!("not using the GPU: {error}"),
                 (Ok(gpu), Some(_)) if gpu.is_software() && !gpu.has_window => {
                     log::warn!("{} is a software adapter, which only the gpu engine uses", gpu.info.name);
@@ -91,7 +104,7 @@ impl Auto {
         }
     }
 
-    /// Empties an engine, and keeps it if it has learned anything.
+    /// Empties an engine, and keeps it if it holds something that would be slow to make again: a cache, or kernels.
     fn rest(&mut self, mut engine: Box<dyn Engine>) {
         engine.reset(0);
         match engine.kind() {
@@ -117,7 +130,7 @@ impl Auto {
             log::debug!("{kind} cannot take the cells: {error}");
             match error {
                 EngineError::OutOfMemory { .. } if self.drop_caches() => continue,
-                // It might hold them if it had the whole budget.
+                // It stays in the race: it might hold them if the running engine did not take part of the budget.
                 EngineError::OutOfMemory { .. } if self.engine.host_bytes() > 0 => return false,
                 EngineError::Gpu(GpuError::Failed(_)) => log::warn!("not using the GPU: {error}"),
                 _ => {}
@@ -131,7 +144,7 @@ impl Auto {
         let mut next = self.start(kind).await?;
         next.set_memory(self.free_memory().saturating_sub(self.engine.host_bytes()));
         if let Err(error) = next.load(cells, self.engine.generation()).await {
-            // What HashLife made of some of the cells is of no use.
+            // The GPU's kernels are worth keeping. The part of a tree that HashLife built is not.
             if kind == EngineKind::Gpu {
                 self.rest(next);
             }
@@ -140,7 +153,7 @@ impl Auto {
         log::debug!("generation {}: {} hands over to {kind}", next.generation(), self.engine.kind());
         let old = std::mem::replace(&mut self.engine, next);
         self.rest(old);
-        self.race.restart_turn();
+        self.race.restart_slice();
         Ok(())
     }
 
@@ -162,7 +175,9 @@ impl Auto {
         if is_full && self.drop_caches() {
             return Ok(());
         }
-        let Ok(cells) = self.cells().await else { return Err(error) };
+        let Some(cells) = self.cells().await.or_log("fetch the cells from the engine that failed") else {
+            return Err(error);
+        };
         let is_lost = failed == EngineKind::Gpu && self.options.gpu.take_if(|gpu| gpu.is_lost()).is_some();
         match is_lost {
             // It is opened again, once.
@@ -186,7 +201,8 @@ impl Auto {
 
     /// Hands `cells` to the first of `successors` that can take them, and returns whether any could.
     async fn move_on(&mut self, successors: &[EngineKind], cells: &Pattern) -> Result<bool, EngineError> {
-        // The running engine may have filled the budget, so it makes way first. A card's memory is in nobody's way.
+        // The running engine may have filled the budget, so it is dropped before its successor is loaded. One on a
+        // discrete card holds none of the host's memory, and can stay.
         let (failed, generation) = (self.kind(), self.generation());
         let is_card = |gpu: &Gpu| failed == EngineKind::Gpu && gpu.class == Class::Discrete;
         let makes_way = !self.options.gpu.as_ref().is_some_and(is_card);
@@ -221,10 +237,10 @@ impl Auto {
             let outcome = async {
                 let mut goes_on = true;
                 while goes_on && self.generation() < stop {
-                    if self.race.time_left_in_turn(self.kind()) <= 0.0 {
+                    if self.race.time_left_in_slice(self.kind()) <= 0.0 {
                         self.judge(target - self.generation()).await?;
                     }
-                    goes_on = self.take_turn(stop, watch).await?;
+                    goes_on = self.take_slice(stop, watch).await?;
                 }
                 if must_finish { self.finish().await } else { Ok(()) }
             };
@@ -235,7 +251,7 @@ impl Auto {
         }
     }
 
-    /// Waits for the work that is queued, which belongs to the present turn.
+    /// Waits for the work that is queued, which belongs to the present slice.
     async fn finish(&mut self) -> Result<(), EngineError> {
         let began = Instant::now();
         self.engine.advance_to(self.engine.generation(), &mut |_| ControlFlow::Continue(())).await?;
@@ -243,14 +259,15 @@ impl Auto {
         Ok(())
     }
 
-    /// Steps until the turn ends, or `stop`. Returns false if `watch` has stopped the run.
-    async fn take_turn(&mut self, stop: u64, watch: &mut Watch<'_>) -> Result<bool, EngineError> {
+    /// Steps until the slice ends, or `stop`. Returns false if `watch` has stopped the run.
+    async fn take_slice(&mut self, stop: u64, watch: &mut Watch<'_>) -> Result<bool, EngineError> {
         let (began, first, setup_before, mut goes_on) =
             (Instant::now(), self.generation(), self.engine.setup_time(), true);
-        let (time_left, may_stop_idle) = (self.race.time_left_in_turn(self.kind()), self.race.may_stop_idle());
+        let (time_left, may_stop_idle) = (self.race.time_left_in_slice(self.kind()), self.race.may_stop_idle());
         let mut timed_watch = |generation: u64| {
             goes_on &= watch(generation).is_continue();
             let overrun = began.elapsed().as_secs_f64() - time_left;
+            // A slice that has not finished one generation measures nothing, so the leader's may run five times as long.
             let is_over = overrun >= 0.0 && (may_stop_idle || generation > first || overrun > 4.0 * time_left);
             if is_over || !goes_on { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
@@ -261,12 +278,13 @@ impl Auto {
         Ok(goes_on)
     }
 
-    /// Ends a turn, and gives the cells to whoever has the next.
+    /// Ends a slice, and gives the cells to whoever has the next.
     async fn judge(&mut self, remaining: u64) -> Result<(), EngineError> {
+        // A rival on a GPU is judged on the work that it has finished, not on what it has queued.
         if self.race.is_on_trial() {
             self.finish().await?;
         }
-        match self.race.end_turn(self.kind(), remaining) {
+        match self.race.end_slice(self.kind(), remaining) {
             Decision::HandBack(leader) => {
                 let cells = self.engine.snapshot(Rect::EVERYTHING).await?;
                 if !self.hand_over(leader, &cells).await && self.race.is_in(leader) {
@@ -284,7 +302,8 @@ impl Auto {
         Ok(())
     }
 
-    /// Looks at the cells, cheaply at first, and starts the trial if it is worth holding. Returns whether it has.
+    /// Starts the trial that is on offer, if the rival has a chance, and returns whether it has. The chance is judged
+    /// twice: on the population and bounds, which are cheap, and then on a copy of the cells.
     async fn take_up(&mut self, offer: Offer) -> Result<bool, EngineError> {
         let mut began = Instant::now();
         let (_, extent @ Extent { population, bounds }) = self.engine.recent_extent().await?;
@@ -313,7 +332,7 @@ impl Auto {
 
     /// The engine that a large edit calls for at once.
     fn suited_to(&mut self, edit: &Edit) -> Option<EngineKind> {
-        let gpu_sized = if self.options.gpu.is_some() { OPEN_GPU_SIZED } else { GPU_SIZED };
+        let gpu_sized = if self.options.has_device() { OPEN_GPU_SIZED } else { GPU_SIZED };
         let (cells, blocks) = match edit {
             Edit::Clear(_) => return None,
             Edit::Soup(soup) => return (soup.area().area() >= gpu_sized).then_some(EngineKind::Gpu),
@@ -336,14 +355,14 @@ impl Auto {
                 Err(error) => error,
             };
             let first = first_error.get_or_insert(error.clone()).clone();
-            self.recover(error).await.map_err(|_| first)?;
+            self.recover(error).await.or_log("go on with another engine").ok_or(first)?;
             self.run(generation, generation, true, &mut |_| ControlFlow::Continue(())).await?;
         }
     }
 
     /// On a finite grid, a long way is stepped in stretches, with a look for a lap after each.
     async fn go(&mut self, target: u64, must_finish: bool, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let mut laps = Laps::default();
+        let mut laps = Laps::starting_at(self.generation());
         let is_finite = self.setting.topology.size().is_some();
         while is_finite && self.stretch.is_far(self.kind(), target.saturating_sub(self.generation())) {
             let (began, stop) = (Instant::now(), self.generation() + self.stretch.on(self.kind()));
@@ -356,9 +375,9 @@ impl Auto {
                 Ok(true) => break,
                 Ok(false) => {}
                 Err(error) => {
-                    // The run may go back to before the mark.
-                    laps = Laps::default();
                     self.recover(error).await?;
+                    // The run may have gone back to before the mark.
+                    laps = Laps::starting_at(self.generation());
                 }
             }
         }
@@ -372,7 +391,7 @@ impl Engine for Auto {
         self.engine.kind()
     }
 
-    fn kernel(&self) -> String {
+    fn kernel(&self) -> KernelId {
         self.engine.kernel()
     }
 

@@ -1,17 +1,17 @@
 //! The policy of `auto`: who runs next, and for how long. It has no clock and no engine: timings go in.
 //!
-//! Time is divided into turns. After a turn of the leader, a rival may be offered a trial, and after the trial it
+//! Time is divided into slices. After a slice of the leader, a rival may be offered a trial, and after the trial it
 //! either keeps the lead or hands it back. The time that a rival loses is charged to it, and bounds its next offer.
 
 use crate::engine::{EngineKind, Seconds};
 
-/// No turn is shorter than this. A GPU's is longer, because its queue takes some milliseconds to fill and to drain.
-const SHORTEST_TURN: Seconds = 0.002;
-const SHORTEST_GPU_TURN: Seconds = 0.1;
+/// No slice is shorter than this. A GPU's is longer, because its queue takes some milliseconds to fill and to drain.
+const SHORTEST_SLICE: Seconds = 0.002;
+const SHORTEST_GPU_SLICE: Seconds = 0.1;
 
-/// The leader's turn is this share of the run so far, up to the longest.
-const TURN_SHARE: f64 = 0.25;
-const LONGEST_TURN: Seconds = 10.0;
+/// The leader's slice is this share of the run so far, up to the longest.
+const SLICE_SHARE: f64 = 0.25;
+const LONGEST_SLICE: Seconds = 10.0;
 
 /// Trials of a rival take at most this share of the whole run, as far as its length can be foreseen.
 const TRIAL_SHARE: f64 = 0.08;
@@ -61,12 +61,12 @@ struct Contender {
 
 /// Work that the running engine has done since it was last judged.
 #[derive(Clone, Copy, Default)]
-struct Turn {
+struct TimeSlice {
     generations: u64,
     time: Seconds,
 }
 
-impl Turn {
+impl TimeSlice {
     fn rate(self) -> f64 {
         self.generations as f64 / self.time.max(1e-9)
     }
@@ -91,7 +91,7 @@ pub(super) struct Offer {
     leader_rate: f64,
 }
 
-/// What follows a turn.
+/// What follows a slice.
 #[derive(Debug, PartialEq)]
 pub(super) enum Decision {
     /// The rival has lost its trial to this engine.
@@ -103,8 +103,8 @@ pub(super) enum Decision {
 pub(super) struct Race {
     contenders: Vec<Contender>,
     trial: Option<Offer>,
-    turn: Turn,
-    turn_length: Seconds,
+    slice: TimeSlice,
+    slice_length: Seconds,
     /// All the time spent stepping. Compiling is no part of it.
     elapsed: Seconds,
     hand_over_time: Option<Seconds>,
@@ -113,8 +113,8 @@ pub(super) struct Race {
     pub spread: Spread,
 }
 
-fn shortest_turn(kind: EngineKind) -> Seconds {
-    if kind == EngineKind::Gpu { SHORTEST_GPU_TURN } else { SHORTEST_TURN }
+fn shortest_slice(kind: EngineKind) -> Seconds {
+    if kind == EngineKind::Gpu { SHORTEST_GPU_SLICE } else { SHORTEST_SLICE }
 }
 
 impl Race {
@@ -123,8 +123,8 @@ impl Race {
         Self {
             contenders: kinds.map(|kind| Contender { kind, wasted: 0.0, last_showing: 1.0, is_out: false }).collect(),
             trial: None,
-            turn: Turn::default(),
-            turn_length: SHORTEST_TURN,
+            slice: TimeSlice::default(),
+            slice_length: SHORTEST_SLICE,
             elapsed: 0.0,
             hand_over_time: None,
             is_gpu_warm: false,
@@ -155,46 +155,46 @@ impl Race {
     }
 
     /// The cells have moved for some other reason than a trial.
-    pub fn restart_turn(&mut self) {
-        (self.trial, self.turn) = (None, Turn::default());
+    pub fn restart_slice(&mut self) {
+        (self.trial, self.slice) = (None, TimeSlice::default());
     }
 
-    /// No turn will end.
+    /// No slice will end.
     #[cfg(test)]
-    pub fn hold_turn(&mut self) {
-        self.turn_length = Seconds::INFINITY;
+    pub fn hold_slice(&mut self) {
+        self.slice_length = Seconds::INFINITY;
     }
 
     pub fn is_on_trial(&self) -> bool {
         self.trial.is_some()
     }
 
-    /// Whether the turn may end on time even with nothing to show. The leader's may not, or a slow step would never end.
+    /// Whether the slice may end on time even with nothing to show. The leader's may not, or a slow step would never end.
     pub fn may_stop_idle(&self) -> bool {
-        self.is_on_trial() || self.turn.generations > 0
+        self.is_on_trial() || self.slice.generations > 0
     }
 
-    pub fn time_left_in_turn(&self, running: EngineKind) -> Seconds {
-        self.turn_length.max(shortest_turn(running)) - self.turn.time
+    pub fn time_left_in_slice(&self, running: EngineKind) -> Seconds {
+        self.slice_length.max(shortest_slice(running)) - self.slice.time
     }
 
     pub fn record(&mut self, generations: u64, time: Seconds) {
-        self.turn = Turn { generations: self.turn.generations + generations, time: self.turn.time + time };
+        self.slice = TimeSlice { generations: self.slice.generations + generations, time: self.slice.time + time };
         self.elapsed += time;
     }
 
-    /// Ends the turn of `running`, with so many generations still to go.
-    pub fn end_turn(&mut self, running: EngineKind, remaining: u64) -> Decision {
-        let turn = std::mem::take(&mut self.turn);
-        self.turn_length = (TURN_SHARE * self.elapsed).min(LONGEST_TURN);
+    /// Ends the slice of `running`, with so many generations still to go.
+    pub fn end_slice(&mut self, running: EngineKind, remaining: u64) -> Decision {
+        let slice = std::mem::take(&mut self.slice);
+        self.slice_length = (SLICE_SHARE * self.elapsed).min(LONGEST_SLICE);
         let Some(Offer { leader, leader_rate, .. }) = self.trial.take() else {
-            let time_left = remaining as f64 / turn.rate().max(1e-3);
+            let time_left = remaining as f64 / slice.rate().max(1e-3);
             let rivals = self.contenders.iter().filter(|rival| rival.kind != running && !rival.is_out);
             return Decision::Offer(
-                rivals.filter_map(|rival| self.offer(rival, running, turn.rate(), time_left)).collect(),
+                rivals.filter_map(|rival| self.offer(rival, running, slice.rate(), time_left)).collect(),
             );
         };
-        let showing = turn.rate() / leader_rate;
+        let showing = slice.rate() / leader_rate;
         log::debug!("{running} ran at {showing:.3} times the rate of {leader}");
         let needed = match running {
             EngineKind::HashLife if remaining as f64 / leader_rate > LONG_WAY * self.elapsed => PROMISING,
@@ -205,7 +205,7 @@ impl Race {
         match self.contender(running).filter(|_| showing < needed) {
             Some(rival) => {
                 let least_charge = if needed == CLEAR_LEAD { LEVEL_CHARGE } else { 0.0 };
-                rival.wasted += turn.time * (1.0 - showing).max(least_charge) + hand_overs;
+                rival.wasted += slice.time * (1.0 - showing).max(least_charge) + hand_overs;
                 rival.last_showing = showing;
                 Decision::HandBack(leader)
             }
@@ -222,9 +222,9 @@ impl Race {
             EngineKind::Gpu => (2.0 * TRIAL_SHARE, 4.0),
             _ => (TRIAL_SHARE, TRIAL_SHARE),
         };
-        let length = (share * (self.elapsed + time_left)).min(multiple * self.elapsed + SHORTEST_TURN) - rival.wasted;
+        let length = (share * (self.elapsed + time_left)).min(multiple * self.elapsed + SHORTEST_SLICE) - rival.wasted;
         let is_gpu = rival.kind == EngineKind::Gpu;
-        let least = if is_gpu && !self.is_gpu_warm { GPU_START } else { shortest_turn(rival.kind) }
+        let least = if is_gpu && !self.is_gpu_warm { GPU_START } else { shortest_slice(rival.kind) }
             .max(rival.wasted / 2.0)
             .max(TRIAL_PER_HAND_OVER * self.hand_over_time.unwrap_or(0.0));
         let offer = Offer { rival: rival.kind, length, leader, leader_rate };
@@ -257,7 +257,7 @@ impl Race {
 
     /// `hand_over_time` leaves out opening a GPU and compiling for it, which happen only once.
     pub fn begin_trial(&mut self, offer: Offer, hand_over_time: Seconds) {
-        (self.trial, self.turn_length, self.hand_over_time) = (Some(offer), offer.length, Some(hand_over_time));
+        (self.trial, self.slice_length, self.hand_over_time) = (Some(offer), offer.length, Some(hand_over_time));
     }
 }
 
@@ -275,7 +275,7 @@ mod tests {
     struct Script {
         first: EngineKind,
         generations: u64,
-        /// The GPU's rate as a multiple of the CPU's, in each of its turns.
+        /// The GPU's rate as a multiple of the CPU's, in each of its slices.
         gpu_speed: fn(usize) -> f64,
         compiling: Seconds,
     }
@@ -292,18 +292,18 @@ mod tests {
             let mut race = Race::new([Gpu, Cpu].into_iter());
             race.spread = Spread { cells: CELLS, blocks: 600 };
             let mut outcome = Outcome { time: 0.0, last: self.first, hand_overs: 0, compiles: 0 };
-            let (mut remaining, mut gpu_turns) = (self.generations, 0);
+            let (mut remaining, mut gpu_slices) = (self.generations, 0);
             while remaining > 0 {
                 let running = outcome.last;
                 if running == Gpu && !std::mem::replace(&mut race.is_gpu_warm, true) {
                     (outcome.time, outcome.compiles) = (outcome.time + self.compiling, outcome.compiles + 1);
                 }
-                gpu_turns += usize::from(running == Gpu);
-                let rate = CPU_RATE * if running == Gpu { (self.gpu_speed)(gpu_turns) } else { 1.0 };
-                let generations = ((race.time_left_in_turn(running) * rate).ceil() as u64).min(remaining);
+                gpu_slices += usize::from(running == Gpu);
+                let rate = CPU_RATE * if running == Gpu { (self.gpu_speed)(gpu_slices) } else { 1.0 };
+                let generations = ((race.time_left_in_slice(running) * rate).ceil() as u64).min(remaining);
                 race.record(generations, generations as f64 / rate);
                 (outcome.time, remaining) = (outcome.time + generations as f64 / rate, remaining - generations);
-                let next = match race.end_turn(running, remaining) {
+                let next = match race.end_slice(running, remaining) {
                     _ if remaining == 0 => None,
                     Decision::HandBack(leader) => Some(leader),
                     Decision::Offer(offers) => {
@@ -338,7 +338,7 @@ mod tests {
 
     #[test]
     fn an_integrated_gpu_level_with_the_cpu_costs_little_and_is_not_swapped_back_and_forth() {
-        let noisy = |turn: usize| [0.95, 1.05][turn % 2];
+        let noisy = |slice: usize| [0.95, 1.05][slice % 2];
         for first in [Cpu, Gpu] {
             let outcome = Script { first, generations: 60_000, gpu_speed: noisy, compiling: 0.3 }.play();
             assert!(outcome.time < 60.0 * 1.04 && outcome.hand_overs <= 20, "{}, {}", outcome.time, outcome.hand_overs);

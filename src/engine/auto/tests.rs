@@ -27,7 +27,7 @@ impl Auto {
 
     /// Keeps the cells where they are until that engine fails.
     fn without_trials(mut self) -> Self {
-        self.race.hold_turn();
+        self.race.hold_slice();
         self
     }
 
@@ -141,7 +141,7 @@ fn a_loser_that_has_filled_the_budget_makes_way_for_the_leader() {
     let mut auto = Auto::on(&soup, None, 1 << 30);
     let on_cpu = auto.host_bytes();
     auto.race.record(1_000_000, 100.0);
-    let Decision::Offer(offers) = auto.race.end_turn(Cpu, 1) else { panic!("the leader is not on trial") };
+    let Decision::Offer(offers) = auto.race.end_slice(Cpu, 1) else { panic!("the leader is not on trial") };
     assert!(block_on(auto.take_up(*offers.last().unwrap())).unwrap() && auto.kind() == HashLife);
     auto.set_memory(auto.host_bytes().max(on_cpu) + on_cpu / 2);
     auto.race.record(1, 100.0);

@@ -16,7 +16,7 @@ use crate::pattern::{Extent, Population};
 /// With 32 cells of its neighbours on each side, a row fills a 512-bit register.
 pub(super) const COLUMNS: usize = 448;
 
-/// With its margins, a block stays in a 32 KiB level-1 cache.
+/// With its halos, a block stays in a 32 KiB level-1 cache.
 pub(super) const ROWS: usize = 256;
 pub(super) const SIZE: Size = Size::new(COLUMNS as u32, ROWS as u32);
 

@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::simd::SimdLevel;
-use super::{Digest, Edit, Engine, EngineError, EngineKind, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
 use crate::geometry::{Point, Rect};
 use crate::gpu::Frame;
 use crate::pattern::tile::Tile;
@@ -238,8 +238,8 @@ impl Engine for Cpu {
         EngineKind::Cpu
     }
 
-    fn kernel(&self) -> String {
-        self.simd.to_string()
+    fn kernel(&self) -> KernelId {
+        KernelId::Simd(self.simd)
     }
 
     fn generation(&self) -> u64 {

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use super::Cpu;
 use super::block::{BAND_ROWS, Bands, COLUMNS, Plane, ROWS};
-use super::row::{self, Turn, WORDS};
+use super::row::{self, Rotation, WORDS};
 use super::window::{MAX_DEPTH, Steps, Window};
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::geometry::{Edges, Image, Point, Rect};
@@ -79,7 +79,7 @@ impl SimdJob for Gather<'_> {
 
     #[inline(always)]
     fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
-        const MARGIN_BITS: u32 = (MAX_DEPTH / WORDS) as u32;
+        const HALO_BITS: u32 = (MAX_DEPTH / WORDS) as u32;
         const OWN_BITS: u32 = (COLUMNS / WORDS) as u32;
         let Self { window, around, planes, top, height } = self;
         window.prepare::<Native>(planes);
@@ -90,9 +90,9 @@ impl SimdJob for Gather<'_> {
                 let rows = within(top)..within(top + height as isize);
                 let [west, middle, east] = blocks.map(|cells| &plane_of(cells, plane)[rows.clone()]);
                 for (((west, middle), east), target) in west.iter().zip(middle).zip(east).zip(&mut targets) {
-                    let west = sixteen.load(west).shifted_down(OWN_BITS - MARGIN_BITS);
-                    let east = sixteen.load(east).shifted_up(OWN_BITS + MARGIN_BITS);
-                    sixteen.load(middle).shifted_up(MARGIN_BITS).or(west).or(east).store(target);
+                    let west = sixteen.load(west).shifted_down(OWN_BITS - HALO_BITS);
+                    let east = sixteen.load(east).shifted_up(OWN_BITS + HALO_BITS);
+                    sixteen.load(middle).shifted_up(HALO_BITS).or(west).or(east).store(target);
                 }
             }
         }
@@ -135,14 +135,14 @@ impl SimdJob for CopyPart<'_> {
     #[inline(always)]
     fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
         let Self { window, cells, part, to } = self;
-        let (turn, spare) = (Turn::new(sixteen, part.x, to.x..to.x + part.width as i64), cells.len());
+        let (rotation, spare) = (Rotation::new(sixteen, part.x, to.x..to.x + part.width as i64), cells.len());
         for (plane, rows) in cells.iter().enumerate() {
-            // A turn reads past both ends of a row, which a block has no room for.
+            // A rotation reads past both ends of a row, which a block has no room for.
             for (row, target) in rows[part.y as usize..part.bottom() as usize].iter().zip(window.rows(spare)) {
                 sixteen.load(row).store(target);
             }
             for y in 0..part.height as usize {
-                let (row, target) = (window.turned_row(&turn, spare, y), window.row(plane, to.y as usize + y));
+                let (row, target) = (window.rotated_row(&rotation, spare, y), window.row(plane, to.y as usize + y));
                 row.or(sixteen.load(target)).store(target);
             }
         }
@@ -168,7 +168,7 @@ impl SimdJob for Scatter<'_> {
     fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
         let Self { job, window, old, planes, rows, width, depth, corner } = self;
         let zero = sixteen.filled(false);
-        let turn = Turn::new(sixteen, (MAX_DEPTH - depth) as i64, 0..width);
+        let rotation = Rotation::new(sixteen, (MAX_DEPTH - depth) as i64, 0..width);
         let mut change = Change { columns: zero, rows: 0..0 };
         for top in rows.clone().step_by(BAND_ROWS) {
             let height = BAND_ROWS.min(rows.end - top);
@@ -177,7 +177,7 @@ impl SimdJob for Scatter<'_> {
                 let mut band = [zero; BAND_ROWS];
                 for (y, (row, before)) in band.iter_mut().zip(&plane_of(old, plane)[top..][..BAND_ROWS]).enumerate() {
                     if y < height {
-                        *row = window.turned_row(&turn, plane, top - rows.start + y);
+                        *row = window.rotated_row(&rotation, plane, top - rows.start + y);
                     }
                     any = any.or(*row);
                     difference = difference.or(row.xor(sixteen.load(before)));

@@ -1,7 +1,19 @@
-//! A row of up to 512 cells, dealt out among 16 words: cell `x` is bit `x / 16` of word `x % 16`.
+//! A row of 512 cells, interleaved among 16 words of 32 bits: cell `x` is bit `x / 16` of word `x % 16`.
 //!
-//! So a cell's neighbours have the same bit in the words beside it, and a load from one word further
-//! on fetches them. With the cells in their natural order, shifts would be a quarter of all the work.
+//! ```text
+//!            word 0  word 1  word 2   …  word 15 │ word 16  word 17
+//!   bit 0         0       1       2   …       15 │      16       17
+//!   bit 1        16      17      18   …       31 │      32       33
+//!     …
+//!   bit 31      496     497     498   …      511 │       –        –
+//! ```
+//!
+//! The point is that a cell and the one to its east have the same bit in neighbouring words. A SIMD load that starts at
+//! word 0 fetches some cells; one that starts at word 1 fetches their eastern neighbours, already lined up. With the cells
+//! in their natural order, lining them up would take shifts, which would be a quarter of all the work.
+//!
+//! Only the cells of word 15 have their neighbours elsewhere: in word 0, one bit higher. So while a row is being stepped,
+//! it is followed by words 16 and 17, which are words 0 and 1 shifted down by one bit.
 
 use std::ops::Range;
 
@@ -14,6 +26,7 @@ pub(super) type Row = [u32; WORDS];
 #[inline(always)]
 pub(super) fn mask(columns: Range<i64>) -> Row {
     let [start, end] = [columns.start, columns.end].map(|column| column.clamp(0, 512) as u32);
+    // The bits of a word whose cells lie west of a column.
     let before = |column: u32, word: usize| !u32::MAX.unbounded_shl((column + 15 - word as u32) / 16);
     std::array::from_fn(|word| before(end, word) & !before(start, word))
 }
@@ -23,6 +36,7 @@ pub(super) fn mask(columns: Range<i64>) -> Row {
 pub(super) fn columns_of<L: Lanes>(row: L) -> Option<Range<i64>> {
     let mut words = [0; WORDS];
     row.store(&mut words);
+    // The lowest and highest bit in any word give each end to within 16 columns, and the words with that bit the rest.
     let bits = words.iter().fold(0, |bits, word| bits | word);
     let (first, last) = (bits.trailing_zeros(), bits.checked_ilog2()?);
     Some(
@@ -31,7 +45,7 @@ pub(super) fn columns_of<L: Lanes>(row: L) -> Option<Range<i64>> {
     )
 }
 
-/// The 64 cells from column `x`, a multiple of 16, in their natural order.
+/// The 64 cells from column `x`, a multiple of 16, in their natural order. They are four bits of each of the 16 words.
 #[inline(always)]
 pub(super) fn read_cells<L: Lanes>(row: L, x: u32) -> u64 {
     let (row, mut cells) = (row.shifted_down(x / 16).and(row.splat(0xf)), 0);
@@ -53,15 +67,20 @@ pub(super) fn with_cells<L: Lanes>(mut row: L, x: u32, cells: u64) -> L {
     row
 }
 
-/// Turns rows as rings of 512 cells. The words go round, and those that pass the end go down one more bit.
-pub(super) struct Turn<L> {
+/// Moves the cells of rows sideways, as if each row were a ring.
+///
+/// A move west by `16 * bits + words` cells is a load that starts `words` further on, and a rotation of every word by
+/// `bits`. The last `words` lanes of that load would fall beyond the row. They wrap round to its first words instead,
+/// whose cells are one bit further on, so those lanes are rotated by `bits + 1`.
+pub(super) struct Rotation<L> {
     words: usize,
     bits: u32,
+    /// The cells to keep, in the lanes that do not wrap round and in those that do.
     unwrapped: L,
     wrapped: L,
 }
 
-impl<L: Lanes> Turn<L> {
+impl<L: Lanes> Rotation<L> {
     /// Moves the cells from column `from` into the columns `to`, and clears the rest.
     #[inline(always)]
     pub fn new(sixteen: L, from: i64, to: Range<i64>) -> Self {
@@ -75,7 +94,7 @@ impl<L: Lanes> Turn<L> {
         }
     }
 
-    /// The row starts 16 words into `words`, which go on for 16 after it.
+    /// `words` has the row, with 16 words before it and 16 after. Those are loaded, but masked away.
     #[inline(always)]
     pub fn apply(&self, words: &[u32]) -> L {
         let (before, from) = words[self.words..][..2 * WORDS].split_at(WORDS);

@@ -1,26 +1,42 @@
-//! Steps part of a block, with a margin of its neighbours, many generations without leaving the cache.
+//! Temporal blocking: part of a block is stepped many generations while it stays in the level-1 cache.
 //!
-//! The work is in place. A cell's next state is written one row up and one column left, over a
-//! cell that is no longer needed, so the field drifts, and the margin is used up from the far sides.
+//! A *window* is a scratch copy of some rows of a block, with a *halo* around them: as many cells of the neighbouring
+//! blocks as there are generations to step. Nothing is known beyond the halo, so each generation spoils the outermost
+//! cells that are still good, and at the end just the block's own cells are right.
+//!
+//! The window is stepped in place, to halve the cache that it needs. A cell's next state is written one row up and one
+//! column west, over the north-western corner of its neighbourhood, which no later cell reads. So the cells drift:
+//!
+//! ```text
+//!    as gathered        after 1 generation     after 2
+//!   h h h h h h h         h h h h h · ·        B B B · · · ·       B  the block's cells
+//!   h h h h h h h         h B B B h · ·        · · · · · · ·       h  halo
+//!   h h B B B h h         h h h h h · ·        · · · · · · ·       ·  spoiled
+//!   h h h h h h h         · · · · · · ·        · · · · · · ·
+//!   h h h h h h h         · · · · · · ·        · · · · · · ·
+//! ```
+//!
+//! Each row has the layout in [`row`]. Under a rule with more states, every binary digit of the state has its own plane of
+//! rows, and the planes lie one after another.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::block::ROWS;
-use super::row::{self, Row, Turn, WORDS};
+use super::row::{self, Rotation, Row, WORDS};
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::geometry::Rect;
-use crate::rule::State;
-use crate::rule::logic::{Circuit, CircuitUser, Logic, Triple, generations};
+use crate::rule::logic::{Circuit, CircuitUser, Logic, StateMachine, Triple};
 
-/// The most generations in a pass, and the width of the margin.
+/// The most generations in a pass, and the width of the halo.
 pub(super) const MAX_DEPTH: usize = 32;
 
-/// A row is followed by the two words that come next in its order of cells, and two of padding.
+/// The words from one row to the next: its own 16, the words 16 and 17 of [`row`]'s layout, and two of padding.
 const LONG_STRIDE: usize = WORDS + 4;
 
-/// A register that holds a whole row makes those two words itself, and gains from rows that are aligned.
+/// A register of 16 lanes holds a whole row, and makes words 16 and 17 by moving lanes. Its rows need no room for them,
+/// and so each is one aligned cache line.
 #[inline(always)]
 const fn stride<Native: Lanes>() -> usize {
     if Native::COUNT == WORDS { WORDS } else { LONG_STRIDE }
@@ -30,7 +46,8 @@ const fn stride<Native: Lanes>() -> usize {
 const PLANE_ROWS: usize = ROWS + 2 * MAX_DEPTH + 8;
 const PLANE_WORDS: usize = PLANE_ROWS * LONG_STRIDE;
 
-/// Each generation asks for this many, so that a deep pass covers a block.
+/// While a window is stepped, memory is idle. Each generation prefetches this many rows of the blocks that come next, so
+/// that the deepest pass fetches all of a block.
 const PREFETCHED_ROWS: usize = 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -39,7 +56,7 @@ struct CacheLine(Row);
 
 #[derive(Default)]
 pub(super) struct Window {
-    /// The first is padding, for a [`Turn`] to look back into.
+    /// The first is padding, because a [`Rotation`] loads words from before the row that it is given.
     lines: Vec<CacheLine>,
     stride: usize,
 }
@@ -64,8 +81,8 @@ impl Window {
     }
 
     #[inline(always)]
-    pub fn turned_row<L: Lanes>(&self, turn: &Turn<L>, plane: usize, y: usize) -> L {
-        turn.apply(&bytemuck::cast_slice(&self.lines)[plane * PLANE_WORDS + y * self.stride..])
+    pub fn rotated_row<L: Lanes>(&self, rotation: &Rotation<L>, plane: usize, y: usize) -> L {
+        rotation.apply(&bytemuck::cast_slice(&self.lines)[plane * PLANE_WORDS + y * self.stride..])
     }
 
     #[inline(always)]
@@ -101,17 +118,18 @@ impl SimdJob for Steps<'_> {
             if rows.is_empty() {
                 return;
             }
+            // Cells spread a row upwards, and drift another. Downwards the two cancel, and two more rows are spoiled.
             rows = rows.start.saturating_sub(2)..rows.end.min(height - 2 * done);
             for upcoming in &mut upcoming {
                 upcoming.by_ref().take(PREFETCHED_ROWS).for_each(crate::platform::prefetch);
             }
-            if logic.last_dying_state.is_some() {
-                find_alive(native, states, alive, rows.start..rows.end + 3);
+            if let Some(machine) = logic.state_machine {
+                find_alive(native, states, alive, rows.start..rows.end + 3, machine);
             }
-            let stepped = if logic.last_dying_state.is_some() { &mut *alive } else { &mut *states };
+            let stepped = if logic.state_machine.is_some() { &mut *alive } else { &mut *states };
             logic.phase(generation).hand_to(Generation { lanes: native, planes: stepped, rows: rows.clone() });
-            if let Some(last) = logic.last_dying_state {
-                age(native, states, alive, rows.clone(), last);
+            if let Some(machine) = logic.state_machine {
+                advance_states(native, states, alive, rows.clone(), machine);
             }
             if let Some(walls) = walls {
                 clear_outside(sixteen, states, stride, rows.clone(), walls.translated(-(done as i64), -(done as i64)));
@@ -123,6 +141,7 @@ impl SimdJob for Steps<'_> {
     }
 }
 
+/// `rows` without the empty ones at either end.
 #[inline(always)]
 fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], stride: usize, mut rows: Range<usize>) -> Range<usize> {
     #[inline(always)]
@@ -142,6 +161,7 @@ fn trimmed<L: Lanes>(sixteen: L, planes: &[u32], stride: usize, mut rows: Range<
     rows
 }
 
+/// Kills whatever has been born beyond a dead border.
 #[inline(always)]
 fn clear_outside<L: Lanes>(sixteen: L, planes: &mut [u32], stride: usize, rows: Range<usize>, inside: Rect) {
     let columns = sixteen.load(&row::mask(inside.x..inside.right()));
@@ -153,6 +173,8 @@ fn clear_outside<L: Lanes>(sixteen: L, planes: &mut [u32], stride: usize, rows: 
     }
 }
 
+/// One generation of `rows`. It goes down each register's width of words in turn, two rows at a time, and carries the
+/// summaries of the last two rows along, so that every row is loaded once.
 struct Generation<'a, L> {
     lanes: L,
     planes: &'a mut [u32],
@@ -166,7 +188,7 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     fn run<const N: usize>(self, mut circuit: impl Circuit<L, N>) {
         let (Self { lanes, planes, rows }, stride) = (self, stride::<L>());
         for column in (0..WORDS).step_by(L::COUNT) {
-            // A loop that tests the length of what is left needs no other bounds check.
+            // `near` starts at the row in hand. Since the loop tests its length, the compiler drops all other bounds checks.
             let reach = (N - 1) * PLANE_WORDS + 4 * stride;
             let mut near = &mut planes[rows.start * stride + column..][..reach + rows.len().saturating_sub(1) * stride];
             let mut above = circuit.summarise(neighbours(lanes, near, 0, column));
@@ -185,9 +207,11 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     }
 }
 
-/// Row `y` as the west neighbours, the cells and the east neighbours of its drifted successor.
+/// Loads row `y` three times, each one cell further east: as the western neighbours, the cells themselves and the eastern
+/// neighbours. The result will be stored where the first of the three came from, which is the drift.
 ///
-/// `planes` starts at the word `column` of a row. The first column, which must go first, writes what follows the last.
+/// `planes` starts at the word `column` of a row. The last column needs words 0 and 1 as they were, but by then they have
+/// been overwritten. So the first column, which must go first, saves them as words 16 and 17.
 #[inline(always)]
 fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, column: usize) -> [Triple<L>; N] {
     let mut row = [[lanes; 3]; N];
@@ -200,7 +224,7 @@ fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, 
             [west, lanes.load(&words[1..]), lanes.load(&words[2..])]
         };
         if L::COUNT < WORDS && column == 0 {
-            // As one number, which leaves the vector units alone.
+            // Both words are shifted as one 64-bit number, because the scalar units are idle and the vector units busy.
             let both: u64 = bytemuck::cast([words[0], words[1]]);
             words[WORDS..][..2].copy_from_slice(&bytemuck::cast::<_, [u32; 2]>(both >> 1 & !(1 << 31)));
         }
@@ -214,16 +238,23 @@ macro_rules! with_planes {
         seq_macro::seq!(N in 2..=8 {
             match $states.len() / PLANE_WORDS {
                 #(N => $function::<L, N> $arguments,)*
-                _ => unreachable!("a Generations rule has 2 to 8 planes"),
+                _ => unreachable!("a rule with a state machine has 2 to 8 planes"),
             }
         })
     };
 }
 
+/// Writes the live cells of `rows` to the spare plane, for the two-state circuit to step.
 #[inline(always)]
-fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
+fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>, machine: StateMachine) {
     #[inline(always)]
-    fn of<L: Lanes, const N: usize>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range<usize>) {
+    fn of<L: Lanes, const N: usize>(
+        lanes: L,
+        states: &[u32],
+        alive: &mut [u32],
+        rows: Range<usize>,
+        machine: StateMachine,
+    ) {
         let stride = stride::<L>();
         let reach = (N - 1) * PLANE_WORDS + stride;
         let mut near = &states[rows.start * stride..];
@@ -234,19 +265,25 @@ fn find_alive<L: Lanes>(lanes: L, states: &[u32], alive: &mut [u32], rows: Range
                 for (plane, digit) in digits.iter_mut().enumerate() {
                     *digit = lanes.load(&row[plane * PLANE_WORDS + column..]);
                 }
-                generations::alive(&digits).store(&mut target[column..]);
+                machine.alive(&digits).store(&mut target[column..]);
             }
             near = &near[stride..];
         }
     }
-    with_planes!(states, of(lanes, states, alive, rows));
+    with_planes!(states, of(lanes, states, alive, rows, machine));
 }
 
-/// Drifts the states along with `lives`, which the circuit has stepped, and ages them.
+/// Drifts the states along with `lives`, which the circuit has stepped, and moves them on.
 #[inline(always)]
-fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
+fn advance_states<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, machine: StateMachine) {
     #[inline(always)]
-    fn of<L: Lanes, const N: usize>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>, last: State) {
+    fn of<L: Lanes, const N: usize>(
+        lanes: L,
+        states: &mut [u32],
+        lives: &[u32],
+        rows: Range<usize>,
+        machine: StateMachine,
+    ) {
         let stride = stride::<L>();
         for column in (0..WORDS).step_by(L::COUNT) {
             let reach = (N - 1) * PLANE_WORDS + 2 * stride;
@@ -257,7 +294,7 @@ fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>
                 for (digit, [_, middle, _]) in digits.iter_mut().zip(neighbours::<L, N>(lanes, near, 1, column)) {
                     *digit = middle;
                 }
-                generations::age(&mut digits, lanes.load(lives), last);
+                machine.advance(&mut digits, lanes.load(lives));
                 for (plane, digit) in digits.iter().enumerate() {
                     digit.store(&mut near[plane * PLANE_WORDS..]);
                 }
@@ -265,5 +302,5 @@ fn age<L: Lanes>(lanes: L, states: &mut [u32], lives: &[u32], rows: Range<usize>
             }
         }
     }
-    with_planes!(states, of(lanes, states, lives, rows, last));
+    with_planes!(states, of(lanes, states, lives, rows, machine));
 }

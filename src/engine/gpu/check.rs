@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::field::Field;
 use super::kernel::{Form, Kernel};
 use super::pipelines::{Pipelines, Stepper};
-use super::sheet::{MARGIN, Sheet, SheetLimits, TEXEL_CELLS};
+use super::sheet::{HALO, Sheet, SheetLimits, TEXEL_CELLS};
 use super::stream::Stream;
 use crate::engine::cpu::Cpu;
 use crate::engine::{Edit, Engine, EngineError, Setting};
@@ -36,13 +36,13 @@ const SLEEP: Case = Case {
     strip_height: 8,
 };
 
-/// Tiles fall asleep when the margin is refreshed, and are looked at again the next time.
-const SLEEP_GENERATIONS: u32 = 2 * MARGIN + MARGIN / 2;
+/// Tiles fall asleep when the halo is refreshed, and are looked at again the next time.
+const SLEEP_GENERATIONS: u32 = 2 * HALO + HALO / 2;
 
 /// How many times two workgroups meet between strips that both hold cells of [`SEAMS`].
 fn seams_among_cells(kernel: Kernel, subgroup: u32) -> usize {
     let texels = Sheet::texels_for(Rect::centred(SEAMS.size));
-    let cells = Rect::new(MARGIN.into(), MARGIN.into(), SEAMS.size.width.into(), SEAMS.size.height.into());
+    let cells = Rect::new(HALO.into(), HALO.into(), SEAMS.size.width.into(), SEAMS.size.height.into());
     let strip = Size::new(TEXEL_CELLS.width * kernel.columns, TEXEL_CELLS.height * SEAMS.strip_height);
     let (live, across) = (cells.in_blocks_of(strip), i64::from(texels.width.div_ceil(kernel.columns)));
     // A portable kernel's strips pass nothing to each other, so the end of a row is as good as its middle.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use crate::geometry::Symmetry;
 use crate::rule::Rule;
-use crate::rule::logic::{Bits, Circuit, CircuitUser, Gate, Gates, Logic, generations};
+use crate::rule::logic::{Bits, Circuit, CircuitUser, Gate, Gates, Logic};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operator {
@@ -193,9 +193,11 @@ impl<'r> CircuitUser<Symbol<'r>> for Summarise<'_, 'r> {
 
     fn run<const N: usize>(self, circuit: impl Circuit<Symbol<'r>, N>) -> Self::Output {
         let Self(logic, cells) = self;
-        match logic.last_dying_state {
+        match logic.state_machine {
             None => circuit.summarise(std::array::from_fn(|plane| cells.map(|cell| cell[plane]))).concat(),
-            Some(_) => [circuit.summarise([cells.map(generations::alive); N]).as_flattened(), cells[1]].concat(),
+            Some(machine) => {
+                [circuit.summarise([cells.map(|cell| machine.alive(cell)); N]).as_flattened(), cells[1]].concat()
+            }
         }
     }
 }
@@ -210,9 +212,9 @@ impl<'r> CircuitUser<Symbol<'r>> for Next<'_, 'r> {
         let Self(logic, rows) = self;
         let stepped = circuit.next(rows.each_ref().map(|row| std::array::from_fn(|plane| row.as_chunks().0[plane])));
         [0, 1].map(|row| {
-            let Some(last) = logic.last_dying_state else { return stepped[row].to_vec() };
+            let Some(machine) = logic.state_machine else { return stepped[row].to_vec() };
             let mut planes = rows[row + 1][3..].to_vec();
-            generations::age(&mut planes, stepped[row][0], last);
+            machine.advance(&mut planes, stepped[row][0]);
             planes
         })
     }

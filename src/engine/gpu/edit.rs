@@ -1,21 +1,42 @@
 //! Changing the cells of a field.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::field::Field;
-use super::pipelines::{Pipelines, workgroups_over};
+use super::kernel::workgroups_over;
+use super::pipelines::Pipelines;
 use super::sheet::Sheet;
-use super::source::Chore;
+use super::source::Utility;
 use super::stream::Stream;
 use crate::engine::Edit;
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::GpuError;
 use crate::pattern::tile::Tile;
 use crate::pattern::{Blend, Density, Pattern, Soup};
-use crate::rule::Rule;
 
 /// A large pattern goes up this many tiles at a time.
 const TILES_AT_ONCE: usize = 4096;
+
+/// `Soup`, as `soup.wgsl` declares it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct SoupSettings {
+    start: [u32; 2],
+    end: [u32; 2],
+    seed: [u32; 2],
+    density: u32,
+    colours: u32,
+}
+
+/// As `patch.wgsl` declares it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct DrawsOn {
+    dead: u32,
+    live: u32,
+    padding: [u32; 2],
+}
 
 /// The cells in the even positions of a row.
 fn even_cells(row: u64) -> u32 {
@@ -35,13 +56,21 @@ impl Field {
 
     async fn fill(&mut self, pipelines: &Pipelines, stream: &mut Stream, soup: Soup) -> Result<(), GpuError> {
         let Some(area) = self.local(soup.area()) else { return Ok(()) };
-        let [left, top, right, bottom] = [area.x, area.y, area.right(), area.bottom()].map(|edge| edge as u32);
-        let (seed, has_two_colours) = (soup.seed(), (pipelines.rule == Rule::IMMIGRATION).into());
-        let settings =
-            [left, top, right, bottom, seed as u32, (seed >> 32) as u32, soup.density().in_65536ths(), has_two_colours];
-        let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), &settings);
+        let settings = SoupSettings {
+            start: [area.x as u32, area.y as u32],
+            end: [area.right() as u32, area.bottom() as u32],
+            seed: [soup.seed() as u32, (soup.seed() >> 32) as u32],
+            density: soup.density().in_65536ths(),
+            colours: pipelines.rule.colours().into(),
+        };
+        let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), settings);
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.area.intersection(area).is_some()) {
-            pipelines.dispatch(stream.pass(), Chore::Fill, &[&sheet.groups[0], &inputs], workgroups_over(sheet.texels));
+            pipelines.dispatch(
+                stream.pass(),
+                Utility::Fill,
+                &[&sheet.groups[0], &inputs],
+                workgroups_over(sheet.texels),
+            );
             stream.finish().await?;
             sheet.flip();
         }
@@ -56,7 +85,8 @@ impl Field {
         blend: Blend,
     ) -> Result<(), GpuError> {
         let pattern = pattern.translated(-self.area.x, -self.area.y).aligned_to(Point::ORIGIN);
-        let draws_on = [blend != Blend::Erase, blend == Blend::Draw].map(|draws| if draws { u32::MAX } else { 0 });
+        let mask = |draws: bool| if draws { u32::MAX } else { 0 };
+        let draws_on = DrawsOn { dead: mask(blend != Blend::Erase), live: mask(blend == Blend::Draw), padding: [0; 2] };
         let planes = pipelines.rule.planes();
         for sheet in &self.sheets {
             let mut tiles = Vec::new();
@@ -64,10 +94,10 @@ impl Field {
             for some in tiles.chunks(TILES_AT_ONCE) {
                 let mut words = Vec::new();
                 some.iter().for_each(|&(corner, tile)| add_patches(&mut words, sheet, corner, tile, planes));
-                let inputs = pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), &draws_on);
+                let inputs = pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), draws_on);
                 let workgroups = Size::new((words.len() / (4 * planes + 4)).div_ceil(64) as u32, 1);
-                pipelines.dispatch(stream.pass(), Chore::Blend, &[&sheet.groups[0], &inputs], workgroups);
-                pipelines.dispatch(stream.pass(), Chore::Commit, &[&sheet.groups[1], &inputs], workgroups);
+                pipelines.dispatch(stream.pass(), Utility::Blend, &[&sheet.groups[0], &inputs], workgroups);
+                pipelines.dispatch(stream.pass(), Utility::Commit, &[&sheet.groups[1], &inputs], workgroups);
                 stream.finish().await?;
             }
         }

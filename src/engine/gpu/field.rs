@@ -5,9 +5,9 @@ use wgpu::BufferUsages;
 use super::border::Border;
 use super::kernel::Kernel;
 use super::pacer::Work;
-use super::pipelines::{Pipelines, Stepper};
-use super::sheet::{MARGIN, Margin, Sheet, SheetLimits, TEXEL_CELLS};
-use super::source::Chore;
+use super::pipelines::{NoSettings, Pipelines, Stepper};
+use super::sheet::{HALO, Halo, Sheet, SheetLimits, TEXEL_CELLS};
+use super::source::Utility;
 use super::stream::Stream;
 use crate::geometry::{Point, Rect, Size, Topology};
 use crate::gpu::GpuError;
@@ -15,8 +15,8 @@ use crate::gpu::GpuError;
 pub(super) struct Field {
     pub area: Rect,
     pub sheets: Vec<Sheet>,
-    /// How many more generations the margins are good for.
-    margin_left: u32,
+    /// How many more generations the halos are good for.
+    halo_left: u32,
     pub can_sleep: bool,
 }
 
@@ -42,17 +42,18 @@ impl Field {
                     );
                 };
                 match torus {
-                    Some(torus) => torus.for_each_image(part.grown(MARGIN).translated(area.x, area.y), |image| {
+                    Some(torus) => torus.for_each_image(part.grown(HALO).translated(area.x, area.y), |image| {
                         add(image.source.translated(-area.x, -area.y));
                     }),
-                    None => part.grown(MARGIN).intersection(own).into_iter().for_each(add),
+                    None => part.grown(HALO).intersection(own).into_iter().for_each(add),
                 }
                 sources.sort_unstable();
                 sources.dedup();
-                let words = sheet.margin_patches(planes);
-                let patches = pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), &[]);
+                let words = sheet.halo_patches(planes);
+                let patches =
+                    pipelines.inputs(&pipelines.gpu.buffer_of(&words, BufferUsages::STORAGE), NoSettings::default());
                 let workgroups = Size::new((words.len() / (4 * planes + 4)).div_ceil(64) as u32, 1);
-                sheet.margin = Some(Margin { patches, workgroups, sources });
+                sheet.halo = Some(Halo { patches, workgroups, sources });
             }
             sheet
         };
@@ -62,12 +63,12 @@ impl Field {
             sheets.push(pipelines.gpu.allocating(|| sheet(part)).await?);
         }
         let can_sleep = size.area() / TEXEL_CELLS.area() >= limits.least_to_sleep.into();
-        Ok(Self { area, sheets, margin_left: 0, can_sleep })
+        Ok(Self { area, sheets, halo_left: 0, can_sleep })
     }
 
     /// To be called before an edit.
     pub fn disturb(&mut self, stream: &mut Stream) {
-        self.margin_left = 0;
+        self.halo_left = 0;
         self.sheets.iter_mut().for_each(|sheet| sheet.sleep.wake(stream));
     }
 
@@ -82,20 +83,20 @@ impl Field {
         self.sheets.iter().filter_map(move |sheet| Some((sheet, sheet.area.intersection(local?)?)))
     }
 
-    async fn refresh_margins(&mut self, pipelines: &Pipelines, stream: &mut Stream) -> Result<(), GpuError> {
-        let margins = || self.sheets.iter().filter_map(|sheet| Some((sheet, sheet.margin.as_ref()?)));
+    async fn refresh_halos(&mut self, pipelines: &Pipelines, stream: &mut Stream) -> Result<(), GpuError> {
+        let halos = || self.sheets.iter().filter_map(|sheet| Some((sheet, sheet.halo.as_ref()?)));
         let work = |workgroups: &Size| Work::reading((64 * TEXEL_CELLS.area() * workgroups.area()).into());
-        for (_, Margin { patches, workgroups, sources }) in margins() {
+        for (_, Halo { patches, workgroups, sources }) in halos() {
             for &source in sources {
                 let pass = stream.ride_along(work(workgroups)).await?;
-                pipelines.dispatch(pass, Chore::Gather, &[&self.sheets[source].groups[0], patches], *workgroups);
+                pipelines.dispatch(pass, Utility::Gather, &[&self.sheets[source].groups[0], patches], *workgroups);
             }
         }
-        for (sheet, Margin { patches, workgroups, .. }) in margins() {
+        for (sheet, Halo { patches, workgroups, .. }) in halos() {
             let pass = stream.ride_along(work(workgroups)).await?;
-            pipelines.dispatch(pass, Chore::Commit, &[&sheet.groups[1], patches], *workgroups);
+            pipelines.dispatch(pass, Utility::Commit, &[&sheet.groups[1], patches], *workgroups);
         }
-        self.margin_left = MARGIN;
+        self.halo_left = HALO;
         Ok(())
     }
 
@@ -111,13 +112,13 @@ impl Field {
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.sleep.last_kernel != Some(kernel)) {
             sheet.sleep.wake(stream);
         }
-        if self.margin_left < kernel.depth {
-            self.refresh_margins(pipelines, stream).await?;
+        if self.halo_left < kernel.depth {
+            self.refresh_halos(pipelines, stream).await?;
             for sheet in &mut self.sheets {
                 sheet.sleep.update(pipelines, stream).await?;
             }
         }
-        self.margin_left -= kernel.depth;
+        self.halo_left -= kernel.depth;
         for sheet in &mut self.sheets {
             let work = Work { is_dense: !sheet.sleep.may_be_asleep, ..Work::stepping(sheet.area.area(), kernel.depth) };
             stream.make_space(work).await?;

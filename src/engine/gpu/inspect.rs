@@ -3,7 +3,7 @@
 use super::field::Field;
 use super::pacer::Work;
 use super::pipelines::Pipelines;
-use super::source::Chore;
+use super::source::Utility;
 use super::stream::{Stream, Surveyed, Totals};
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::GpuError;
@@ -60,7 +60,7 @@ impl Field {
             let tiles = sheet.area.in_blocks_of(Tile::SIZE);
             let workgroups = Size::new(tiles.width.div_ceil(16) as u32, tiles.height.div_ceil(4) as u32);
             let pass = stream.ride_along(Work::reading(sheet.area.area())).await?;
-            pipelines.dispatch(pass, Chore::Survey, &[&sheet.groups[0], &totals], workgroups);
+            pipelines.dispatch(pass, Utility::Survey, &[&sheet.groups[0], &totals], workgroups);
         }
         stream.end_survey(Surveyed { generation, corner: self.area.corner() });
         Ok(())

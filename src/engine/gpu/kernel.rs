@@ -5,7 +5,7 @@ use std::fmt;
 use crate::geometry::Size;
 use crate::gpu::Gpu;
 use crate::rule::Rule;
-use crate::rule::logic::{Gates, Logic, Phase};
+use crate::rule::logic::{Gates, Logic};
 
 /// In texels. A strip sleeps or wakes as a whole.
 const TALLEST_STRIP: u32 = 2100;
@@ -18,6 +18,11 @@ const LIKELY_LANES: std::ops::RangeInclusive<u32> = 1 << 12..=1 << 15;
 
 /// With fewer texels than this for each invocation, most of a strip's work would be its overlap.
 const LEAST_TEXELS_A_LANE: u64 = 16;
+
+/// For the shaders whose workgroup is 16 by 8.
+pub(super) fn workgroups_over(invocations: Size) -> Size {
+    Size::new(invocations.width.div_ceil(16), invocations.height.div_ceil(8))
+}
 
 /// The invocations to cut a sheet for on a card, until it has been timed.
 pub(super) fn likely_lanes(texels: Size) -> u32 {
@@ -43,7 +48,7 @@ pub(crate) struct Kernel {
     /// Generations a dispatch: even, and at most 32, in a strip kernel.
     pub depth: u32,
     /// Pairs of rows in a batch, at most 8. A larger one takes more registers, and moves the remembered rows less often.
-    pub turns: u32,
+    pub row_pairs: u32,
     pub workgroup: u32,
     /// The instructions that the circuit is made for.
     pub gates: Gates,
@@ -71,7 +76,7 @@ impl Kernel {
     pub const SINGLE: Self = Self::new(Form::Single, 1, 1);
 
     pub const fn new(form: Form, columns: u32, depth: u32) -> Self {
-        Self { form, columns, depth, turns: 2, workgroup: 64, gates: Gates::Binary, trims_overlap: false }
+        Self { form, columns, depth, row_pairs: 2, workgroup: 64, gates: Gates::Binary, trims_overlap: false }
     }
 
     /// Life's kernels for real cards, the likeliest first. Those with three-input gates also have cheap shuffles.
@@ -87,8 +92,8 @@ impl Kernel {
         let alone = [(Portable, 2, 4), (Portable, 1, 8), (Portable, 1, 4), (Portable, 3, 4)];
         let kernel = |(form, columns, depth)| {
             let has_spare_registers = form != Portable && columns == 1 && depth <= 8;
-            let turns = if has_spare_registers { 4 } else { 2 };
-            Self { gates, turns, trims_overlap: true, ..Self::new(form, columns, depth) }
+            let row_pairs = if has_spare_registers { 4 } else { 2 };
+            Self { gates, row_pairs, trims_overlap: true, ..Self::new(form, columns, depth) }
         };
         let others =
             Gates::ALL.into_iter().filter(|&other| other != gates).map(|gates| Self { gates, ..kernel(sharing[0]) });
@@ -107,7 +112,7 @@ impl Kernel {
             vec![Self { workgroup: 8, ..new(Subgroup, 1, 16) }, Self { workgroup: 16, ..new(Portable, 1, 8) }]
         } else if gpu.is_software() {
             let kernels = [
-                Self { turns: 4, ..new(Subgroup, 1, 32) },
+                Self { row_pairs: 4, ..new(Subgroup, 1, 32) },
                 new(Packed, 1, 32),
                 new(Packed, 2, 8),
                 new(Portable, 4, 16),
@@ -123,13 +128,13 @@ impl Kernel {
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
 
         // More planes take more registers, and a larger circuit more code.
-        let is_large = matches!(Logic::new(rule).phase(0), Phase::Diagram(_));
+        let is_large = Logic::new(rule).is_large();
         let planes = if gpu.is_software() && rule.planes() == 2 { 1 } else { rule.planes() as u32 };
         let weight = planes * if is_large { 4 } else { 1 };
         let mut distinct = Vec::new();
         for kernel in kernels {
-            let turns = if is_large || rule.planes() > 1 { 2 } else { kernel.turns };
-            let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), turns, ..kernel };
+            let row_pairs = if is_large || rule.planes() > 1 { 2 } else { kernel.row_pairs };
+            let lighter = Self { depth: (kernel.depth / weight.next_power_of_two()).max(2), row_pairs, ..kernel };
             distinct.extend((!distinct.contains(&lighter)).then_some(lighter));
         }
         distinct
@@ -160,12 +165,14 @@ impl Kernel {
     /// How many times a texel passes through a stage in one column of a strip, the overlap included.
     fn cost_of(self, height: u32) -> u32 {
         let stages = |rows_so_far: u32| if self.trims_overlap { rows_so_far.min(self.depth) } else { self.depth };
-        (1..=(height + self.depth).div_ceil(self.turns)).map(|batch| self.turns * stages(batch * self.turns)).sum()
+        (1..=(height + self.depth).div_ceil(self.row_pairs))
+            .map(|batch| self.row_pairs * stages(batch * self.row_pairs))
+            .sum()
     }
 
     pub(super) fn workgroups(self, subgroup: u32, texels: Size, strips: Strips) -> Size {
         match self.form {
-            Form::Single => super::pipelines::workgroups_over(texels),
+            Form::Single => workgroups_over(texels),
             _ => Size::new(strips.count.div_ceil(self.strips_per_workgroup(subgroup)), 1),
         }
     }

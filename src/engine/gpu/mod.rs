@@ -19,6 +19,7 @@ mod stream;
 mod tournament;
 mod tuner;
 mod tuning_cache;
+mod unroll;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,7 +33,7 @@ pub(crate) use kernel::Kernel;
 pub(crate) use sheet::SheetLimits;
 pub(crate) use tuner::KernelChoice;
 
-use super::{Digest, Edit, Engine, EngineError, EngineKind, Options, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::{Class, Frame, Gpu, GpuError};
 use crate::pattern::{Blend, Extent, Pattern, Tally, Viewport};
@@ -231,8 +232,8 @@ impl Engine for GpuEngine {
         EngineKind::Gpu
     }
 
-    fn kernel(&self) -> String {
-        self.tuner.tuning().kernel.to_string()
+    fn kernel(&self) -> KernelId {
+        KernelId::Shader(self.tuner.tuning().kernel)
     }
 
     fn generation(&self) -> u64 {

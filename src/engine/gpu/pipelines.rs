@@ -2,21 +2,17 @@
 
 use std::sync::OnceLock;
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::border::Border;
 use super::kernel::Kernel;
-use super::source::Chore;
+use super::source::Utility;
 use crate::geometry::Size;
 use crate::gpu::{Gpu, GpuError, count};
 use crate::rule::Rule;
 
 pub(super) const TEXEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
-
-/// For the shaders whose workgroup is 16 by 8.
-pub(super) fn workgroups_over(invocations: Size) -> Size {
-    Size::new(invocations.width.div_ceil(16), invocations.height.div_ceil(8))
-}
 
 pub(super) struct Pipelines {
     pub gpu: Gpu,
@@ -25,11 +21,18 @@ pub(super) struct Pipelines {
     pub sheet_layout: wgpu::BindGroupLayout,
     pub sleep_layout: wgpu::BindGroupLayout,
     pub stamp_layout: wgpu::BindGroupLayout,
-    pub chore_layout: wgpu::BindGroupLayout,
-    chores: [OnceLock<wgpu::ComputePipeline>; Chore::ALL.len()],
+    pub utility_layout: wgpu::BindGroupLayout,
+    utilities: [OnceLock<wgpu::ComputePipeline>; Utility::ALL.len()],
     /// Text to replace in every shader, and what with, to stand for a faulty driver.
     #[cfg(test)]
     flaw: Option<(&'static str, &'static str)>,
+}
+
+/// The uniform of a utility that reads none. All utilities share a layout, so something has to be bound.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct NoSettings {
+    padding: [u32; 4],
 }
 
 /// A kernel, compiled.
@@ -67,7 +70,7 @@ impl Pipelines {
             buffer(BufferBindingType::Uniform),
             buffer(BufferBindingType::Storage { read_only: true }),
         ]);
-        let chore_layout = layout(&[storage, buffer(BufferBindingType::Uniform)]);
+        let utility_layout = layout(&[storage, buffer(BufferBindingType::Uniform)]);
         let sleep_layout = layout(&[texture, texture, storage, storage]);
         let stamp_layout = layout(&[storage]);
         Self {
@@ -77,8 +80,8 @@ impl Pipelines {
             sheet_layout,
             sleep_layout,
             stamp_layout,
-            chore_layout,
-            chores: Default::default(),
+            utility_layout,
+            utilities: Default::default(),
             #[cfg(test)]
             flaw: None,
         }
@@ -96,15 +99,15 @@ impl Pipelines {
     }
 
     /// It is compiled the first time.
-    pub fn chore(&self, chore: Chore) -> &wgpu::ComputePipeline {
-        self.chores[chore as usize].get_or_init(|| {
-            let layouts: &[_] = match chore {
-                Chore::Compare | Chore::Spread => &[Some(&self.sleep_layout)],
-                Chore::Stamp => &[Some(&self.stamp_layout)],
-                _ => &[Some(&self.sheet_layout), Some(&self.chore_layout)],
+    pub fn utility(&self, utility: Utility) -> &wgpu::ComputePipeline {
+        self.utilities[utility as usize].get_or_init(|| {
+            let layouts: &[_] = match utility {
+                Utility::Compare | Utility::Spread => &[Some(&self.sleep_layout)],
+                Utility::Stamp => &[Some(&self.stamp_layout)],
+                _ => &[Some(&self.sheet_layout), Some(&self.utility_layout)],
             };
-            let module = self.gpu.device.create_shader_module(self.shader(chore.wgsl(self.rule, self.border)));
-            self.link(&module, &chore.entry_point(), layouts)
+            let module = self.gpu.device.create_shader_module(self.shader(utility.wgsl(self.rule, self.border)));
+            self.link(&module, &utility.entry_point(), layouts)
         })
     }
 
@@ -132,7 +135,8 @@ impl Pipelines {
             let checks = wgpu::ShaderRuntimeChecks::unchecked();
             // SAFETY: the checks guard against endless loops, access out of bounds and division by zero. A step
             // shader's loops count to a height that the host sets. `load` and `is_awake` clamp their coordinates,
-            // `store` tests them, and every other array index is a constant. Every divisor is a count of at least 1.
+            // `store` tests them, and every other array index is a constant once `unroll` has run, which a test checks
+            // on the parsed shader. Every divisor is a count of at least 1.
             #[expect(unsafe_code, reason = "the checks cost a third of the speed")]
             let module = unsafe { self.gpu.device.create_shader_module_trusted(descriptor, checks) };
             self.link(&module, "main", &[Some(&self.sheet_layout)])
@@ -145,16 +149,20 @@ impl Pipelines {
         self.gpu.allocating(compile).await
     }
 
-    /// The second bind group of a chore: a buffer to work in, and up to twelve words of settings.
-    pub fn inputs(&self, storage: &wgpu::Buffer, settings: &[u32]) -> wgpu::BindGroup {
-        let mut padded = [0; 12];
-        padded[..settings.len()].copy_from_slice(settings);
-        let uniform = self.gpu.buffer_of(&padded, BufferUsages::UNIFORM);
-        self.gpu.bind(&self.chore_layout, [storage.as_entire_binding(), uniform.as_entire_binding()])
+    /// The second bind group of a utility: a buffer to work in, and the uniform that its shader declares.
+    pub fn inputs(&self, storage: &wgpu::Buffer, settings: impl Pod) -> wgpu::BindGroup {
+        let uniform = self.gpu.buffer_of(&[settings], BufferUsages::UNIFORM);
+        self.gpu.bind(&self.utility_layout, [storage.as_entire_binding(), uniform.as_entire_binding()])
     }
 
-    pub fn dispatch(&self, pass: &mut wgpu::ComputePass, chore: Chore, groups: &[&wgpu::BindGroup], workgroups: Size) {
-        pass.set_pipeline(self.chore(chore));
+    pub fn dispatch(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        utility: Utility,
+        groups: &[&wgpu::BindGroup],
+        workgroups: Size,
+    ) {
+        pass.set_pipeline(self.utility(utility));
         (0..).zip(groups).for_each(|(index, &group)| pass.set_bind_group(index, group, &[]));
         pass.dispatch_workgroups(workgroups.width, workgroups.height, 1);
     }

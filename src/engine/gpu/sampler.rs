@@ -9,9 +9,10 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::field::Field;
+use super::kernel::workgroups_over;
 use super::pacer::Work;
-use super::pipelines::{Pipelines, workgroups_over};
-use super::source::Chore;
+use super::pipelines::Pipelines;
+use super::source::Utility;
 use super::stream::Stream;
 use crate::geometry::Size;
 use crate::gpu::{Frame, Gpu, GpuError};
@@ -79,7 +80,7 @@ impl Storage {
         let gpu = &pipelines.gpu;
         if nth == self.inputs.len() {
             let uniform = gpu.buffer(size_of::<Part>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-            let group = gpu.bind(&pipelines.chore_layout, [&self.counts, &uniform].map(|it| it.as_entire_binding()));
+            let group = gpu.bind(&pipelines.utility_layout, [&self.counts, &uniform].map(|it| it.as_entire_binding()));
             self.inputs.push(Inputs { part: Part::default(), uniform, group });
         }
         let inputs = &mut self.inputs[nth];
@@ -140,14 +141,14 @@ impl Sampler {
             let pass = stream.ride_along(Work::reading(cells.area())).await?;
             pipelines.dispatch(
                 pass,
-                Chore::Count,
+                Utility::Count,
                 &[&sheet.groups[0], storage.inputs(pipelines, nth, part)],
                 workgroups,
             );
         }
         if level > 0 {
             let groups = [&field.sheets[0].groups[0], &storage.inputs[0].group];
-            pipelines.dispatch(stream.pass(), Chore::Finish, &groups, workgroups_over(size));
+            pipelines.dispatch(stream.pass(), Utility::Finish, &groups, workgroups_over(size));
         }
         let samples = storage.unused_texture(gpu);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * stride), rows_per_image: None };

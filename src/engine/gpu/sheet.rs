@@ -9,8 +9,8 @@ use super::stream::Stream;
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::{Class, Gpu};
 
-/// The width of a sheet's margin in cells, and so the generations between refreshes.
-pub(super) const MARGIN: u32 = 64;
+/// The width of a sheet's halo in cells, and so the generations between refreshes.
+pub(super) const HALO: u32 = 64;
 pub(super) const TEXEL_CELLS: Size = Size::new(64, 2);
 
 /// How large one texture may be, and should be.
@@ -54,9 +54,8 @@ impl SheetLimits {
 
     pub fn bytes_for(self, area: Rect, planes: usize) -> u128 {
         let sheet = self.sheet_size(area, planes);
-        let padded = |cells: u64, side: u32| {
-            u128::from(cells) + u128::from(cells.div_ceil(side.into())) * u128::from(2 * MARGIN)
-        };
+        let padded =
+            |cells: u64, side: u32| u128::from(cells) + u128::from(cells.div_ceil(side.into())) * u128::from(2 * HALO);
         padded(area.width, sheet.width).saturating_mul(padded(area.height, sheet.height)).saturating_mul(planes as u128)
             / 4
     }
@@ -75,7 +74,7 @@ pub(super) struct Sheet {
     strips: Strips,
     /// What the strips were cut for, if a tuning chose them.
     tuning: Option<Tuning>,
-    pub margin: Option<Margin>,
+    pub halo: Option<Halo>,
 }
 
 /// `Sheet`, as `sheet.wgsl` declares it.
@@ -90,7 +89,7 @@ struct Description {
     padding: [u32; 2],
 }
 
-pub(super) struct Margin {
+pub(super) struct Halo {
     pub patches: wgpu::BindGroup,
     pub workgroups: Size,
     /// The sheets that it copies from.
@@ -98,9 +97,9 @@ pub(super) struct Margin {
 }
 
 impl Sheet {
-    /// The texels of a sheet that owns `area`, with its margin.
+    /// The texels of a sheet that owns `area`, with its halo.
     pub fn texels_for(area: Rect) -> Size {
-        let Rect { width, height, .. } = Rect { x: 0, y: 0, ..area }.grown(MARGIN).in_blocks_of(TEXEL_CELLS);
+        let Rect { width, height, .. } = Rect { x: 0, y: 0, ..area }.grown(HALO).in_blocks_of(TEXEL_CELLS);
         Size::new(width as u32, height as u32)
     }
 
@@ -121,7 +120,7 @@ impl Sheet {
             texels: [texels.width, texels.height],
             ..Default::default()
         };
-        let uniform = gpu.buffer_of(bytemuck::cast_slice(&[description]), BufferUsages::UNIFORM);
+        let uniform = gpu.buffer_of(&[description], BufferUsages::UNIFORM);
         let sleep = SleepMap::new(pipelines, &views, texels);
         let groups = [0, 1].map(|from| {
             let [source, destination] = [from, 1 - from].map(|index| BindingResource::TextureView(&views[index]));
@@ -130,12 +129,12 @@ impl Sheet {
                 [source, destination, uniform.as_entire_binding(), sleep.is_asleep.as_entire_binding()],
             )
         });
-        Self { area, texels, textures, groups, uniform, sleep, strips: Strips::default(), tuning: None, margin: None }
+        Self { area, texels, textures, groups, uniform, sleep, strips: Strips::default(), tuning: None, halo: None }
     }
 
     /// The texels that hold `cells` of the field.
     pub fn texels_of(&self, cells: Rect) -> Rect {
-        let outer = self.area.grown(MARGIN);
+        let outer = self.area.grown(HALO);
         cells.translated(-outer.x, -outer.y).in_blocks_of(TEXEL_CELLS)
     }
 
@@ -170,9 +169,9 @@ impl Sheet {
     }
 
     /// A patch for every texel that is not wholly the sheet's own.
-    pub fn margin_patches(&self, planes: usize) -> Vec<u32> {
+    pub fn halo_patches(&self, planes: usize) -> Vec<u32> {
         let whole = Rect::new(1, 32, self.area.width / 64, self.area.height / 2);
-        let outer = self.area.grown(MARGIN);
+        let outer = self.area.grown(HALO);
         let all = Rect::new(0, 0, self.texels.width.into(), self.texels.height.into());
         let patch = |at: Point| {
             let place = [at.x, at.y, outer.x + at.x * 64, outer.y + at.y * 2];

@@ -2,10 +2,10 @@
 
 use wgpu::{BindingResource, BufferUsages};
 
-use super::kernel::Kernel;
+use super::kernel::{Kernel, workgroups_over};
 use super::pacer::Work;
-use super::pipelines::{Pipelines, workgroups_over};
-use super::source::Chore;
+use super::pipelines::Pipelines;
+use super::source::Utility;
 use super::stream::Stream;
 use crate::geometry::Size;
 use crate::gpu::GpuError;
@@ -41,14 +41,14 @@ impl SleepMap {
         }
     }
 
-    /// The sheet's margin has just been refreshed.
+    /// The sheet's halo has just been refreshed.
     pub async fn update(&mut self, pipelines: &Pipelines, stream: &mut Stream) -> Result<(), GpuError> {
         if self.last_kernel.is_some() {
             self.may_be_asleep = true;
             let work = Work { is_dense: false, ..Work::reading((64 * 64 * self.tiles.area()).into()) };
             let pass = stream.ride_along(work).await?;
-            for chore in [Chore::Compare, Chore::Spread] {
-                pipelines.dispatch(pass, chore, &[&self.group], workgroups_over(self.tiles));
+            for utility in [Utility::Compare, Utility::Spread] {
+                pipelines.dispatch(pass, utility, &[&self.group], workgroups_over(self.tiles));
             }
         }
         Ok(())

@@ -3,13 +3,14 @@
 use super::border::Border;
 use super::circuit;
 use super::kernel::{Form, Kernel};
+use super::unroll::unrolled;
 use crate::rule::Rule;
 
 const SHEET: &str = include_str!("../../../shaders/sheet.wgsl");
 
 /// A compute shader that does not step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Chore {
+pub(super) enum Utility {
     Gather,
     Blend,
     Commit,
@@ -22,9 +23,9 @@ pub(super) enum Chore {
     Stamp,
 }
 
-impl Chore {
+impl Utility {
     pub const ALL: [Self; 10] = {
-        use Chore::*;
+        use Utility::*;
         [Gather, Blend, Commit, Fill, Survey, Count, Finish, Compare, Spread, Stamp]
     };
 
@@ -61,7 +62,7 @@ impl Kernel {
             ("DEPTH", self.depth),
             ("COLUMNS", self.columns),
             ("SPAN", span),
-            ("TURNS", self.turns),
+            ("ROW_PAIRS", self.row_pairs),
             ("WORKGROUP", self.workgroup),
         ];
         let flags = [
@@ -77,39 +78,6 @@ impl Kernel {
 fn assemble(numbers: &[(&str, u32)], flags: &[(&str, bool)], parts: &[&str]) -> String {
     let mut text: String = numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect();
     text.extend(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
-    for part in parts {
-        unroll(&part.lines().collect::<Vec<_>>(), numbers, &mut text);
-    }
+    text.extend(parts.iter().map(|part| unrolled(part, numbers)));
     text
-}
-
-/// Arrays stay in registers only if every index is a constant. WGSL cannot ask for unrolling, and
-/// drivers give up on loops as long as these.
-fn unroll(mut lines: &[&str], numbers: &[(&str, u32)], text: &mut String) {
-    while let Some((line, rest)) = lines.split_first() {
-        let code = line.trim_start();
-        let counted = code.strip_prefix("for (var ").and_then(|header| {
-            let (variable, condition) = header.split_once(" = 0u; ")?;
-            let limit = condition.split_once(" < ")?.1.split_once(';')?.0;
-            let known = numbers.iter().find(|&&(name, _)| name == limit).map(|&(_, value)| value);
-            let closing = format!("{}}}", &line[..line.len() - code.len()]);
-            Some((
-                variable,
-                known.or(limit.trim_end_matches('u').parse().ok())?,
-                rest.iter().position(|line| *line == closing)?,
-            ))
-        });
-        lines = rest;
-        match counted {
-            Some((variable, count, length)) => {
-                for value in 0..count {
-                    *text += &format!("{{ const {variable} = {value}u;\n");
-                    unroll(&rest[..=length], numbers, text);
-                }
-                lines = &rest[length + 1..];
-            }
-            None if code.starts_with("//") => {}
-            None => text.extend([code, "\n"]),
-        }
-    }
 }

@@ -9,7 +9,7 @@ use web_time::Instant;
 use super::check;
 use super::kernel::Kernel;
 use super::pipelines::{Pipelines, Stepper};
-use super::source::Chore;
+use super::source::Utility;
 use crate::engine::{EngineError, Watch};
 use crate::gpu::{Gpu, GpuError};
 use crate::platform::{Background, IS_WEB};
@@ -38,7 +38,7 @@ pub(super) enum Answer {
 pub(super) struct Steppers {
     pipelines: Arc<Pipelines>,
     builds: HashMap<Kernel, Build>,
-    _chores: Vec<Background<()>>,
+    _utilities: Vec<Background<()>>,
     /// Whether the field skips sleeping tiles, so that kernels have to be checked for that too.
     pub will_sleep: bool,
     /// The cell updates done by a shallow kernel for want of a deeper one, since the last was compiled.
@@ -66,16 +66,18 @@ impl Steppers {
     pub async fn new(pipelines: &Arc<Pipelines>) -> Self {
         // A card's compiler is slow when its cache is cold. Started together, the other shaders take the time of one,
         // and none is left to hold up a stop.
-        let (gpu, mut chores) = (&pipelines.gpu, Vec::new());
-        let is_likely = |chore: &Chore| gpu.has_window || !matches!(chore, Chore::Count | Chore::Finish);
-        for chore in Chore::ALL.into_iter().filter(is_likely).filter(|_| can_compile_aside(gpu) && !gpu.is_software()) {
+        let (gpu, mut utilities) = (&pipelines.gpu, Vec::new());
+        let is_likely = |utility: &Utility| gpu.has_window || !matches!(utility, Utility::Count | Utility::Finish);
+        for utility in
+            Utility::ALL.into_iter().filter(is_likely).filter(|_| can_compile_aside(gpu) && !gpu.is_software())
+        {
             let pipelines = Arc::clone(pipelines);
-            chores.push(Background::start(move || async move { _ = pipelines.chore(chore) }).await);
+            utilities.push(Background::start(move || async move { _ = pipelines.utility(utility) }).await);
         }
         Self {
             pipelines: Arc::clone(pipelines),
             builds: HashMap::new(),
-            _chores: chores,
+            _utilities: utilities,
             will_sleep: false,
             shallow_updates: 0,
             compiling_time: Duration::ZERO,

@@ -8,8 +8,8 @@ use web_time::Instant;
 use wgpu::BufferUsages;
 
 use super::pacer::{Pacer, Work};
-use super::pipelines::Pipelines;
-use super::source::Chore;
+use super::pipelines::{NoSettings, Pipelines};
+use super::source::Utility;
 use crate::geometry::{Point, Rect, Size};
 use crate::gpu::{Download, Gpu, GpuError, Submission};
 
@@ -100,7 +100,7 @@ impl Stream {
             passes: 0,
             stamp_group: gpu.bind(&pipelines.stamp_layout, [passes_run.as_entire_binding()]),
             passes_run,
-            totals_group: pipelines.inputs(&totals, &[]),
+            totals_group: pipelines.inputs(&totals, NoSettings::default()),
             totals,
             latest_totals: None,
         }
@@ -130,7 +130,7 @@ impl Stream {
     /// For copies and clears, which cannot be in a pass.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         if let Some(mut pass) = self.batch().pass.take() {
-            self.pipelines.dispatch(&mut pass, Chore::Stamp, &[&self.stamp_group], Size::square(1));
+            self.pipelines.dispatch(&mut pass, Utility::Stamp, &[&self.stamp_group], Size::square(1));
             self.passes = self.passes.wrapping_add(1);
         }
         &mut self.batch().encoder

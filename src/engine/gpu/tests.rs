@@ -1,16 +1,17 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::kernel::Form;
-use super::source::Chore;
+use super::source::Utility;
 use super::*;
+use crate::engine::Options;
 use crate::engine::tests::{after, follows, world};
-use crate::engine::{Options, Simulation};
 use crate::geometry::{Size, Topology};
 use crate::gpu::TestCard;
 use crate::pattern::{Density, Soup, World};
 use crate::platform::block_on;
 use crate::rule::Rule;
 use crate::rule::logic::Gates;
+use crate::simulation::Simulation;
 use crate::testing;
 
 fn with(gpu: &Gpu, kernel: Kernel, limits: Option<SheetLimits>) -> Options {
@@ -23,11 +24,11 @@ fn forms(gpu: &Gpu) -> Vec<Kernel> {
     let mut kernels = vec![
         Kernel::SINGLE,
         Kernel::new(Form::Portable, 1, 4),
-        Kernel { gates: Gates::Ternary, turns: 1, trims_overlap: true, ..Kernel::new(Form::Portable, 2, 2) },
+        Kernel { gates: Gates::Ternary, row_pairs: 1, trims_overlap: true, ..Kernel::new(Form::Portable, 2, 2) },
     ];
     if gpu.device.features().contains(wgpu::Features::SUBGROUP) {
         kernels.extend([
-            Kernel { turns: 4, ..Kernel::new(Form::Subgroup, 1, 4) },
+            Kernel { row_pairs: 4, ..Kernel::new(Form::Subgroup, 1, 4) },
             Kernel { gates: Gates::Fused, trims_overlap: true, ..Kernel::new(Form::Packed, 2, 4) },
         ]);
     }
@@ -149,7 +150,8 @@ fn what_sleeps_wakes_in_time_for_all_that_reaches_it() {
             ("P0,0", "Life", 400),
             ("T800,640", "Life", 2000),
         ];
-        for (kernel, (grid, rule, side)) in forms(&gpu).into_iter().skip(1).zip(grids) {
+        // Without subgroups there are fewer kernels than grids.
+        for ((grid, rule, side), kernel) in grids.into_iter().zip(forms(&gpu).into_iter().skip(1).cycle()) {
             let options = with(&gpu, kernel, Some(SheetLimits { side, texels: 1 << 20, least_to_sleep: 0 }));
             let start = World::new(cells.clone()).with_rule(rule.parse().unwrap()).with_topology(grid.parse().unwrap());
             let mut both = [options, Options::default()].map(|options| Simulation::new(&start, &options).unwrap());
@@ -183,7 +185,7 @@ fn a_picture_wider_than_any_texture_is_made_on_the_host() {
         let size = Size::new(gpu.device.limits().max_texture_dimension_2d + 1, 8);
         let world = world("bo$2bo$3o!").with_topology(Topology::torus(size).unwrap());
         let mut simulation = Simulation::new(&world, &with(gpu, Kernel::SINGLE, None)).unwrap();
-        let frame = block_on(simulation.0.sample(Viewport { area: world.topology.area(), level: 0 })).unwrap();
+        let frame = block_on(simulation.sample(Viewport { area: world.topology.area(), level: 0 })).unwrap();
         let Frame::Host(picture) = frame else { panic!("the samples are on the device") };
         assert_eq!(picture.raster.size, size);
         assert!(picture.samples == testing::samples_of(&world.pattern, picture.raster));
@@ -216,7 +218,7 @@ fn with_flaw(gpu: &Gpu, kernel: KernelChoice, flaw: (&'static str, &'static str)
     let mut simulation = Simulation::new(&soup, &Options { gpu_plan, ..with(gpu, Kernel::SINGLE, None) })?;
     simulation.advance(200)?;
     assert!(simulation.world()? == after(&soup, &Options::default(), 200));
-    Ok(simulation.0.kernel())
+    Ok(simulation.kernel().to_string())
 }
 
 #[test]
@@ -254,7 +256,7 @@ fn one_generation_of_many_sheets_is_split_among_submissions() {
         block_on(field.step(&pipelines, stream, &stepper, 0)).and_then(|()| block_on(stream.finish())).unwrap();
         gpu.counts.submissions.load(Relaxed) - before
     };
-    // The first step also refreshes the margins.
+    // The first step also refreshes the halos.
     submissions_for_a_step(&mut Stream::new(&pipelines));
     // A card on which each sheet takes a second, as far as is known.
     let mut stream = Stream::new(&pipelines);
@@ -282,8 +284,33 @@ fn every_shader_translates_for_metal_and_direct3d() {
         for kernel in kernels.into_iter().chain([Kernel::SINGLE]) {
             testing::assert_translates(&kernel.wgsl(rule, Border::Walls, false));
         }
-        for chore in Chore::ALL {
-            testing::assert_translates(&chore.wgsl(rule, Border::Wraps));
+        for utility in Utility::ALL {
+            testing::assert_translates(&utility.wgsl(rule, Border::Wraps));
         }
+    }
+}
+
+/// The step shaders run without bounds checks.
+#[test]
+fn a_step_shader_computes_no_index_but_the_clamped_one_into_the_sleep_map() {
+    use naga::Expression::{Access, GlobalVariable};
+
+    let strips = [Form::Portable, Form::Subgroup, Form::Packed].map(|form| Kernel::new(form, 2, 2));
+    for kernel in strips.into_iter().chain([Kernel::SINGLE]) {
+        let wgsl = kernel.wgsl("Star Wars".parse().unwrap(), Border::Walls, false);
+        let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+        let helpers = module.functions.iter().map(|(_, function)| function);
+        let mut indexed = Vec::new();
+        for function in helpers.chain(module.entry_points.iter().map(|entry| &entry.function)) {
+            for (_, expression) in function.expressions.iter() {
+                let Access { base, .. } = *expression else { continue };
+                let GlobalVariable(array) = function.expressions[base] else {
+                    panic!("{:?} of {kernel} computes an index", function.name)
+                };
+                indexed.extend(module.global_variables[array].name.clone());
+            }
+        }
+        indexed.dedup();
+        assert_eq!(indexed, Vec::from_iter((kernel != Kernel::SINGLE).then_some("is_asleep")), "{kernel}");
     }
 }

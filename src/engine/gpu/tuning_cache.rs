@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::tournament::Standings;
-use crate::format::write_atomically;
+use crate::platform::write_atomically;
 
 const VERSION: u32 = 1;
 

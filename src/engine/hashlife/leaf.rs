@@ -4,7 +4,7 @@
 use crate::engine::simd::{Lanes, SimdJob};
 use crate::pattern::tile::Tile;
 use crate::pattern::tree::Quadrants;
-use crate::rule::logic::{Circuit, CircuitUser, Logic, Triple, generations};
+use crate::rule::logic::{Circuit, CircuitUser, Logic, Triple};
 
 pub(super) const LEVEL: u32 = 5;
 pub(super) const LEAF_WORDS: usize = 32;
@@ -46,14 +46,14 @@ pub(super) fn middle([nw, ne, sw, se]: Quadrants<&[u32]>, leaf: &mut [u32]) {
 type Square<L> = [[L; 4]; 2];
 
 /// Finds the leaf in the middle of four, up to 16 generations on.
-pub(super) struct Future<'a> {
+pub(super) struct LeafStep<'a> {
     pub logic: &'a Logic,
     pub leaves: Quadrants<&'a [u32]>,
     pub generations: usize,
     pub result: &'a mut [u32],
 }
 
-impl SimdJob for Future<'_> {
+impl SimdJob for LeafStep<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl SimdJob for Future<'_> {
 }
 
 struct Stepper<'a, L> {
-    job: Future<'a>,
+    job: LeafStep<'a>,
     lanes: L,
 }
 
@@ -72,7 +72,7 @@ impl<L: Lanes> CircuitUser<L> for Stepper<'_, L> {
 
     #[inline(always)]
     fn run<const N: usize>(mut self, mut circuit: impl Circuit<L, N>) {
-        let Some(last) = self.job.logic.last_dying_state else {
+        let Some(machine) = self.job.logic.state_machine else {
             let mut planes = [[[self.lanes; 4]; 2]; N];
             self.load(&mut planes);
             for _ in 0..self.job.generations {
@@ -88,7 +88,7 @@ impl<L: Lanes> CircuitUser<L> for Stepper<'_, L> {
             let mut alive = planes[0];
             for word in 0..8 {
                 digits.iter_mut().zip(&*planes).for_each(|(digit, plane)| *digit = plane[word / 4][word % 4]);
-                alive[word / 4][word % 4] = generations::alive(digits);
+                alive[word / 4][word % 4] = machine.alive(digits);
             }
             let lives = generation(&mut circuit, [alive; N])[0];
             for plane in &mut *planes {
@@ -96,7 +96,7 @@ impl<L: Lanes> CircuitUser<L> for Stepper<'_, L> {
             }
             for word in 0..8 {
                 digits.iter_mut().zip(&*planes).for_each(|(digit, plane)| *digit = plane[word / 4][word % 4]);
-                generations::age(digits, lives[word / 4][word % 4], last);
+                machine.advance(digits, lives[word / 4][word % 4]);
                 digits.iter().zip(&mut *planes).for_each(|(digit, plane)| plane[word / 4][word % 4] = *digit);
             }
         }

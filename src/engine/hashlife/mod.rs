@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use web_time::Instant;
 
 use super::simd::SimdLevel;
-use super::{Edit, Engine, EngineError, EngineKind, LATTICE_ORIGIN, Setting, Watch};
+use super::{Edit, Engine, EngineError, EngineKind, KernelId, LATTICE_ORIGIN, Setting, Watch};
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::pattern::tile::Tile;
@@ -112,7 +112,7 @@ impl HashLife {
         let future = if level == leaf::LEVEL + 1 {
             let result = &mut self.scratch[..self.logic.planes * LEAF_WORDS];
             let leaves = corners.map(|leaf| self.store.words(leaf));
-            self.simd.run(leaf::Future { logic: &self.logic, leaves, generations: 1 << step, result });
+            self.simd.run(leaf::LeafStep { logic: &self.logic, leaves, generations: 1 << step, result });
             self.store.leaf(result)
         } else {
             // Nine overlapping squares go half of the way, or stand still; four made from those go the rest.
@@ -273,8 +273,8 @@ impl Engine for HashLife {
         EngineKind::HashLife
     }
 
-    fn kernel(&self) -> String {
-        self.simd.to_string()
+    fn kernel(&self) -> KernelId {
+        KernelId::Simd(self.simd)
     }
 
     fn generation(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! Any table at all, as a binary decision diagram: each node chooses between two others by one cell.
 
 use super::{Bits, Circuit, Triple};
-use crate::rule::{Block, Table};
+use crate::rule::{Configuration, Table};
 
 /// Nodes 0 and 1 are the constants. A diagram of nine cells has at most 141 more.
 type NodeId = u8;
@@ -47,9 +47,9 @@ impl Diagram {
         diagram
     }
 
-    /// The node for the blocks in which `known` are alive and `unknown` are yet to be asked.
+    /// The node for the configurations in which `known` are alive and `unknown` are yet to be asked.
     fn decide(&mut self, table: &Table, unknown: &[u8], known: u16) -> NodeId {
-        let Some((&cell, rest)) = unknown.split_first() else { return table.get(Block::new(known)).into() };
+        let Some((&cell, rest)) = unknown.split_first() else { return table.get(Configuration::new(known)).into() };
         let (if_alive, if_dead) = (self.decide(table, rest, known | 0o400 >> cell), self.decide(table, rest, known));
         if if_alive == if_dead {
             return if_dead;

@@ -5,16 +5,18 @@
 
 mod bits;
 mod diagram;
-pub(crate) mod generations;
 mod life;
+mod state_machine;
 mod totalistic;
 
 pub(crate) use bits::{Bits, Gate, Gates, gate_from_masks};
 pub(crate) use diagram::Diagram;
-pub(crate) use life::{Immigration, Life};
+pub(crate) use life::Immigration;
+use life::Life;
+pub(crate) use state_machine::StateMachine;
 pub(crate) use totalistic::Totalistic;
 
-use super::{Neighbourhood, Rule, State, States, Table};
+use super::{Neighbourhood, Rule, States, Table};
 
 /// Three words about one plane of a row: its cells with their west and east neighbours, or a summary of them.
 pub(crate) type Triple<B> = [B; 3];
@@ -69,8 +71,8 @@ impl Phase {
 pub(crate) struct Logic {
     phases: [Phase; 2],
     pub planes: usize,
-    /// Under a Generations rule, the circuit sees only the live cells, and [`generations::age`] does the rest.
-    pub last_dying_state: Option<State>,
+    /// Where there is one, the circuit sees only the live cells, and this does the rest.
+    pub state_machine: Option<StateMachine>,
 }
 
 impl Logic {
@@ -79,8 +81,16 @@ impl Logic {
             States::Immigration => Phase::Immigration,
             _ => Phase::new(rule.table_at(generation)),
         });
-        let last_dying_state = matches!(rule.states(), States::Generations { .. }).then(|| rule.last_state());
-        Self { phases, planes: rule.planes(), last_dying_state }
+        let state_machine = match rule.states() {
+            States::Generations { last } => Some(StateMachine::Generations { last }),
+            States::Two | States::Immigration => None,
+        };
+        Self { phases, planes: rule.planes(), state_machine }
+    }
+
+    /// Whether the circuit has several times the gates of a counting rule's, so that a kernel can hold fewer copies.
+    pub fn is_large(&self) -> bool {
+        matches!(self.phases[0], Phase::Diagram(_))
     }
 
     /// The circuit that takes `generation` to the next one.
@@ -93,7 +103,7 @@ impl Logic {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rule::Block;
+    use crate::rule::Configuration;
 
     /// One cell to a word, with any kind of gates.
     #[derive(Clone, Copy)]
@@ -147,7 +157,7 @@ mod tests {
         let random = crate::testing::rules(1, 60).filter(|rule| *rule != Rule::IMMIGRATION);
         for table in random.chain([Rule::LIFE]).flat_map(|rule| [rule.table_at(0), rule.table_at(1)]) {
             check_every_input(&Phase::new(table), 2, |rows| {
-                table.get(Block::from_fn(|at| rows[(at.y + 1) as usize][(at.x + 1) as usize] == 1)).into()
+                table.get(Configuration::from_fn(|at| rows[(at.y + 1) as usize][(at.x + 1) as usize] == 1)).into()
             });
         }
     }
@@ -170,8 +180,9 @@ mod tests {
             for (state, lives) in (0..=last).flat_map(|state| [(state, false), (state, true)]) {
                 let mut planes: Vec<_> =
                     (0..=last.ilog2()).map(|plane| Bit(state >> plane & 1 == 1, Gates::Binary)).collect();
-                assert_eq!(generations::alive(&planes).0, state == 1);
-                generations::age(&mut planes, Bit(lives, Gates::Binary), last);
+                let machine = StateMachine::Generations { last };
+                assert_eq!(machine.alive(&planes).0, state == 1);
+                machine.advance(&mut planes, Bit(lives, Gates::Binary));
                 let expected = match state {
                     0 | 1 if lives => 1,
                     0 => 0,

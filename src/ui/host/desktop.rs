@@ -13,7 +13,9 @@ use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowAttributes};
 
 use super::{Arrival, Choice, Offloaded};
-use crate::platform::block_on;
+use crate::cancel::CancelToken;
+use crate::logged::Logged;
+use crate::platform::{self, block_on};
 
 pub(crate) use std::marker::Send as Portable;
 
@@ -30,7 +32,7 @@ pub(crate) struct Task(std::thread::JoinHandle<()>);
 
 impl Task {
     pub fn join(self) {
-        _ = self.0.join();
+        platform::join(self.0);
     }
 }
 
@@ -41,21 +43,22 @@ pub(crate) fn spawn<F: Future<Output = ()>>(work: impl FnOnce() -> F + Send + 's
 
 /// Wakes a task that waits for it.
 #[derive(Default)]
-pub(crate) struct Bell {
-    has_rung: Mutex<bool>,
-    ringing: Condvar,
+pub(crate) struct Notify {
+    is_pending: Mutex<bool>,
+    changed: Condvar,
 }
 
-impl Bell {
-    pub fn ring(&self) {
-        *self.has_rung.lock().unwrap_or_else(PoisonError::into_inner) = true;
-        self.ringing.notify_one();
+impl Notify {
+    pub fn send(&self) {
+        *self.is_pending.lock().unwrap_or_else(PoisonError::into_inner) = true;
+        self.changed.notify_one();
     }
 
-    /// Returns when the bell has rung since the last wait, or `patience` is over.
+    /// Returns when a notification has been sent since the last wait, or `patience` is over.
     pub async fn wait(&self, patience: Option<Duration>) {
-        let has_rung = self.has_rung.lock().unwrap_or_else(PoisonError::into_inner);
-        let woken = self.ringing.wait_timeout_while(has_rung, patience.unwrap_or(Duration::MAX), |has_rung| !*has_rung);
+        let is_pending = self.is_pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let woken =
+            self.changed.wait_timeout_while(is_pending, patience.unwrap_or(Duration::MAX), |is_pending| !*is_pending);
         *woken.unwrap_or_else(PoisonError::into_inner).0 = false;
     }
 }
@@ -84,12 +87,12 @@ pub(crate) fn choose_file(name: Option<String>, endings: &[&str]) -> Pin<Box<dyn
 }
 
 pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    crate::format::write_atomically(path, |file| write(file))
+    platform::write_atomically(path, |file| write(file))
 }
 
 /// The caller is already on a thread of its own.
-pub(crate) async fn offload<T: Offloaded>(work: T, is_wanted: impl Fn() -> bool + 'static) -> Result<T::Output> {
-    work.run(&is_wanted)
+pub(crate) async fn offload<T: Offloaded>(work: T, token: CancelToken) -> Result<T::Output> {
+    work.run(token)
 }
 
 /// Finishes work that the event loop cannot go on without.
@@ -114,7 +117,8 @@ pub(crate) fn event_loop<T>() -> Result<EventLoop<T>> {
         true => "cannot open the display; check DISPLAY, and on Debian install libxkbcommon-x11-0",
         false => "there is no display to open a window on",
     };
-    let event_loop = event_loop.ok().and_then(Result::ok);
+    // The hook has logged any panic.
+    let event_loop = event_loop.ok().and_then(|built| built.or_log("start the event loop"));
     event_loop.ok_or_else(|| anyhow!("{problem}; `gpulife run` and `gpulife bench` work without one"))
 }
 
@@ -138,11 +142,17 @@ pub(crate) fn show_title(window: &Window, title: &str, _has_unsaved_edits: bool)
 }
 
 pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
-    crate::gpu::with_memory_budget(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
+    crate::gpu::adapter::with_memory_budget(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(
+        display,
+    )))
 }
 
 pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {
-    crate::gpu::adapters(instance).await.into_iter().filter(|adapter| adapter.is_surface_supported(surface)).collect()
+    crate::gpu::adapter::adapters(instance)
+        .await
+        .into_iter()
+        .filter(|adapter| adapter.is_surface_supported(surface))
+        .collect()
 }
 
 pub(crate) fn write_clipboard(input: &mut egui_winit::State, text: String) {

@@ -34,5 +34,5 @@ pub(crate) enum Arrival {
 pub(crate) trait Offloaded: Serialize + DeserializeOwned {
     type Output: Serialize + DeserializeOwned;
 
-    fn run(self, is_wanted: &dyn Fn() -> bool) -> anyhow::Result<Self::Output>;
+    fn run(self, token: crate::CancelToken) -> anyhow::Result<Self::Output>;
 }

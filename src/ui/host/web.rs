@@ -18,6 +18,8 @@ use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
 use super::{Arrival, Choice, Offloaded};
+use crate::cancel::CancelToken;
+use crate::logged::Logged;
 
 /// Stepping shares the page's one thread with drawing.
 pub(crate) const SLICE: Duration = Duration::from_millis(12);
@@ -53,7 +55,8 @@ pub(crate) type Wake = std::sync::Arc<dyn Fn()>;
 pub(crate) fn start<T: Offloaded>(open: impl FnOnce(&str) -> Result<()>) {
     std::panic::set_hook(Box::new(|panic| fail(&panic.to_string())));
     let run = |request: String| {
-        let reply = || anyhow::Ok(serde_json::to_string(&serde_json::from_str::<T>(&request)?.run(&|| true)?)?);
+        let reply =
+            || anyhow::Ok(serde_json::to_string(&serde_json::from_str::<T>(&request)?.run(CancelToken::default())?)?);
         reply().map_err(|error| JsValue::from(format!("{error:#}")))
     };
     if !serve(Closure::<dyn Fn(String) -> Result<String, JsValue>>::new(run).into_js_value()) {
@@ -73,8 +76,8 @@ pub(crate) fn spawn<F: Future<Output = ()> + 'static>(work: impl FnOnce() -> F +
 }
 
 #[derive(Default)]
-pub(crate) struct Bell {
-    has_rung: Cell<bool>,
+pub(crate) struct Notify {
+    is_pending: Cell<bool>,
     waiter: Cell<Option<oneshot::Sender<()>>>,
 }
 
@@ -84,24 +87,24 @@ async fn sleep(time: Duration) {
     _ = woken.await;
 }
 
-impl Bell {
-    pub fn ring(&self) {
-        self.has_rung.set(true);
+impl Notify {
+    pub fn send(&self) {
+        self.is_pending.set(true);
         self.waiter.take();
     }
 
     /// It always lets the browser have a turn.
     pub async fn wait(&self, patience: Option<Duration>) {
-        let patience = if self.has_rung.get() { Some(Duration::ZERO) } else { patience };
-        let (sender, mut rung) = oneshot::channel();
+        let patience = if self.is_pending.get() { Some(Duration::ZERO) } else { patience };
+        let (sender, mut notified) = oneshot::channel();
         self.waiter.set(Some(sender));
         let mut timer = pin!(patience.map(sleep));
         let either = |context: &mut Context| {
             let is_over = timer.as_mut().as_pin_mut().is_some_and(|timer| timer.poll(context).is_ready());
-            if is_over || pin!(&mut rung).poll(context).is_ready() { Poll::Ready(()) } else { Poll::Pending }
+            if is_over || pin!(&mut notified).poll(context).is_ready() { Poll::Ready(()) } else { Poll::Pending }
         };
         std::future::poll_fn(either).await;
-        self.has_rung.set(false);
+        self.is_pending.set(false);
     }
 }
 
@@ -130,8 +133,9 @@ pub(crate) fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>
     write(&mut bytes).map(|()| download(&path.to_string_lossy(), &bytes))
 }
 
-pub(crate) async fn offload<T: Offloaded>(work: T, is_wanted: impl Fn() -> bool + 'static) -> Result<T::Output> {
-    let is_wanted = Closure::<dyn Fn() -> bool>::new(is_wanted).into_js_value();
+pub(crate) async fn offload<T: Offloaded>(work: T, token: CancelToken) -> Result<T::Output> {
+    // A worker shares no memory with the page, which ends it instead.
+    let is_wanted = Closure::<dyn Fn() -> bool>::new(move || !token.is_cancelled()).into_js_value();
     let reply =
         send_to_worker(serde_json::to_string(&work)?, is_wanted).await.map_err(|error| anyhow!(text_of(error)))?;
     Ok(serde_json::from_str(&text_of(reply))?)
@@ -183,7 +187,8 @@ pub(crate) fn read_clipboard(_: &mut egui_winit::State) -> impl Future<Output = 
 
 /// `wake` is called when there are more.
 pub(crate) fn take_arrivals(wake: impl Fn() + 'static) -> Vec<Arrival> {
-    serde_json::from_str(&arrivals(Closure::<dyn Fn()>::new(wake).into_js_value())).unwrap_or_default()
+    let arrived = arrivals(Closure::<dyn Fn()>::new(wake).into_js_value());
+    serde_json::from_str(&arrived).or_log("read the page's input").unwrap_or_default()
 }
 
 pub(crate) fn page_address() -> Option<String> {

@@ -3,12 +3,15 @@
 use egui::{RichText, Ui};
 use egui_plot::{AxisHints, Line, Plot};
 
+use super::buttons::Controls;
 use super::style::{self, heading};
-use crate::format::printable;
+use crate::format::Document;
 use crate::numbers::grouped;
-use crate::ui::app::App;
-use crate::ui::jobs::Chore;
+use crate::ui::intent::Intent;
 use crate::ui::keys::Action;
+use crate::ui::playback::Playback;
+use crate::ui::study::Inspection;
+use crate::words::printable;
 
 const MOST_KINDS: usize = 100;
 const MOST_COMMENT_LINES: usize = 500;
@@ -23,10 +26,21 @@ fn abbreviated(count: f64) -> String {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
+/// The pattern that the panel is about.
+pub(in crate::ui) struct Subject<'a> {
+    pub name: &'a str,
+    pub notes: &'a Document,
+    pub playback: &'a Playback,
+    pub has_selection: bool,
+    pub is_inspecting: bool,
+    pub inspection: Option<&'a Inspection>,
+}
+
+pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subject) {
+    let &Subject { name, notes, playback, has_selection, is_inspecting, inspection } = subject;
     heading(ui, "Population");
-    let line = Line::new("", app.populations.0.clone()).color(style::accent(ui)).width(1.5);
-    let first = app.status.first_generation as f64;
+    let line = Line::new("", playback.populations.0.clone()).color(style::accent(ui)).width(1.5);
+    let first = playback.status.first_generation as f64;
     let plot = Plot::new("population")
         .height(150.0)
         .include_y(0.0)
@@ -49,18 +63,18 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
 
     heading(ui, "Fate and census");
     ui.horizontal(|ui| {
-        if app.jobs.chores().any(|chore| chore == Chore::Inspecting) {
+        if is_inspecting {
             ui.weak("Running it to its end…");
-            app.text_button(ui, "Cancel", Action::Stop);
+            controls.text_button(ui, "Cancel", Action::Stop);
         } else {
-            let subject = if app.field.selection.is_some() { "selection" } else { "field" };
-            if ui.button(format!("Analyse the {subject}")).clicked() {
-                app.inspect();
+            let cells = if has_selection { "selection" } else { "field" };
+            if ui.button(format!("Analyse the {cells}")).clicked() {
+                controls.ask(Intent::Inspect);
             }
-            app.text_button(ui, "Stop at the end", Action::StopAtFate);
+            controls.text_button(ui, "Stop at the end", Action::StopAtFate);
         }
     });
-    if let Some(inspection) = &app.inspection {
+    if let Some(inspection) = inspection {
         ui.label(&inspection.fate);
         for kind in inspection.objects.iter().take(MOST_KINDS) {
             let line = format!("{} × {}", grouped(kind.count), kind.name);
@@ -72,8 +86,8 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     }
 
     heading(ui, "About");
-    ui.label(RichText::new(app.name()).size(15.0));
-    app.notes.author.iter().for_each(|author| _ = ui.weak(printable(author)));
-    let comments: Vec<_> = app.notes.comments.lines().take(MOST_COMMENT_LINES).map(printable).collect();
+    ui.label(RichText::new(name).size(15.0));
+    notes.author.iter().for_each(|author| _ = ui.weak(printable(author)));
+    let comments: Vec<_> = notes.comments.lines().take(MOST_COMMENT_LINES).map(printable).collect();
     ui.add(egui::Label::new(comments.join("\n")).selectable(true));
 }

@@ -5,75 +5,42 @@ use std::path::PathBuf;
 
 use egui::{DragValue, Key, RichText, Ui};
 
+use super::help;
 use super::style::{self, complaint};
-use super::{DuelView, help};
 use crate::duel::{Board, Settings, Strength};
-use crate::editor::{Command, Pace, Task, Travel};
-use crate::film::{Film, Medium, Scale};
-use crate::numbers::{counted, grouped, parse_count};
-use crate::ui::app::{App, Dialog};
-use crate::ui::files::Errand;
+use crate::editor::{Pace, Travel};
+use crate::export::{Export, Medium, Scale};
+use crate::numbers::{counted, grouped};
+use crate::ui::dialog::{Answer, Dialog, travel_for};
+use crate::ui::field::FieldView;
+use crate::ui::files::FileUse;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Answer {
-    Yes,
-    /// The second of two ways to go ahead.
-    Other,
-    Cancel,
+/// The pattern that a dialog is about.
+pub(in crate::ui) struct Subject<'a> {
+    pub name: &'a str,
+    pub first_generation: u64,
+    pub field: &'a FieldView,
 }
 
-pub(super) fn show(ui: &Ui, app: &mut App) {
-    let Some(mut dialog) = app.dialog.take() else { return };
+pub(in crate::ui) fn show(ui: &Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
     let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
     let modal = egui::Modal::new(egui::Id::unique("dialog").with(dialog.name())).frame(frame).show(ui, |ui| {
         ui.set_max_width(
             if matches!(dialog, Dialog::Help) { 900f32 } else { 360.0 }.min(ui.content_rect().width() - 60.0),
         );
         ui.label(RichText::new(dialog.name()).size(17.0));
-        ask(ui, app, &mut dialog)
+        ask(ui, dialog, subject)
     });
-    let Some(answer) = modal.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel)) else {
-        app.dialog = Some(dialog);
-        return;
-    };
+    let answer = modal.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel))?;
     ui.request_repaint();
     ui.memory_mut(egui::Memory::stop_text_input);
-    match dialog {
-        _ if answer == Answer::Cancel => app.leaving = None,
-        Dialog::Unsaved(leaving) if answer == Answer::Other => app.leave_now(leaving),
-        Dialog::Unsaved(leaving) => {
-            app.leaving = Some(leaving);
-            app.save();
-        }
-        Dialog::WouldCut(setup, _) => app.order(Task::Rebuild { setup, may_cut: true }),
-        Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| app.send(Command::Travel(travel))),
-        Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| app.set_pace(pace)),
-        Dialog::Path(errand, text) => app.use_file(errand, text.trim().into()),
-        Dialog::Export(film) => {
-            app.film = film;
-            app.choose_file(Errand::Export);
-        }
-        Dialog::Duel(settings) => {
-            app.send(Command::Stop);
-            app.message = None;
-            app.duel = Some(DuelView::new(settings));
-        }
-        Dialog::Help => {}
-    }
+    Some(answer)
 }
 
-fn travel_for(text: &str) -> Result<Travel, &'static str> {
-    match text.trim().split_at_checked(1) {
-        Some(("+", count)) => parse_count(count).map(Travel::Forward),
-        Some(("-", count)) => parse_count(count).map(Travel::Back),
-        _ => parse_count(text).map(Travel::To),
-    }
-}
-
-fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
+fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
     match dialog {
         Dialog::Unsaved(_) => {
-            ui.label(format!("The edits to {} will be lost if you do not.", app.name()));
+            ui.label(format!("The edits to {} will be lost if you do not.", subject.name));
             buttons(ui, Some("Save"), Some("Discard"))
         }
         Dialog::WouldCut(_, cells) => {
@@ -83,7 +50,7 @@ fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
         }
         Dialog::GoTo(text) => {
             text_box(ui, text, "5206, 1e9, 2^40, +100 or -100");
-            let (travel, first) = (travel_for(text), app.status.first_generation);
+            let (travel, first) = (travel_for(text), subject.first_generation);
             let is_too_early = matches!(travel, Ok(Travel::To(generation)) if generation < first);
             match travel {
                 Err(error) if !text.is_empty() => complaint(ui, error),
@@ -101,23 +68,23 @@ fn ask(ui: &mut Ui, app: &App, dialog: &mut Dialog) -> Option<Answer> {
             }
             buttons(ui, pace.is_ok().then_some("Set"), None)
         }
-        Dialog::Path(errand, text) => {
+        Dialog::Path(file_use, text) => {
             text_box(ui, text, "The file's name or path");
-            let path = app.completed(*errand, PathBuf::from(text.trim()));
+            let path = file_use.completed(PathBuf::from(text.trim()));
             ui.weak(std::path::absolute(&path).unwrap_or_default().to_string_lossy());
-            let label = match errand {
-                Errand::Open => "Open",
+            let label = match file_use {
+                FileUse::Open => "Open",
                 _ if path.exists() => "Replace the file",
                 _ => "Save",
             };
-            let has_format = *errand != Errand::Save || crate::Format::for_path(&path).is_some();
+            let has_format = *file_use != FileUse::Save || crate::Format::for_path(&path).is_some();
             if !has_format && !text.trim().is_empty() {
                 complaint(ui, "End it in .rle, .mc, .cells or .lif, and .gz to compress.");
             }
             buttons(ui, Some(label).filter(|_| has_format && !text.trim().is_empty()), None)
         }
-        Dialog::Export(film) => {
-            form(ui, |ui| export(ui, app, film));
+        Dialog::Export(export) => {
+            form(ui, |ui| export_settings(ui, export, subject.field));
             buttons(ui, Some("Export…"), None)
         }
         Dialog::Duel(settings) => {
@@ -168,29 +135,29 @@ fn choice<T: PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: impl I
     row(ui, label, |ui| options.into_iter().for_each(|(option, name)| _ = ui.selectable_value(value, option, name)));
 }
 
-fn export(ui: &mut Ui, app: &App, film: &mut Film) {
-    choice(ui, "Format", &mut film.medium, [(Medium::Png, "PNG"), (Medium::Gif, "Looping GIF")]);
-    let (view, selection) = (Some(app.field.camera.viewport().area), app.field.selection);
-    film.region = film.region.filter(|_| [view, selection].contains(&film.region));
+fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {
+    choice(ui, "Format", &mut export.medium, [(Medium::Png, "PNG"), (Medium::Gif, "Looping GIF")]);
+    let (view, selection) = (Some(field.camera.viewport().area), field.selection);
+    export.region = export.region.filter(|_| [view, selection].contains(&export.region));
     let regions =
         [(None, "Pattern"), (view, "View")].into_iter().chain(selection.map(|area| (Some(area), "Selection")));
-    choice(ui, "Region", &mut film.region, regions);
+    choice(ui, "Region", &mut export.region, regions);
     let scales = [(1.0, "1"), (4.0, "4"), (8.0, "8"), (16.0, "16")].map(|(it, name)| (Some(Scale::at_most(it)), name));
-    choice(ui, "Pixels a cell", &mut film.scale, [(None, "Fit")].into_iter().chain(scales));
-    choice(ui, "Grid lines", &mut film.has_lines, [(true, "On"), (false, "Off")]);
-    film.follows &= film.medium == Medium::Gif;
-    if film.medium == Medium::Gif {
+    choice(ui, "Pixels a cell", &mut export.scale, [(None, "Fit")].into_iter().chain(scales));
+    choice(ui, "Grid lines", &mut export.has_lines, [(true, "On"), (false, "Off")]);
+    export.follows &= export.medium == Medium::Gif;
+    if export.medium == Medium::Gif {
         row(ui, "Frames", |ui| {
-            let mut frames = film.frames.map_or(0, NonZeroU32::get);
+            let mut frames = export.frames.map_or(0, NonZeroU32::get);
             let name = |frames: f64, _| if frames == 0.0 { "One period, or 100".into() } else { frames.to_string() };
             ui.add(DragValue::new(&mut frames).range(0..=100_000).custom_formatter(name));
-            film.frames = NonZeroU32::new(frames);
+            export.frames = NonZeroU32::new(frames);
         });
         row(ui, "Generations a frame", |ui| {
-            _ = ui.add(DragValue::new(&mut film.generations_per_frame).range(1..=1u64 << 40))
+            _ = ui.add(DragValue::new(&mut export.generations_per_frame).range(1..=1u64 << 40))
         });
-        row(ui, "Frames a second", |ui| _ = ui.add(DragValue::new(&mut film.frames_per_second).range(1..=50)));
-        choice(ui, "Camera", &mut film.follows, [(false, "Still"), (true, "Follows a spaceship")]);
+        row(ui, "Frames a second", |ui| _ = ui.add(DragValue::new(&mut export.frames_per_second).range(1..=50)));
+        choice(ui, "Camera", &mut export.follows, [(false, "Still"), (true, "Follows a spaceship")]);
     }
 }
 

@@ -9,7 +9,7 @@ use super::style::{self, colour, complaint};
 use crate::duel::{Game, Move, Player, ROUNDS, Refusal, Search, Settings, Stage};
 use crate::geometry::Point;
 use crate::render::Palette;
-use crate::ui::app::App;
+use crate::ui::intent::Intent;
 use crate::ui::keys::Action;
 
 /// The computer thinks for this much of each frame, and then shows its move before it plays it.
@@ -132,57 +132,46 @@ fn piece(painter: &Painter, player: Player, centre: Pos2, radius: f32, fill: Col
 
 /// How a cell shows what the next generation does to it.
 #[derive(Clone, Copy)]
-enum Future {
+enum Outlook {
     Lives,
     Dies,
     IsBorn,
 }
 
-fn cell(painter: &Painter, palette: &Palette, player: Player, square: egui::Rect, future: Future) {
+fn cell(painter: &Painter, palette: &Palette, player: Player, square: egui::Rect, outlook: Outlook) {
     let (ink, radius, centre) = (ink(palette, player), square.width() * 0.38, square.center());
-    match future {
-        Future::Lives => piece(painter, player, centre, radius, ink, Stroke::NONE),
-        Future::Dies => piece(painter, player, centre, radius * 0.9, ink.gamma_multiply(0.16), Stroke::new(1.5, ink)),
-        Future::IsBorn => piece(painter, player, centre, radius * 0.32, ink, Stroke::NONE),
+    match outlook {
+        Outlook::Lives => piece(painter, player, centre, radius, ink, Stroke::NONE),
+        Outlook::Dies => piece(painter, player, centre, radius * 0.9, ink.gamma_multiply(0.16), Stroke::new(1.5, ink)),
+        Outlook::IsBorn => piece(painter, player, centre, radius * 0.32, ink, Stroke::NONE),
     }
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    let Some(mut view) = app.duel.take() else { return };
-    let palette = app.theme.palette();
+pub(in crate::ui) fn show(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Intent> {
     view.let_computer_play(ui);
     let is_wide = ui.available_width() > ui.available_height();
     let panel = if is_wide { egui::Panel::right("duel").exact_size(300.0) } else { egui::Panel::bottom("duel below") };
-    let wish = panel.frame(style::bar(ui).inner_margin(18)).resizable(false).show(ui, |ui| {
+    let shown = panel.frame(style::bar(ui).inner_margin(18)).resizable(false).show(ui, |ui| {
         egui::ScrollArea::vertical()
             .min_scrolled_height(300.0)
-            .show(ui, |ui| score_and_buttons(ui, &mut view, &palette))
+            .show(ui, |ui| score_and_buttons(ui, view, palette))
             .inner
     });
     let backdrop = egui::Frame::new().fill(colour(palette.outside)).inner_margin(16);
-    egui::CentralPanel::no_frame().frame(backdrop).show(ui, |ui| board(ui, &mut view, &palette));
-    app.duel = Some(view).filter(|_| wish.inner != Some(Wish::Leave));
-    if wish.inner == Some(Wish::NewGame) {
-        app.perform(Action::Duel);
-    }
+    egui::CentralPanel::no_frame().frame(backdrop).show(ui, |ui| board(ui, view, palette));
+    shown.inner
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Wish {
-    NewGame,
-    Leave,
-}
-
-fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Wish> {
-    let sample = |ui: &mut Ui, player, future, side: f32| {
+fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Intent> {
+    let sample = |ui: &mut Ui, player, outlook, side: f32| {
         let (square, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
-        cell(ui.painter(), palette, player, square, future);
+        cell(ui.painter(), palette, player, square, outlook);
     };
     let next = view.game.preview();
     ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
     for player in Player::BOTH {
         ui.horizontal(|ui| {
-            sample(ui, player, Future::Lives, 26.0);
+            sample(ui, player, Outlook::Lives, 26.0);
             ui.label(RichText::new(format!("{}  {}", view.name(player), view.game.board.count(player))).size(18.0));
             if !view.is_over() {
                 ui.weak(format!("next {}", next.count(player)));
@@ -224,15 +213,15 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Opt
     ui.add_space(10.0);
     style::heading(ui, "Next generation");
     ui.horizontal(|ui| {
-        for (future, meaning) in [(Future::Lives, "lives"), (Future::Dies, "dies"), (Future::IsBorn, "is born")] {
-            sample(ui, Player::First, future, 20.0);
+        for (outlook, meaning) in [(Outlook::Lives, "lives"), (Outlook::Dies, "dies"), (Outlook::IsBorn, "is born")] {
+            sample(ui, Player::First, outlook, 20.0);
             ui.weak(meaning);
         }
     });
     ui.weak("A cell lives on with two or three neighbours. One is born beside exactly three, in the colour of most of them. The last colour alive wins.");
     ui.add_space(10.0);
-    let wishes = [(Wish::NewGame, "New game…"), (Wish::Leave, "Leave the game")];
-    let clicks = ui.horizontal(|ui| wishes.map(|(wish, label)| ui.button(label).clicked().then_some(wish)));
+    let buttons = [(Intent::Perform(Action::Duel), "New game…"), (Intent::LeaveDuel, "Leave the game")];
+    let clicks = ui.horizontal(|ui| buttons.map(|(intent, label)| ui.button(label).clicked().then_some(intent)));
     clicks.inner.into_iter().flatten().next()
 }
 
@@ -269,10 +258,10 @@ fn board(ui: &mut Ui, view: &mut DuelView, palette: &Palette) {
         let owner = mover.filter(|_| game.choice.place == Some(at)).or(game.board.owner(at));
         if let Some(player) = owner {
             let lives = next.owner(at) == owner && game.choice.remove != Some(at);
-            cell(painter, palette, player, square(at), if lives { Future::Lives } else { Future::Dies });
+            cell(painter, palette, player, square(at), if lives { Outlook::Lives } else { Outlook::Dies });
         }
         if let Some(player) = next.owner(at).filter(|_| owner.is_none() || game.choice.remove == Some(at)) {
-            cell(painter, palette, player, square(at), Future::IsBorn);
+            cell(painter, palette, player, square(at), Outlook::IsBorn);
         }
     }
     if let Some(at) = game.choice.place {

@@ -5,9 +5,7 @@ use egui::{RichText, Ui, vec2};
 use crate::editor::Setup;
 use crate::engine::EngineKind;
 use crate::numbers::{grouped, rounded};
-use crate::pattern::Population;
-use crate::rule::Rule;
-use crate::ui::app::App;
+use crate::ui::playback::Playback;
 
 struct Figure {
     caption: &'static str,
@@ -16,16 +14,14 @@ struct Figure {
     width: f32,
 }
 
-pub(super) fn show(ui: &mut Ui, app: &App) {
-    let status = &app.status;
+pub(in crate::ui) fn show(ui: &mut Ui, Playback { status, meter, .. }: &Playback, adapter: &str) {
     let Setup { rule, topology, .. } = status.setup;
     // On the plane, the cells that count are those in the bounding box.
     let cells = topology.size().map(|size| size.area().into()).or(status.extent.bounds.map(|bounds| bounds.area()));
     let count = |number: u128| if number < 10u128.pow(12) { grouped(number) } else { rounded(number as f64) };
-    let Population { total, in_state_one } = status.extent.population;
-    let (population, population_width) = match rule {
-        Rule::IMMIGRATION => (format!("{} and {}", count(in_state_one), count(total - in_state_one)), 190.0),
-        _ => (count(total), 112.0),
+    let (population, population_width) = match status.extent.population.by_colour(rule) {
+        Some([first, second]) => (format!("{} and {}", count(first), count(second)), 190.0),
+        None => (count(status.extent.population.total), 112.0),
     };
     let rule = rule.name().map_or(rule.to_string(), String::from);
     let grid = topology.size().map(|size| format!("{size} ")).unwrap_or_default() + topology.name();
@@ -37,11 +33,11 @@ pub(super) fn show(ui: &mut Ui, app: &App) {
     let figures = [
         figure("Generation", count(status.now.generation.into()), 112.0),
         figure("Population", population, population_width),
-        figure("Frames/s", format!("{:.0}", app.meter.frames()), 62.0),
-        figure("Cell updates/s", rounded(app.meter.generations() * cells.unwrap_or(0) as f64), 112.0),
+        figure("Frames/s", format!("{:.0}", meter.frames()), 62.0),
+        figure("Cell updates/s", rounded(meter.generations() * cells.unwrap_or(0) as f64), 112.0),
         figure("Rule", format!("{rule}, {grid}"), 220.0),
         figure("Engine", engine, 180.0),
-        figure("Adapter", app.adapter.clone(), 220.0),
+        figure("Adapter", adapter.into(), 220.0),
     ];
     ui.spacing_mut().item_spacing = vec2(10.0, 4.0);
     // A narrow window takes two rows, so that no figure is hidden.

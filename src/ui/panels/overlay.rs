@@ -3,16 +3,20 @@
 use egui::{Align2, Color32, Frame, Mesh, Painter, Pos2, RichText, Shape, Stroke, Ui, Vec2, vec2};
 use web_time::Instant;
 
+use super::buttons::Controls;
 use super::style::{self, colour};
 use crate::editor::PasteMode;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::numbers::{grouped, rounded};
 use crate::pattern::{Pattern, Picture, Viewport};
 use crate::render::{Camera, Look, Vector};
-use crate::ui::app::App;
-use crate::ui::field::Clip;
-use crate::ui::jobs::Chore;
+use crate::rule::State;
+use crate::ui::field::{Clip, FieldView};
+use crate::ui::intent::Intent;
+use crate::ui::jobs::JobKind;
 use crate::ui::keys::{Action, TOOLS};
+use crate::ui::message::Message;
+use crate::ui::playback::Playback;
 
 /// A larger pattern is previewed by density, in this many squares across.
 const MOST_SQUARES: u64 = 200;
@@ -65,61 +69,67 @@ fn float(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    let camera = app.field.camera;
-    if let Some(area) = app.field.selection {
+pub(in crate::ui) fn show(
+    ui: &mut Ui,
+    controls: &mut Controls,
+    field: &FieldView,
+    playback: &Playback,
+    look: Look,
+    jobs: &[JobKind],
+) {
+    let (camera, status) = (field.camera, &playback.status);
+    if let Some(area) = field.selection {
         outline(ui, &camera, area, style::accent(ui).gamma_multiply(0.13));
     }
-    if let Some(Clip { cells, area }) = app.field.floating_in_place() {
-        let veil = if app.field.paste_mode == PasteMode::Copy { 0.8 } else { 0.0 };
-        let fill = colour(app.theme.palette().dead).gamma_multiply(veil);
+    if let Some(Clip { cells, area }) = field.floating_in_place() {
+        let veil = if field.paste_mode == PasteMode::Copy { 0.8 } else { 0.0 };
+        let fill = colour(look.palette.dead).gamma_multiply(veil);
         outline(ui, &camera, area, fill);
-        paint_cells(ui.painter(), &cells, app.look(), 0.55);
+        paint_cells(ui.painter(), &cells, look, 0.55);
     }
-    float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, app));
-    float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, app)));
+    float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field.state, look));
+    float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field)));
 
-    let chore = app.jobs.chores().find(|chore| matches!(chore, Chore::Reading | Chore::Saving | Chore::Exporting));
-    let journey = app.status.journey.clone().filter(|journey| journey.end.saturating_sub(journey.start) > 1);
-    if app.field.floating.is_some() {
-        float(ui, "paste", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| paste(ui, app)));
+    let job = jobs.iter().find(|job| matches!(job, JobKind::Reading | JobKind::Saving | JobKind::Exporting));
+    let journey = status.journey.clone().filter(|journey| journey.end.saturating_sub(journey.start) > 1);
+    if field.floating.is_some() {
+        float(ui, "paste", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| paste(ui, controls, field.paste_mode)));
     } else if let Some(journey) = journey {
-        let share =
-            app.status.now.generation.saturating_sub(journey.start) as f32 / (journey.end - journey.start) as f32;
-        progress(ui, app, journey.end, share);
-    } else if let Some(chore) = chore {
-        float(ui, "chore", Align2::CENTER_TOP, |ui| {
+        let share = status.now.generation.saturating_sub(journey.start) as f32 / (journey.end - journey.start) as f32;
+        progress(ui, controls, journey.end, share);
+    } else if let Some(&job) = job {
+        float(ui, "job", Align2::CENTER_TOP, |ui| {
             ui.horizontal(|ui| {
-                ui.label(format!(" {chore:?}… "));
-                if chore != Chore::Saving {
-                    app.text_button(ui, "Cancel", Action::Stop);
+                ui.label(format!(" {job:?}… "));
+                if job != JobKind::Saving {
+                    controls.text_button(ui, "Cancel", Action::Stop);
                 }
             });
         });
-    } else if let Some(area) = app.field.selection {
-        float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, app, area)));
-    } else if let Some(reached) = app.within_step {
-        let step = app.pace.generations();
-        progress(ui, app, app.pace.next_after(reached), (reached % step) as f32 / step as f32);
+    } else if let Some(area) = field.selection {
+        float(ui, "selection", Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| selection(ui, controls, area)));
+    } else if let Some(reached) = playback.within_step {
+        let step = playback.pace.generations();
+        progress(ui, controls, playback.pace.next_after(reached), (reached % step) as f32 / step as f32);
     }
-    if let Some(verdict) = app.status.verdict.as_ref().filter(|_| app.status.now.generation > 0) {
+    if let Some(verdict) = status.verdict.as_ref().filter(|_| status.now.generation > 0) {
         caption(ui, verdict.clone());
     }
 }
 
-fn progress(ui: &Ui, app: &mut App, generation: u64, share: f32) {
+fn progress(ui: &Ui, controls: &mut Controls, generation: u64, share: f32) {
     float(ui, "journey", Align2::CENTER_TOP, |ui| {
         ui.horizontal(|ui| {
             ui.label(format!(" Going to generation {}", grouped(generation)));
             ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
-            app.text_button(ui, "Cancel", Action::Stop);
+            controls.text_button(ui, "Cancel", Action::Stop);
         });
     });
 }
 
-fn tools(ui: &mut Ui, app: &mut App) {
-    TOOLS.iter().for_each(|binding| app.icon_button(ui, binding.action));
-    let (last, palette) = (app.status.setup.rule.last_state(), app.theme.palette());
+fn tools(ui: &mut Ui, controls: &mut Controls, drawn: State, Look { rule, palette, .. }: Look) {
+    TOOLS.iter().for_each(|binding| controls.icon_button(ui, binding.action));
+    let last = rule.last_state();
     let swatch = |ui: &Ui, state| {
         let fill = colour(palette.of_state(state, last));
         let ink = if fill.intensity() > 0.5 { Color32::BLACK } else { Color32::WHITE };
@@ -128,12 +138,12 @@ fn tools(ui: &mut Ui, app: &mut App) {
             .min_size(vec2(28.0, ui.spacing().interact_size.y))
     };
     if last > 1 {
-        let response = ui.add(swatch(ui, app.field.state)).on_hover_text("The state to draw");
+        let response = ui.add(swatch(ui, drawn)).on_hover_text("The state to draw");
         egui::Popup::menu(&response).show(|ui| {
             egui::Grid::new("states").min_col_width(0.0).spacing([3.0, 3.0]).show(ui, |ui| {
                 for state in 1..=last {
                     if ui.add(swatch(ui, state)).clicked() {
-                        (app.field.state, app.field.tool) = (state, crate::ui::keys::Tool::Draw);
+                        controls.ask(Intent::DrawIn(state));
                     }
                     if state % 16 == 0 {
                         ui.end_row();
@@ -144,25 +154,25 @@ fn tools(ui: &mut Ui, app: &mut App) {
     }
 }
 
-fn zoom(ui: &mut Ui, app: &mut App) {
-    let camera = app.field.camera;
+fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView) {
+    let camera = field.camera;
     let scale = match camera.scale() {
         close @ 1.0.. => format!("{} px a cell", rounded((close * 10.0).round() / 10.0)),
         far => format!("{} cells a pixel", rounded((10.0 / far).round() / 10.0)),
     };
-    let cell = app.field.pointer.map(|pointer| format!("{}   ", camera.cell_at(pointer))).unwrap_or_default();
+    let cell = field.pointer.map(|pointer| format!("{}   ", camera.cell_at(pointer))).unwrap_or_default();
     ui.weak(format!(" {cell}{scale} "));
-    app.icon_button(ui, Action::ZoomOut);
-    app.icon_button(ui, Action::ZoomIn);
-    app.text_button(ui, "Fit", if app.field.keeps_fitted { Action::AutoFit } else { Action::Fit });
+    controls.icon_button(ui, Action::ZoomOut);
+    controls.icon_button(ui, Action::ZoomIn);
+    controls.text_button(ui, "Fit", if field.keeps_fitted { Action::AutoFit } else { Action::Fit });
 }
 
-fn turns(ui: &mut Ui, app: &mut App) {
-    app.text_button(ui, "Turn", Action::Transform(Symmetry::Clockwise));
-    app.text_button(ui, "Flip", Action::Transform(Symmetry::FlipX));
+fn turns(ui: &mut Ui, controls: &mut Controls) {
+    controls.text_button(ui, "Turn", Action::Transform(Symmetry::Clockwise));
+    controls.text_button(ui, "Flip", Action::Transform(Symmetry::FlipX));
 }
 
-fn paste(ui: &mut Ui, app: &mut App) {
+fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode) {
     ui.weak(" Click to place ").on_hover_text("With Shift, the pattern stays in hand");
     let modes = [
         (PasteMode::Or, "Adds the live cells"),
@@ -170,22 +180,24 @@ fn paste(ui: &mut Ui, app: &mut App) {
         (PasteMode::Xor, "Flips the cells under the live ones"),
     ];
     for (mode, meaning) in modes {
-        ui.selectable_value(&mut app.field.paste_mode, mode, format!("{mode:?}")).on_hover_text(meaning);
+        if ui.selectable_label(mode == chosen, format!("{mode:?}")).on_hover_text(meaning).clicked() {
+            controls.ask(Intent::SetPasteMode(mode));
+        }
     }
-    turns(ui, app);
-    app.text_button(ui, "Cancel", Action::Stop);
+    turns(ui, controls);
+    controls.text_button(ui, "Cancel", Action::Stop);
 }
 
-fn selection(ui: &mut Ui, app: &mut App, area: Rect) {
+fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect) {
     ui.weak(format!(" {} x {} ", grouped(area.width), grouped(area.height)));
     for (label, action) in
         [("Cut", Action::Cut), ("Copy", Action::Copy), ("Clear", Action::Clear), ("Fill", Action::Fill)]
     {
-        app.text_button(ui, label, action);
+        controls.text_button(ui, label, action);
     }
-    turns(ui, app);
+    turns(ui, controls);
     if ui.button("Fate").on_hover_text("How these cells would end, left alone").clicked() {
-        app.inspect();
+        controls.ask(Intent::Inspect);
     }
 }
 
@@ -200,17 +212,15 @@ fn caption(ui: &Ui, text: String) {
     ui.painter().galley(area.min, text, ink);
 }
 
-pub(super) fn message(ui: &mut Ui, app: &mut App) {
-    app.message.take_if(|message| message.until.is_some_and(|until| until <= Instant::now()));
-    let Some(message) = &app.message else { return };
+pub(in crate::ui) fn message(ui: &mut Ui, message: &Message) -> Option<Intent> {
     let area = egui::Area::new(egui::Id::unique("message")).anchor(Align2::CENTER_TOP, [0.0, 100.0]).fade_in(false);
-    let shown = area.interactable(message.until.is_none()).show(ui, |ui| {
+    let shown = area.interactable(message.is_warning()).show(ui, |ui| {
         Frame::popup(ui.style()).inner_margin(10).corner_radius(8).show(ui, |ui| {
             ui.set_max_width(520f32.min(ui.content_rect().width() - 40.0));
             ui.label(&message.text);
             message.until.inspect(|until| ui.request_repaint_after(until.saturating_duration_since(Instant::now())));
-            message.until.is_none() && ui.button("Dismiss").clicked()
+            message.is_warning() && ui.button("Dismiss").clicked()
         })
     });
-    app.message.take_if(|_| shown.inner.inner);
+    shown.inner.inner.then_some(Intent::Dismiss)
 }

@@ -8,7 +8,7 @@ pub(super) fn colour(Colour([red, green, blue]): Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub(super) fn apply(context: &egui::Context, theme: Theme) {
+pub(in crate::ui) fn apply(context: &egui::Context, theme: Theme) {
     let [panel, control, text, quiet, accent] = match theme {
         Theme::Dark => [0x141922, 0x242c3a, 0xe3e9f2, 0x8c98ab, 0x6fdcb7],
         Theme::Light => [0xf3f5f8, 0xdfe4eb, 0x111c2b, 0x505e72, 0x1f63b5],
@@ -50,7 +50,7 @@ pub(super) fn accent(ui: &Ui) -> Color32 {
     ui.visuals().hyperlink_color
 }
 
-pub(super) fn bar(ui: &Ui) -> Frame {
+pub(in crate::ui) fn bar(ui: &Ui) -> Frame {
     Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 7))
 }
 

@@ -9,7 +9,8 @@ use crate::format::Document;
 use crate::geometry::{Rect, Size, Topology};
 use crate::pattern::{Density, Soup, World};
 use crate::rule::{NAMED_RULES, WrittenRule};
-use crate::ui::app::App;
+use crate::simulation::Scene;
+use crate::ui::intent::Intent;
 
 /// Each kind of grid, as Golly writes it. Others can be typed after the rule.
 const GRIDS: [&str; 6] = ["P0,0", "Tw,h", "Pw,h", "Kw*,h", "Cw,h", "Sw"];
@@ -57,8 +58,8 @@ impl WorldForm {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, app: &mut App) {
-    let form = &mut app.form;
+/// `present` is the field's own setup.
+pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, present: Setup) -> Option<Intent> {
     ui.spacing_mut().combo_width = ui.available_width() - 4.0;
     ui.spacing_mut().combo_height = 420.0;
 
@@ -96,7 +97,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let setup = form.setup();
     let refusal = |engine: EngineKind| setup.as_ref().ok().and_then(|it| engine.supports(it.rule, it.topology).err());
     ComboBox::from_id_salt("engine").selected_text(form.engine.to_string()).show_ui(ui, |ui| {
-        for engine in EngineKind::ALL {
+        for &engine in EngineKind::ALL {
             let entry = egui::Button::selectable(form.engine == engine, engine.to_string());
             let reason = refusal(engine).map(|error| error.to_string()).unwrap_or_default();
             if ui.add_enabled(reason.is_empty(), entry).on_disabled_hover_text(reason).clicked() {
@@ -109,19 +110,16 @@ pub(super) fn show(ui: &mut Ui, app: &mut App) {
     let setup = setup.as_ref().ok().copied().filter(|_| refusal(form.engine).is_none());
 
     ui.add_space(4.0);
-    let change = setup.filter(|&setup| setup != app.status.setup);
+    let change = setup.filter(|&setup| setup != present);
     let is_clicked = style::main_button(ui, "Apply, keeping the cells", change.is_some()).clicked();
-    if let Some(setup) = change.filter(|_| is_clicked || is_entered) {
-        app.order(Task::Rebuild { setup, may_cut: false });
-    }
+    let rebuild = change.filter(|_| is_clicked || is_entered).map(|setup| Task::Rebuild { setup, may_cut: false });
 
     heading(ui, "Soup");
     ui.spacing_mut().slider_width = ui.available_width() - 100.0;
-    ui.add(egui::Slider::new(&mut app.form.percent_alive, 1..=100).suffix("% alive").trailing_fill(true));
+    ui.add(egui::Slider::new(&mut form.percent_alive, 1..=100).suffix("% alive").trailing_fill(true));
     let is_clicked = ui.add_enabled(setup.is_some(), egui::Button::new("Start a new soup")).clicked();
-    if let Some(Setup { rule, topology, .. }) = setup.filter(|_| is_clicked) {
-        let area = Rect::centred(topology.size().unwrap_or(app.form.size)).intersection(topology.area());
-        let soup = area.map(|area| app.form.next_soup(area));
-        app.open(Document::new(World::default().with_rule(rule).with_topology(topology)), soup);
-    }
+    let Some(Setup { rule, topology, .. }) = setup.filter(|_| is_clicked) else { return rebuild.map(Intent::from) };
+    let area = Rect::centred(topology.size().unwrap_or(form.size)).intersection(topology.area());
+    let empty = Document::new(World::default().with_rule(rule).with_topology(topology));
+    Some(Intent::Open(Scene::new(empty, area.map(|area| form.next_soup(area))).into()))
 }

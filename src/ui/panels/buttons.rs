@@ -3,8 +3,8 @@
 use egui::{Button, Direction, Layout, Pos2, Response, Role, Shape, Stroke, Ui, WidgetInfo, vec2};
 
 use super::style;
-use crate::ui::app::App;
-use crate::ui::keys::{Action, Tool};
+use crate::ui::intent::Intent;
+use crate::ui::keys::{self, Action, Tool};
 
 /// Points on a square from 0 to 14.
 type Line = &'static [[u8; 2]];
@@ -36,11 +36,48 @@ fn lines_of(action: Action) -> &'static [Line] {
     }
 }
 
-impl App {
+/// What the buttons of one frame need to know, and what the user has asked for in it.
+pub(in crate::ui) struct Controls {
+    disabled: Vec<Action>,
+    switched_on: Vec<Action>,
+    intents: Vec<Intent>,
+}
+
+impl Extend<Intent> for Controls {
+    fn extend<I: IntoIterator<Item = Intent>>(&mut self, intents: I) {
+        self.intents.extend(intents);
+    }
+}
+
+impl Controls {
+    pub fn new(can: impl Fn(Action) -> bool, is_on: impl Fn(Action) -> bool) -> Self {
+        let actions = || keys::bindings().map(|binding| binding.action);
+        Self {
+            disabled: actions().filter(|&action| !can(action)).collect(),
+            switched_on: actions().filter(|&action| is_on(action)).collect(),
+            intents: Vec::new(),
+        }
+    }
+
+    pub fn into_intents(self) -> Vec<Intent> {
+        self.intents
+    }
+
+    pub(super) fn can(&self, action: Action) -> bool {
+        !self.disabled.contains(&action)
+    }
+
+    pub(super) fn is_on(&self, action: Action) -> bool {
+        self.switched_on.contains(&action)
+    }
+
+    pub(super) fn ask(&mut self, intent: Intent) {
+        self.intents.push(intent);
+    }
+
     fn act_on(&mut self, response: Response, action: Action) {
         if response.clicked() {
-            self.perform(action);
-            response.ctx.request_repaint();
+            self.ask(Intent::Perform(action));
         }
         response.on_hover_ui(|ui| _ = ui.label(action.tooltip(ui)));
     }
@@ -50,9 +87,9 @@ impl App {
         self.act_on(response, action);
     }
 
-    pub(super) fn run_button(&mut self, ui: &mut Ui) {
+    pub(super) fn run_button(&mut self, ui: &mut Ui, is_running: bool) {
         let (label, layout) =
-            (if self.is_running { "Stop" } else { "Run" }, Layout::centered_and_justified(Direction::TopDown));
+            (if is_running { "Stop" } else { "Run" }, Layout::centered_and_justified(Direction::TopDown));
         let button = ui.allocate_ui_with_layout(vec2(60.0, 26.0), layout, |ui| style::main_button(ui, label, true));
         self.act_on(button.inner, Action::RunOrStop);
     }

@@ -8,14 +8,14 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Fullscreen;
 
 use super::app::{App, Request};
-use super::host::{self, Arrival};
+use super::host::{self, Arrival, Wake};
+use super::layout;
 use super::screen::Screen;
-use super::{Wake, panels};
 use crate::editor::Command;
 use crate::gpu;
 
 /// The fields drop in this order, so the worker stops before the device goes.
-pub(super) struct Shown {
+pub(super) struct OpenWindow {
     pub app: App,
     pub input: egui_winit::State,
     /// Input that has to wait for a later frame.
@@ -41,16 +41,15 @@ fn one_frame_of(events: &[egui::Event]) -> usize {
     mixing.into_iter().chain(release.map(|index| index + 1)).min().unwrap_or(events.len())
 }
 
-impl Shown {
-    pub fn new(mut app: App, screen: Screen, wake: Wake) -> Self {
-        app.adapter = gpu::describe(&screen.gpu.info);
+impl OpenWindow {
+    pub fn new(app: App, screen: Screen, wake: Wake) -> Self {
         Self { app, input: input_for(&screen), backlog: Vec::new(), title: String::new(), wake, screen }
     }
 
     /// egui starts afresh too, because its textures were on the lost device.
     pub async fn with_new_device(mut self) -> Result<Self> {
         let replaced = self.screen.replace_device().await;
-        self.app.send(Command::UseGpu(self.screen.gpu.clone()));
+        self.app.tab.send(Command::UseGpu(self.screen.gpu.clone()));
         if let Err(error) = replaced {
             return self.give_up(error).await;
         }
@@ -59,7 +58,7 @@ impl Shown {
 
     /// Always fails, once any unsaved edits are in a file.
     pub async fn give_up(mut self, error: anyhow::Error) -> Result<Self> {
-        Err(match self.app.rescue().await {
+        Err(match self.app.tab.rescue().await {
             Some(report) => anyhow!("{error:#}. There were unsaved edits. {report}"),
             None => error,
         })
@@ -77,7 +76,7 @@ impl Shown {
         }
         // Until the editor has heard of a new device, its pictures are on the old one.
         if let Some(frame) = app.catch_up().filter(|frame| screen.gpu.can_show(frame)) {
-            screen.field.show(frame, app.shows_activity.then_some(app.status.now.generation));
+            screen.field.show(frame, app.preferences.shows_activity.then_some(app.tab.playback.status.now.generation));
         }
     }
 
@@ -114,17 +113,18 @@ impl Shown {
             _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         }
         app.take_shortcuts(&context, &mut events);
-        let output = context.run_ui(events, |ui| panels::show(ui, app));
+        let adapter = gpu::adapter::describe(&screen.gpu.info);
+        let output = context.run_ui(events, |ui| layout::show(ui, app, &adapter));
         input.handle_platform_output(&screen.window, output.platform_output);
         if *title != app.title() {
             *title = app.title();
-            host::show_title(&screen.window, title, app.status.has_unsaved_edits);
+            host::show_title(&screen.window, title, app.tab.playback.status.has_unsaved_edits);
         }
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         let next_frame = delay.and_then(|delay| Instant::now().checked_add(delay));
         event_loop.set_control_flow(next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         screen.draw(
-            app,
+            app.look(),
             &context.tessellate(output.shapes, output.pixels_per_point),
             output.textures_delta,
             output.pixels_per_point,

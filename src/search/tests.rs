@@ -1,12 +1,9 @@
+use super::*;
 use crate::analysis::identify;
-use crate::analysis::search::{Findings, MergeError};
-use crate::engine::Options;
-use crate::geometry::Rect;
-use crate::pattern::{Density, Soup, World};
-use crate::rule::Rule;
+use crate::cancel::CancelToken;
 
 fn searched(soups: std::ops::Range<u64>, planned: u64) -> Findings {
-    Findings::new(Rule::LIFE, 1, planned).search(Rule::LIFE, soups, |_| true).unwrap()
+    Search::new(Rule::LIFE, 1, planned).run(soups, &Options::default()).unwrap()
 }
 
 #[test]
@@ -31,9 +28,17 @@ fn shards_add_up_to_the_whole_and_never_count_twice() {
     let mut merged = searched(25..40, 40);
     merged.merge(searched(0..25, 40)).unwrap();
     assert_eq!(merged, searched(0..40, 40));
-    assert_eq!(merged.merge(searched(7..8, 40)), Err(MergeError::Overlap(7)));
-    assert!(matches!(merged.merge(searched(40..41, 41)), Err(MergeError::Mismatch { .. })));
-    assert_eq!(merged.merge(Findings { soups: 3, ..searched(0..0, 40) }), Err(MergeError::Damaged));
+    assert!(matches!(merged.merge(searched(7..8, 40)), Err(FindingsError::Overlap(7))));
+    assert!(matches!(merged.merge(searched(40..41, 41)), Err(FindingsError::Mismatch { .. })));
+    let mut damaged = searched(0..0, 40);
+    damaged.soups = 3;
+    assert!(matches!(merged.merge(damaged), Err(FindingsError::Damaged)));
+}
+
+#[test]
+fn the_findings_depend_neither_on_the_engine_nor_on_a_part_that_reaches_past_the_search() {
+    let on_hashlife = Search::new(Rule::LIFE, 1, 3).run(..=9, &Options::default().engine(EngineKind::HashLife));
+    assert_eq!(on_hashlife, Ok(searched(0..3, 3)));
 }
 
 /// This soup of HighLife makes a replicator, whose copies keep it busy for ever.
@@ -42,17 +47,22 @@ const ENDLESS_SOUP: u64 = 667;
 #[test]
 fn a_soup_that_never_calms_down_is_given_up() {
     let rule = "B36/S23".parse().unwrap();
-    let findings = Findings::new(rule, 1, 800).search(rule, ENDLESS_SOUP..ENDLESS_SOUP + 1, |_| true).unwrap();
+    let findings = Search::new(rule, 1, 800).run(ENDLESS_SOUP..=ENDLESS_SOUP, &Options::default()).unwrap();
     assert_eq!((findings.soups, findings.unfinished.get("undecided")), (1, Some(&1)));
 }
 
 #[test]
 fn a_stop_within_a_soup_keeps_just_the_finished_ones() {
     let (rule, first) = ("B36/S23".parse().unwrap(), ENDLESS_SOUP - 5);
-    let search = |soups, keep_going: &(dyn Fn(u64) -> bool + Sync)| {
+    let search = |soups, options: Options| {
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-        one_thread.install(|| Findings::new(rule, 1, 800).search(rule, soups, keep_going).unwrap())
+        one_thread.install(|| Search::new(rule, 1, 800).run(soups, &options).unwrap())
     };
-    let stopped = search(first..800, &|begun| first + begun <= ENDLESS_SOUP);
-    assert_eq!(stopped, search(first..ENDLESS_SOUP, &|_| true));
+    let token = CancelToken::default();
+    let stopping = Options::default().cancel_token(token.clone()).on_progress(move |begun| {
+        if first + begun > ENDLESS_SOUP {
+            token.cancel();
+        }
+    });
+    assert_eq!(search(first..800, stopping), search(first..ENDLESS_SOUP, Options::default()));
 }

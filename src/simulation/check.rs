@@ -1,17 +1,17 @@
 //! Compares an engine with another, on the user's own machine.
 
-use std::ops::ControlFlow;
-
-use super::gpu::Border;
-use super::{Edit, EngineError, EngineKind, Options, Runner};
+use super::Simulation;
+use crate::engine::gpu::Border;
+use crate::engine::{EngineError, EngineKind, Options};
 use crate::geometry::{Rect, Size, Topology};
 use crate::pattern::{Density, Pattern, Soup, World};
+use crate::platform::block_on;
 use crate::rule::Rule;
 
 /// No multiple of any word, texel or block.
 const SIZE: Size = Size::new(467, 13);
 
-/// Enough for whole dispatches of any depth, a remainder, and a second refresh of the GPU's margins.
+/// Enough for whole dispatches of any depth, a remainder, and a second refresh of the GPU's halos.
 const GENERATIONS: u64 = 75;
 
 /// What the reference engine makes of a small soup.
@@ -22,16 +22,16 @@ pub(crate) struct Check {
 
 impl Check {
     /// A check under `rule`, on a small grid with the kind of edges that `like` has.
-    pub async fn new(rule: Rule, like: Topology) -> Result<Self, EngineError> {
+    pub fn new(rule: Rule, like: Topology) -> Result<Self, EngineError> {
         let empty = World::default().with_rule(rule).with_topology(Border::of(like).around(SIZE));
-        let expected = outcome(&empty, &Options::default().engine(EngineKind::Reference)).await?.world().await?;
+        let expected = outcome(&empty, &Options::default().engine(EngineKind::Reference))?.world()?;
         Ok(Self { empty, expected })
     }
 
     /// Whether an engine gives the same cells, population and bounds.
-    pub async fn passes(&self, options: &Options) -> Result<bool, EngineError> {
-        let mut runner = outcome(&self.empty, options).await?;
-        Ok(runner.world().await? == self.expected && runner.extent().await? == self.expected.pattern.extent())
+    pub fn passes(&self, options: &Options) -> Result<bool, EngineError> {
+        let mut simulation = outcome(&self.empty, options)?;
+        Ok(simulation.world()? == self.expected && block_on(simulation.extent())? == self.expected.pattern.extent())
     }
 }
 
@@ -39,10 +39,10 @@ impl Check {
 ///
 /// A band from side to side crosses every seam between columns of strips or sheets, and one from top to bottom every
 /// seam between rows. The cells in a band depend only on those within as many cells as there are generations.
-pub(crate) async fn bands_are_right(runner: &mut Runner) -> Result<bool, EngineError> {
+pub(crate) fn bands_are_right(simulation: &mut Simulation) -> Result<bool, EngineError> {
     const BAND: u64 = 130;
-    let Some(bounds) = runner.extent().await?.bounds else { return Ok(true) };
-    let (area, reach) = (runner.topology().size().map_or(bounds, Rect::centred), GENERATIONS as u32);
+    let Some(bounds) = simulation.bounds()? else { return Ok(true) };
+    let (area, reach) = (simulation.topology().size().map_or(bounds, Rect::centred), GENERATIONS as u32);
     let middle = area.centre();
     let bands = [Rect { y: middle.y, height: BAND, ..area }, Rect { x: middle.x, width: BAND, ..area }];
     // In a small torus, the cells within reach of a band could lie across an edge.
@@ -51,34 +51,32 @@ pub(crate) async fn bands_are_right(runner: &mut Runner) -> Result<bool, EngineE
 
     let mut before = Pattern::default();
     for band in bands {
-        before = before.with(&runner.snapshot(band.grown(reach)).await?);
+        before = before.with(&simulation.region(band.grown(reach))?);
     }
-    let (rule, topology, generation) = (runner.rule(), runner.topology(), runner.generation());
-    let world = World { pattern: before, rule, topology, generation };
-    let mut oracle = Runner::new(&world, &Options::default().engine(EngineKind::Cpu)).await?;
-    for runner in [&mut *runner, &mut oracle] {
-        runner.advance(GENERATIONS, &mut |_| ControlFlow::Continue(())).await?;
+    let world = simulation.world_of(before);
+    let mut oracle = Simulation::new(&world, &Options::default().engine(EngineKind::Cpu))?;
+    for simulation in [&mut *simulation, &mut oracle] {
+        simulation.advance(GENERATIONS)?;
     }
     for &band in bands {
-        if runner.snapshot(band).await? != oracle.snapshot(band).await? {
+        if simulation.region(band)? != oracle.region(band)? {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
-async fn outcome(empty: &World, options: &Options) -> Result<Runner, EngineError> {
-    let mut runner = Runner::new(empty, options).await?;
-    runner.apply(&Edit::Soup(Soup::new(Rect::centred(SIZE), Density::HALF, 1))).await?;
-    runner.advance(GENERATIONS, &mut |_| ControlFlow::Continue(())).await?;
-    Ok(runner)
+fn outcome(empty: &World, options: &Options) -> Result<Simulation, EngineError> {
+    let mut simulation = Simulation::new(empty, options)?;
+    simulation.fill(Soup::new(Rect::centred(SIZE), Density::HALF, 1))?;
+    simulation.advance(GENERATIONS)?;
+    Ok(simulation)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::engine::gpu::Kernel;
-    use crate::platform::block_on;
     use crate::testing;
 
     #[test]
@@ -89,9 +87,9 @@ mod tests {
         for (flaw, is_right) in [(None, true), (Some(far_column), false)] {
             let mut options = Options::default().on_kernel(&gpu, Kernel::SINGLE);
             options.gpu_plan.flaw = flaw;
-            let mut runner = block_on(Runner::new(&World::default().with_topology(topology), &options)).unwrap();
-            block_on(runner.apply(&Edit::Soup(Soup::new(topology.area(), Density::HALF, 1)))).unwrap();
-            assert_eq!(block_on(bands_are_right(&mut runner)), Ok(is_right));
+            let mut simulation = Simulation::new(&World::default().with_topology(topology), &options).unwrap();
+            simulation.fill(Soup::new(topology.area(), Density::HALF, 1)).unwrap();
+            assert_eq!(bands_are_right(&mut simulation), Ok(is_right));
         }
     }
 }

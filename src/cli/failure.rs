@@ -1,0 +1,52 @@
+//! How the program fails: the message, the flag that would help, and the exit status.
+
+use std::io::{self, Write};
+
+use super::signals::{self, Interrupted};
+use crate::words::printable;
+use crate::{EngineError, ExportError, GpuError, ReadError, WriteError};
+
+/// Arguments that make no sense together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct UsageError(pub String);
+
+/// Prints an error, and returns the exit status for it.
+pub(super) fn report(error: &anyhow::Error) -> u8 {
+    // Whoever closed the pipe has all that they wanted.
+    if error.chain().any(is_closed_pipe) {
+        return 0;
+    }
+    let hint = error.chain().find_map(hint_for).map(|hint| format!(" ({hint})")).unwrap_or_default();
+    // If standard error is closed, there is nowhere left to say so.
+    _ = writeln!(io::stderr(), "error: {}{hint}", printable(&format!("{error:#}")));
+    match () {
+        _ if error.is::<Interrupted>() => signals::exit_status(),
+        _ if error.is::<UsageError>() => 2,
+        _ => 1,
+    }
+}
+
+fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
+    match (cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(WriteError::Io(cause)), _) | (_, Some(cause)) => io::Error::kind(cause) == io::ErrorKind::BrokenPipe,
+        _ => false,
+    }
+}
+
+/// The library's messages say what to change, and these say how to do that here.
+fn hint_for(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    if let Some(ExportError::Engine(cause)) = cause.downcast_ref() {
+        return hint_for(cause);
+    }
+    match (cause.downcast_ref(), cause.downcast_ref(), cause.downcast_ref()) {
+        (Some(EngineError::Gpu(cause)), ..) => hint_for(cause),
+        (Some(EngineError::OutOfMemory { .. }), ..) => Some("see --engine and --memory"),
+        (_, Some(ReadError::OutOfMemory { .. }), _) => Some("see --memory"),
+        (.., Some(GpuError::NoAdapter)) => Some("`gpulife run` and `gpulife bench` take --engine cpu"),
+        (.., Some(GpuError::NoSuchAdapter(_))) => Some("`gpulife adapters` lists them"),
+        (.., Some(GpuError::Failed(_))) => Some("see --adapter and --engine cpu"),
+        (.., Some(_)) => Some("--engine cpu"),
+        _ => None,
+    }
+}

@@ -1,0 +1,90 @@
+//! Checks each GPU kernel on an adapter, and writes out their source. The public API leaves the choice of kernel out.
+
+use anyhow::Result;
+
+use super::output::{Style, say};
+use crate::engine::gpu::{Border, Kernel, SheetLimits};
+use crate::gpu::{self, Gpu};
+use crate::platform::{block_on, write_atomically};
+use crate::rule::FAMILIES;
+use crate::rule::logic::Gates;
+use crate::simulation::Check;
+use crate::{Adapter, Options, Rule, Size, Topology};
+
+#[derive(serde::Serialize)]
+pub(super) struct KernelReport {
+    kernel: String,
+    rule: String,
+    edges: &'static str,
+    pub verified: bool,
+    error: Option<String>,
+}
+
+pub(super) struct Case {
+    rule: Rule,
+    topology: Topology,
+    check: Check,
+}
+
+/// wgpu panics on some losses of a device, which the library turns into errors. From now on, those are not printed.
+pub(super) fn log_caught_panics() {
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match gpu::is_caught_panic(panic) {
+        true => log::debug!("{panic}"),
+        false => print_panic(panic),
+    }));
+}
+
+pub(super) fn cases() -> Result<Vec<Case>> {
+    let (torus, walled) = (Topology::torus(Size::square(1))?, Topology::dead_border(Size::square(1))?);
+    let life = [torus, walled, Topology::PLANE].map(|topology| ("Life", topology));
+    let case = |(rule, topology): (&str, Topology)| {
+        let rule = rule.parse()?;
+        Ok(Case { rule, topology, check: Check::new(rule, topology)? })
+    };
+    life.into_iter().chain(FAMILIES.map(|family| (family.example, torus))).map(case).collect()
+}
+
+/// Life is checked on every kernel, and the other rules and the plane on the likeliest.
+pub(super) fn check(adapter: &Adapter, cases: &[Case], style: Style) -> Result<Vec<KernelReport>> {
+    let (gpu, mut reports) = (&block_on(Gpu::on(&adapter.handle))?, Vec::new());
+    for Case { rule, topology, check } in cases.iter().filter(|_| gpu.can_compute) {
+        let strips = Kernel::candidates(gpu, *rule).into_iter();
+        let count = if *rule == Rule::LIFE && !topology.is_plane() { usize::MAX } else { 1 };
+        for kernel in std::iter::once(Kernel::SINGLE).chain(strips.take(count)) {
+            // With this, a small field has its kernel checked for the skipping of sleeping tiles, as a large one does.
+            let mut options = Options::default().on_kernel(gpu, kernel);
+            options.gpu_plan.limits = Some(SheetLimits { least_to_sleep: 0, ..SheetLimits::of(gpu) });
+            let outcome = check.passes(&options);
+            let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
+            if !style.json {
+                let word = if verified { "ok" } else { "WRONG" };
+                let line = format!(
+                    "  {word:<6}{kernel:<34}{} on a {} {}",
+                    rule,
+                    topology.name(),
+                    error.as_deref().unwrap_or("")
+                );
+                say!("{}", line.trim_end().replace("a unbounded", "the unbounded"))?;
+            }
+            reports.push(KernelReport {
+                kernel: kernel.to_string(),
+                rule: rule.to_string(),
+                edges: topology.name(),
+                verified,
+                error,
+            });
+        }
+    }
+    Ok(reports)
+}
+
+pub(super) fn export(folder: &std::path::Path) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    for kernel in Gates::ALL.into_iter().flat_map(Kernel::for_hardware).chain([Kernel::SINGLE]) {
+        let path = folder.join(format!("{kernel}.wgsl").replace(' ', "-").replace('=', ""));
+        let source = kernel.wgsl(Rule::LIFE, Border::Wraps, false);
+        write_atomically(&path, |file| std::io::Write::write_all(file, source.as_bytes()))?;
+    }
+    Ok(())
+}

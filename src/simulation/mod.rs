@@ -1,0 +1,335 @@
+//! The one way in to the engines. It checks all that goes into them, and tells the caller how the work is going.
+
+#[cfg(not(target_arch = "wasm32"))]
+mod check;
+mod scene;
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use check::{Check, bands_are_right};
+pub use scene::Scene;
+
+use crate::engine::{self, Digest, Edit, Engine, EngineError, EngineKind, KernelId, Observer, Options, Setting, Watch};
+use crate::geometry::{Rect, Topology};
+use crate::gpu::Frame;
+use crate::pattern::{Blend, Extent, Pattern, Soup, Viewport, World, WorldError};
+use crate::platform::block_on;
+use crate::rule::{Rule, State};
+
+/// A world in motion.
+///
+/// ```
+/// use gpulife::{Document, Options, Simulation};
+///
+/// let r_pentomino: Document = "b2o$2o$bo!".parse()?;
+/// let mut simulation = Simulation::new(&r_pentomino.world, &Options::default())?;
+/// simulation.advance(1103)?;
+/// assert_eq!(simulation.population()?, 116);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Simulation {
+    setting: Setting,
+    engine: Box<dyn Engine>,
+    observer: Observer,
+    /// The part of the memory that is not the engine's.
+    reserved: u64,
+}
+
+/// The figures of one generation. Counting them leaves the cells where they are, on the GPU too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The generation that they are of.
+    pub generation: u64,
+    /// The number of cells in any state but 0.
+    pub population: u128,
+    /// The cells of each colour, under a rule that has two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub colours: Option<[u128; 2]>,
+    /// The smallest rectangle around the cells.
+    pub bounds: Option<Rect>,
+}
+
+impl Simulation {
+    /// Loads `world` into an engine.
+    pub fn new(world: &World, options: &Options) -> Result<Self, EngineError> {
+        block_on(Self::new_async(world, options))
+    }
+
+    /// The engine that is running now, which is never [`EngineKind::Auto`].
+    pub fn engine(&self) -> EngineKind {
+        self.engine.kind()
+    }
+
+    /// The rule, which stays the same throughout a simulation.
+    pub fn rule(&self) -> Rule {
+        self.setting.rule
+    }
+
+    /// The grid, which stays the same throughout a simulation.
+    pub fn topology(&self) -> Topology {
+        self.setting.topology
+    }
+
+    /// The current generation.
+    pub fn generation(&self) -> u64 {
+        self.engine.generation()
+    }
+
+    /// Steps exactly this many generations, unless it is [cancelled](Options::cancel_token).
+    ///
+    /// If the GPU is lost, [`EngineKind::Auto`] goes on from a checkpoint, and logs a warning. [`EngineKind::Gpu`]
+    /// fails, and goes back to the checkpoint, whose cells can still be read.
+    pub fn advance(&mut self, generations: u64) -> Result<(), EngineError> {
+        self.advance_while(generations, |_| true)
+    }
+
+    /// Steps while `keep_going`, which is given the generation every few milliseconds, returns true.
+    pub fn advance_while(
+        &mut self,
+        generations: u64,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<(), EngineError> {
+        self.advance_reporting(generations, |generation| keep_going(generation).then_some(generation))
+    }
+
+    /// Draws the live cells of `pattern` over the field.
+    pub fn draw(&mut self, pattern: &Pattern) -> Result<(), EngineError> {
+        block_on(self.apply(&Edit::Blend(pattern.clone(), Blend::Draw)))
+    }
+
+    /// Kills the cells under the live cells of `pattern`.
+    pub fn erase(&mut self, pattern: &Pattern) -> Result<(), EngineError> {
+        block_on(self.apply(&Edit::Blend(pattern.within(self.topology().area()), Blend::Erase)))
+    }
+
+    /// XOR: draws the live cells of `pattern` where the field is dead, and kills the field's cells where it is not.
+    pub fn toggle(&mut self, pattern: &Pattern) -> Result<(), EngineError> {
+        block_on(self.apply(&Edit::Blend(pattern.clone(), Blend::Toggle)))
+    }
+
+    /// Kills the cells in `area`.
+    pub fn clear(&mut self, area: Rect) -> Result<(), EngineError> {
+        block_on(self.apply(&Edit::Clear(area)))
+    }
+
+    /// Replaces the cells in the soup's area.
+    pub fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
+        block_on(self.apply(&Edit::Soup(soup)))
+    }
+
+    /// Replaces all cells, and the generation. The engine keeps its kernels and its cache, so this is faster than
+    /// starting another simulation.
+    pub fn restart(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.world_of(pattern.clone()).validate()?;
+        block_on(self.load(pattern, generation))
+    }
+
+    /// Replaces the cells in `area` with `states`, which go row after row from the top.
+    ///
+    /// ```
+    /// use gpulife::{Options, Rect, Simulation, World};
+    ///
+    /// let (mut simulation, area) = (Simulation::new(&World::default(), &Options::default())?, Rect::new(0, 0, 3, 3));
+    /// simulation.write_array(area, &[0, 0, 0, 1, 1, 1, 0, 0, 0])?;
+    /// simulation.advance(1)?;
+    /// assert_eq!(simulation.read_array(area)?, [0, 1, 0, 0, 1, 0, 0, 1, 0]);
+    /// # Ok::<(), gpulife::EngineError>(())
+    /// ```
+    pub fn write_array(&mut self, area: Rect, states: &[State]) -> Result<(), EngineError> {
+        if area.area() != states.len() as u128 {
+            return Err(WorldError::WrongArrayLength { length: states.len(), area }.into());
+        } else if states.is_empty() {
+            return Ok(());
+        } else if !self.topology().area().encloses(area) {
+            return Err(WorldError::DoesNotFit { bounds: area, topology: self.topology() }.into());
+        }
+        let world = self.world_of(Pattern::from_array(area, states));
+        world.validate()?;
+        self.clear(area)?;
+        self.draw(&world.pattern)
+    }
+
+    /// The state of each cell in `area`, row after row from the top. Beyond a bounded grid, they are 0.
+    ///
+    /// An array that is larger than the [limit on memory](Options::memory) is refused.
+    pub fn read_array(&mut self, area: Rect) -> Result<Vec<State>, EngineError> {
+        self.setting.check_memory(self.engine(), area.area())?;
+        Ok(self.region(area)?.to_array(area))
+    }
+
+    /// A copy of the cells in `area`. Only those are fetched from a GPU.
+    pub fn region(&mut self, area: Rect) -> Result<Pattern, EngineError> {
+        area.intersection(Rect::EVERYTHING).map_or(Ok(Pattern::default()), |area| block_on(self.snapshot(area)))
+    }
+
+    /// A copy of the world as it is now.
+    pub fn world(&mut self) -> Result<World, EngineError> {
+        block_on(self.world_async())
+    }
+
+    /// The population and the bounds, counted together.
+    pub fn statistics(&mut self) -> Result<Statistics, EngineError> {
+        let Extent { population, bounds } = block_on(self.extent())?;
+        let colours = population.by_colour(self.rule());
+        Ok(Statistics { generation: self.generation(), population: population.total, colours, bounds })
+    }
+
+    /// The number of cells in any state but 0.
+    pub fn population(&mut self) -> Result<u128, EngineError> {
+        Ok(self.statistics()?.population)
+    }
+
+    /// The smallest rectangle around the cells.
+    pub fn bounds(&mut self) -> Result<Option<Rect>, EngineError> {
+        Ok(self.statistics()?.bounds)
+    }
+}
+
+/// What the public methods are made of. The window calls the asynchronous ones itself, because a web page cannot block.
+impl Simulation {
+    pub(crate) async fn new_async(world: &World, options: &Options) -> Result<Self, EngineError> {
+        world.validate()?;
+        let setting = Setting { rule: world.rule, topology: world.topology, memory: options.memory_limit() };
+        let mut engine = engine::start(options.engine, setting, options).await?;
+        engine.load(&world.pattern, world.generation).await?;
+        Ok(Self { setting, engine, observer: options.observer.clone(), reserved: 0 })
+    }
+
+    pub(crate) fn kernel(&self) -> KernelId {
+        self.engine.kernel()
+    }
+
+    /// For another simulation that is part of the same work: the same memory, progress and cancel token.
+    pub(crate) fn shared_options(&self) -> Options {
+        Options { observer: self.observer.clone(), ..Options::default().memory(self.setting.memory) }
+    }
+
+    /// Keeps `bytes` of the memory from the engine, for copies of its cells. This replaces what was reserved before.
+    /// An engine that no longer fits says so at its next step.
+    pub(crate) fn reserve(&mut self, bytes: u128) -> Result<(), EngineError> {
+        self.setting.check_memory(self.engine(), bytes)?;
+        self.reserved = bytes as u64;
+        self.engine.set_memory(self.setting.memory - self.reserved);
+        Ok(())
+    }
+
+    /// Does `work`, and then undoes whatever it has reserved.
+    pub(crate) fn with_temporary_reserve<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.reserved;
+        let outcome = work(self);
+        self.reserved = before;
+        self.engine.set_memory(self.setting.memory - before);
+        outcome
+    }
+
+    /// An engine knows only its own share of the memory, and the user only the whole.
+    fn in_whole_memory(&self, error: EngineError) -> EngineError {
+        let (share, reserved) = (u128::from(self.setting.memory - self.reserved), u128::from(self.reserved));
+        match error {
+            EngineError::OutOfMemory { engine, needed, limit } if limit <= share => {
+                EngineError::OutOfMemory { engine, needed: needed.saturating_add(reserved), limit: limit + reserved }
+            }
+            other => other,
+        }
+    }
+
+    /// Steps, and reports the progress that `progress_at` gives for each generation. `None` is a stop without an error.
+    pub(crate) fn advance_reporting(
+        &mut self,
+        generations: u64,
+        mut progress_at: impl FnMut(u64) -> Option<u64>,
+    ) -> Result<(), EngineError> {
+        let (target, mut is_cancelled) = (self.generation_after(generations)?, false);
+        let mut watch = |generation| {
+            let Some(progress) = progress_at(generation) else { return ControlFlow::Break(()) };
+            // Once an engine has been told to stop, it stops, even if the token is reset meanwhile.
+            is_cancelled |= self.observer.report(progress).is_break();
+            if is_cancelled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let outcome = block_on(self.engine.advance_to(target, &mut watch));
+        outcome.map_err(|error| self.in_whole_memory(error))?;
+        if is_cancelled && self.generation() < target { Err(EngineError::Cancelled) } else { Ok(()) }
+    }
+
+    fn generation_after(&self, generations: u64) -> Result<u64, EngineError> {
+        self.generation().checked_add(generations).ok_or(EngineError::EndOfTime)
+    }
+
+    /// Steps until `watch` breaks.
+    #[cfg(feature = "gui")]
+    pub(crate) async fn advance_async(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        let target = self.generation_after(generations)?;
+        self.engine.advance_to(target, watch).await.map_err(|error| self.in_whole_memory(error))
+    }
+
+    /// Steps until `watch` breaks, and need not wait for a GPU to finish.
+    pub(crate) async fn queue(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
+        let target = self.generation_after(generations)?;
+        self.engine.queue_to(target, watch).await.map_err(|error| self.in_whole_memory(error))
+    }
+
+    pub(crate) async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {
+        let Setting { rule, topology, .. } = self.setting;
+        let Some(area) = edit.area() else { return Ok(()) };
+        match edit {
+            Edit::Clear(_) => match area.intersection(topology.area()) {
+                Some(inside) => self.engine.apply(&Edit::Clear(inside)).await,
+                None => Ok(()),
+            },
+            _ if !topology.area().encloses(area) => Err(WorldError::DoesNotFit { bounds: area, topology }.into()),
+            Edit::Blend(pattern, _) if pattern.highest_state() > rule.last_state() => {
+                Err(WorldError::NoSuchState { state: pattern.highest_state(), rule }.into())
+            }
+            _ => self.engine.apply(edit).await.map_err(|error| self.in_whole_memory(error)),
+        }
+    }
+
+    /// Replaces all cells with ones that are known to suit the rule and the grid.
+    pub(crate) async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.engine.load(pattern, generation).await.map_err(|error| self.in_whole_memory(error))
+    }
+
+    pub(crate) async fn extent(&mut self) -> Result<Extent, EngineError> {
+        self.engine.extent().await
+    }
+
+    /// With its generation, which may be a little behind.
+    pub(crate) async fn recent_extent(&mut self) -> Result<(u64, Extent), EngineError> {
+        self.engine.recent_extent().await
+    }
+
+    /// Only on a bounded grid, where the same future needs the same cells in the same place.
+    pub(crate) async fn digest(&mut self) -> Result<Option<Digest>, EngineError> {
+        if self.topology().size().is_some() { self.engine.digest().await } else { Ok(None) }
+    }
+
+    pub(crate) async fn snapshot(&mut self, area: Rect) -> Result<Pattern, EngineError> {
+        self.engine.snapshot(area).await
+    }
+
+    pub(crate) async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {
+        self.engine.sample(viewport).await
+    }
+
+    pub(crate) async fn world_async(&mut self) -> Result<World, EngineError> {
+        let pattern = self.snapshot(Rect::EVERYTHING).await?;
+        Ok(self.world_of(pattern))
+    }
+
+    /// Other cells, with the rule, grid and generation of these.
+    pub(crate) fn world_of(&self, pattern: Pattern) -> World {
+        World { pattern, rule: self.rule(), topology: self.topology(), generation: self.generation() }
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Setting { rule, topology, .. } = &self.setting;
+        let mut fields = f.debug_struct("Simulation");
+        fields.field("rule", rule).field("topology", topology).field("engine", &self.engine());
+        fields.field("generation", &self.generation()).finish_non_exhaustive()
+    }
+}

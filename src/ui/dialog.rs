@@ -1,0 +1,60 @@
+//! The questions that the window asks, and their answers.
+
+use super::files::FileUse;
+use crate::editor::{Setup, Travel};
+use crate::export::Export;
+use crate::numbers::parse_count;
+use crate::simulation::Scene;
+
+/// What would drop the present pattern.
+#[derive(Clone)]
+pub(super) enum Leaving {
+    Quit,
+    Open(Box<Scene>),
+}
+
+/// A question that has the window to itself.
+pub(super) enum Dialog {
+    Unsaved(Leaving),
+    WouldCut(Setup, u128),
+    GoTo(String),
+    Pace(String),
+    /// Stands in for the system's file dialog.
+    Path(FileUse, String),
+    Export(Export),
+    Duel(crate::duel::Settings),
+    Help,
+}
+
+impl Dialog {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Unsaved(_) => "Save your edits?",
+            Self::WouldCut(..) => "Cut cells off?",
+            Self::GoTo(_) => "Go to generation",
+            Self::Pace(_) => "Steps a frame",
+            Self::Path(FileUse::Open, _) => "Open a file",
+            Self::Path(..) => "Save as",
+            Self::Export(_) => "Export a picture",
+            Self::Duel(_) => "Two-player game",
+            Self::Help => "Keys and mouse",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answer {
+    Yes,
+    /// The second of two ways to go ahead.
+    Other,
+    Cancel,
+}
+
+/// The move that the text of [`Dialog::GoTo`] asks for.
+pub(super) fn travel_for(text: &str) -> Result<Travel, &'static str> {
+    match text.trim().split_at_checked(1) {
+        Some(("+", count)) => parse_count(count).map(Travel::Forward),
+        Some(("-", count)) => parse_count(count).map(Travel::Back),
+        _ => parse_count(text).map(Travel::To),
+    }
+}

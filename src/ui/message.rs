@@ -1,0 +1,43 @@
+//! The line of news, or the complaint, that floats over the field.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use crate::words::printable;
+
+const NEWS_TIME: Duration = Duration::from_secs(4);
+
+pub(super) struct Message {
+    pub text: String,
+    /// What the user must not miss stays until it is dismissed.
+    pub until: Option<Instant>,
+}
+
+impl Message {
+    pub fn news(text: &str) -> Self {
+        Self { text: printable(text), until: Some(Instant::now() + NEWS_TIME) }
+    }
+
+    pub fn warning(text: &str) -> Self {
+        let mut letters = printable(text).chars().collect::<Vec<_>>();
+        letters.first_mut().into_iter().for_each(char::make_ascii_uppercase);
+        Self { text: letters.into_iter().collect(), until: None }
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.until.is_none()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.until.is_some_and(|until| until <= Instant::now())
+    }
+
+    /// This below `earlier`, if that is a warning which the user may not have seen yet.
+    pub fn after(self, earlier: Option<Self>) -> Self {
+        match earlier.filter(Self::is_warning) {
+            Some(warning) => Self { text: format!("{}\n{}", warning.text, self.text), ..warning },
+            None => self,
+        }
+    }
+}

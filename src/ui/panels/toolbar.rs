@@ -1,0 +1,79 @@
+//! The bar above the field: the menus, the controls for time, and the switches for the side panels.
+
+use egui::{Align, Button, Layout, Ui};
+
+use super::buttons::Controls;
+use crate::editor::{Command, Pace};
+use crate::ui::intent::Intent;
+use crate::ui::keys::{Action, MENUS, Menu, Side};
+use crate::ui::playback::Playback;
+
+/// The slider stops at about a million steps a frame; the keys go further.
+const SLIDER_TOP: i32 = 20;
+
+/// Below this width, the controls for time have a row of their own.
+const ONE_ROW: f32 = 900.0;
+
+pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playback) {
+    let is_wide = ui.available_width() > ONE_ROW;
+    ui.horizontal(|ui| {
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
+            for menu in MENUS {
+                ui.menu_button(menu.name, |ui| entries(ui, controls, menu));
+            }
+        });
+        if is_wide {
+            ui.add_space(16.0);
+            time(ui, controls, playback, 420.0);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if is_wide {
+                controls.text_button(ui, "?", Action::Help);
+            }
+            for action in [Side::Analysis, Side::World, Side::Library].map(Action::Show) {
+                controls.text_button(ui, action.name(), action);
+            }
+        });
+    });
+    if !is_wide {
+        ui.horizontal(|ui| time(ui, controls, playback, 150.0));
+    }
+}
+
+fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu) {
+    ui.set_min_width(230.0);
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().interact_size.y = 23.0;
+    for (nth, group) in menu.groups.iter().enumerate() {
+        if nth > 0 {
+            ui.separator();
+        }
+        for binding in group.iter().filter(|binding| binding.action.exists_here()) {
+            let (is_on, shortcut) = (controls.is_on(binding.action), egui::RichText::new(binding.shortcut(ui)));
+            let entry =
+                Button::new(binding.name).right_text(if is_on { shortcut } else { shortcut.weak() }).selected(is_on);
+            if ui.add_enabled(controls.can(binding.action), entry).clicked() {
+                controls.ask(Intent::Perform(binding.action));
+            }
+        }
+    }
+}
+
+/// The slider takes the width that is left after `reserved`.
+fn time(ui: &mut Ui, controls: &mut Controls, playback: &Playback, reserved: f32) {
+    controls.icon_button(ui, Action::Reset);
+    controls.icon_button(ui, Action::StepBack);
+    controls.run_button(ui, playback.is_running);
+    controls.icon_button(ui, Action::NextGeneration);
+    ui.add_space(10.0);
+    ui.spacing_mut().slider_width = (ui.available_width() - reserved).clamp(40.0, 220.0);
+    let mut power = playback.pace.power().min(SLIDER_TOP);
+    let slider =
+        egui::Slider::new(&mut power, *Pace::POWERS.start()..=SLIDER_TOP).show_value(false).trailing_fill(true);
+    if ui.add(slider).on_hover_text("Steps per frame (+ and -)").changed() {
+        controls.ask(Intent::Send(Command::SetPace(Pace::from_power(power))));
+    }
+    controls.text_button(ui, &playback.pace.to_string(), Action::TypePace);
+}

@@ -1,0 +1,81 @@
+//! The window's end of an editor: what it has asked for, and what it last heard.
+
+use std::time::Duration;
+
+use super::host::Wake;
+use super::meter::{Meter, Populations};
+use super::worker::Worker;
+use crate::editor::{Command, Editor, Pace, Reply, Status};
+use crate::gpu::Frame;
+
+pub(super) struct Playback {
+    worker: Worker,
+    pub status: Status,
+    /// Whether the status takes account of every command sent.
+    pub is_caught_up: bool,
+    /// As the user last asked, which the worker may not have heard yet.
+    pub is_running: bool,
+    pub pace: Pace,
+    pub stops_at_fate: bool,
+    /// The generation that a long step has got to, ahead of the picture.
+    pub within_step: Option<u64>,
+    pub meter: Meter,
+    pub populations: Populations,
+}
+
+impl Playback {
+    pub fn new(editor: Editor, status: Status, frame_time: Duration, wake: Wake) -> Self {
+        Self {
+            worker: Worker::spawn(editor, frame_time, wake),
+            status,
+            is_caught_up: true,
+            is_running: false,
+            pace: Pace::default(),
+            stops_at_fate: false,
+            within_step: None,
+            meter: Meter::default(),
+            populations: Populations::default(),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_running || self.status.is_busy()
+    }
+
+    pub fn commands_sent(&self) -> u64 {
+        self.worker.commands_sent
+    }
+
+    pub fn send(&mut self, command: Command) {
+        match command {
+            Command::Run => self.is_running = true,
+            Command::Stop | Command::Travel(_) => self.is_running = false,
+            Command::SetPace(pace) => (self.pace, self.meter) = (pace, Meter::default()),
+            Command::StopAtFate(stops) => self.stops_at_fate = stops,
+            _ => {}
+        }
+        self.is_caught_up = false;
+        self.worker.send(command);
+    }
+
+    /// Takes in the worker's news, once for each redraw. Returns its replies, and its latest picture.
+    pub fn catch_up(&mut self) -> (Vec<Reply>, Option<Frame>) {
+        let news = self.worker.take_news();
+        self.within_step = news.within_step.or(self.within_step.filter(|_| news.status.is_none()));
+        if let Some(status) = news.status {
+            self.is_caught_up = news.commands_done == self.worker.commands_sent;
+            self.is_running &= status.is_running || !self.is_caught_up;
+            self.status = status;
+        }
+        if news.replies.iter().any(|reply| matches!(reply, Reply::Opened(..))) {
+            (self.is_running, self.populations) = (false, Populations::default());
+        }
+        self.populations.record(self.status.counted_at, self.status.extent.population.total);
+        if self.status.is_busy() {
+            self.meter.record(self.within_step.unwrap_or(self.status.now.generation), news.frame.is_some())
+        } else {
+            self.meter = Meter::default()
+        }
+        (news.replies, news.frame)
+    }
+}
