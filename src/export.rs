@@ -164,7 +164,8 @@ impl std::fmt::Display for Exported {
 }
 
 impl Export {
-    /// Draws the simulation from its present generation on, and leaves it at the last one drawn.
+    /// Draws the simulation from its present generation on, and leaves it at the last one drawn. After an error it
+    /// may have been stepped on.
     pub fn write(&self, simulation: &mut Simulation, out: impl Write) -> Result<Exported, ExportError> {
         self.validate().map_err(ExportError::Invalid)?;
         simulation.with_temporary_reserve(|simulation| {

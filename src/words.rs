@@ -17,12 +17,16 @@ pub(crate) fn find<T>(items: impl IntoIterator<Item = T>, name_of: impl Fn(&T) -
     items.into_iter().find(|item| bare(name_of(item)) == typed)
 }
 
-/// The name that `typed` might be a slip for, or the start of.
-pub(crate) fn nearest<'a>(names: impl IntoIterator<Item = &'a str>, typed: &str) -> Option<&'a str> {
+/// The name that `typed` might be a slip for, or the start of. `most_slips` is given the number of letters typed.
+pub(crate) fn nearest<'a>(
+    names: impl IntoIterator<Item = &'a str>,
+    typed: &str,
+    most_slips: fn(usize) -> usize,
+) -> Option<&'a str> {
     let typed = bare(typed);
     let distance = |name: &str| match bare(name) {
         name if typed.len() > 3 && name.starts_with(&typed) => 1,
         name => strsim::damerau_levenshtein(&name, &typed),
     };
-    names.into_iter().min_by_key(|name| distance(name)).filter(|name| distance(name) <= typed.len().div_ceil(3))
+    names.into_iter().min_by_key(|name| distance(name)).filter(|name| distance(name) <= most_slips(typed.len()))
 }

@@ -93,8 +93,10 @@ fn cancelled_at(nth: u64) -> (Options, Arc<AtomicU64>) {
 #[test]
 fn an_analysis_that_is_cancelled_anywhere_leaves_a_true_generation() {
     type Analysis = fn(&mut Simulation) -> Result<(), EngineError>;
-    let start = library("b-heptomino");
-    let analyses: [Analysis; 2] = [|it| it.identify(1000).map(drop), |it| it.census(1000).map(drop)];
+    // It settles between two scheduled looks, and its population has no period of a stride, so all stages take part.
+    let beside = library("galaxy").pattern.translated(0, 200).with(&library("glider").pattern.translated(300, 0));
+    let start = World::new(library("thunderbird").pattern.with(&beside));
+    let analyses: [Analysis; 2] = [|it| it.identify(5000).map(drop), |it| it.census(5000).map(drop)];
     for analyse in analyses {
         let (never, reports) = cancelled_at(u64::MAX);
         let mut simulation = Simulation::new(&start, &never).unwrap();
@@ -106,6 +108,19 @@ fn an_analysis_that_is_cancelled_anywhere_leaves_a_true_generation() {
             assert_eq!(analyse(&mut simulation), Err(EngineError::Cancelled));
             assert_eq!(simulation.world(), Ok(by_reference(&start, simulation.generation())), "{tenths}");
         }
+    }
+}
+
+#[test]
+fn a_soup_that_was_stepped_or_edited_is_judged_as_it_is_now() {
+    let soup = Soup::new(Rect::new(0, 0, 8, 8), Density::HALF, 3);
+    let changes: [fn(&mut Simulation) -> _; 4] =
+        [|_| Ok(()), |it| it.advance(3000), |it| it.clear(Rect::new(0, 0, 8, 4)), |it| it.restart(&cells("3o!"), 5)];
+    for change in changes {
+        let mut simulation = Scene::new(Document::default(), Some(soup)).start(&Options::default()).unwrap();
+        change(&mut simulation).unwrap();
+        let expected = identify(&simulation.world().unwrap(), &Options::default(), 9000);
+        assert_eq!(simulation.identify(9000), expected);
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> Analyser<'a> {
             let mut analyser = Analyser::new(simulation);
             (analyse(&mut analyser), analyser.main_world.filter(|_| analyser.has_experiment))
         });
-        let restored = set_aside.map_or(Ok(()), |world| block_on(simulation.load(&world.pattern, world.generation)));
+        let restored = set_aside.map_or(Ok(()), |world| simulation.put_back(&world));
         match outcome {
             Ok(answer) => restored.map(|()| answer),
             Err(error) => {
@@ -60,7 +60,7 @@ impl<'a> Analyser<'a> {
     /// Makes `world` the main run, after experiments.
     pub fn resume(&mut self, world: &World) -> Result<(), EngineError> {
         self.load(world)?;
-        (self.has_experiment, self.main_world) = (false, None);
+        (self.has_experiment, self.main_world) = (false, Some(world.clone()));
         Ok(())
     }
 

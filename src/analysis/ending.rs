@@ -1,8 +1,8 @@
 //! Runs a world until its whole future is known.
 //!
-//! The run goes in strides of 60 generations. After each, only the population and the bounds are read, which is cheap and
-//! leaves the cells on a GPU. Those figures never decide anything; they only say when it is worth fetching the cells.
-//! There are four such reasons:
+//! The run goes in strides of 60 generations, or 960 for a large field. After each, only the population, the bounds and,
+//! on a bounded grid, a digest are read, which is cheap and leaves the cells on a GPU. Those figures say when it is worth
+//! fetching the cells, for one of four reasons:
 //!
 //! | Reason | What suggests it | What is then tried |
 //! |---|---|---|

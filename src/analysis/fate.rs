@@ -8,11 +8,12 @@ use super::cycle::Motion;
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
 use crate::engine::{EngineError, Options};
+use crate::format::Document;
 use crate::geometry::{Point, Symmetry};
 use crate::numbers::{counted, grouped, least_common_multiple};
 use crate::pattern::{Pattern, Population, World};
 use crate::rule::Rule;
-use crate::simulation::Simulation;
+use crate::simulation::{Scene, Simulation};
 
 /// A longer period's populations are not gone through one by one.
 const LONGEST_SURVEYED: u64 = 1 << 16;
@@ -110,18 +111,23 @@ impl Simulation {
 
 fn judge(analyser: &mut Analyser, limits: Limits) -> Result<Verdict, EngineError> {
     analyser.reserve_for_analysis()?;
-    let (start, mut finder) = (analyser.world()?, Finder::default());
+    // An ending is traced back from the start. A soup can be made again if it comes to that, so it is not fetched now.
+    let start = match analyser.simulation.take_soup_scene() {
+        Some(scene) => scene,
+        None => Scene::new(Document::new(analyser.world()?), None),
+    };
+    let (rule, mut finder) = (analyser.simulation.rule(), Finder::default());
     let ending = finder.run(analyser, limits)?;
     if let Ending::Unknown = ending {
         return Ok(Verdict::new(
             Fate::Undecided,
             analyser.simulation.generation(),
             analyser.extent()?.population,
-            start.rule,
+            rule,
         ));
     }
     let at_the_limit = matches!(ending, Ending::Growing(_)).then(|| analyser.world()).transpose()?;
-    let world = finder.beginning(analyser, &ending, &start)?;
+    let world = finder.beginning(analyser, &ending, &start.world())?;
     let mut verdict = Verdict::new(Fate::Dies, world.generation, world.pattern.extent().population, world.rule);
     verdict.symmetry = symmetry_of(&world.pattern);
     match ending {

@@ -193,10 +193,12 @@ impl Editor {
     }
 
     fn wind_down(&mut self) {
-        // No other device is coming, so the lost one stands in for it, which sends the cells to the CPU.
+        // No other device is coming. One that is already lost stands in for it, which sends the cells to the CPU, and
+        // from here on a loss is an ordinary failure that nothing waits for.
         if let (State::AwaitingGpu { .. }, Some(lost)) = (&self.state, self.options.gpu.clone()) {
             self.replace_gpu(lost);
         }
+        self.options.gpu = None;
         let Moment { revision, generation } = self.destination();
         let reached = self.simulation.generation().max(self.history.generation_of(revision));
         self.waiting.retain(|command| matches!(command, Command::Use(_)));

@@ -64,7 +64,7 @@ impl LibraryPattern {
 
     /// The name that `name` might be a slip for.
     pub fn nearest(name: &str) -> Option<&'static str> {
-        words::nearest(Self::all().iter().map(|pattern| pattern.name), name)
+        words::nearest(Self::all().iter().map(|pattern| pattern.name), name, |letters| letters.div_ceil(3))
     }
 
     /// The pattern under its own rule, on the plane.

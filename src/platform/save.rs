@@ -1,11 +1,13 @@
 //! Saving that never leaves a file half written.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use tempfile::NamedTempFile;
+
+use crate::logged::Logged;
 
 /// Links can form a loop.
 const MOST_LINKS: usize = 40;
@@ -25,31 +27,71 @@ fn is_stream(path: &Path) -> bool {
     is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// Starts a file that will replace `target` when it is committed. On Linux it has no name until then, so a kill leaves
-/// nothing behind. Also returns where it will be committed.
-fn begin(target: &Path) -> io::Result<(AtomicWriteFile, PathBuf)> {
-    let existing = fs::metadata(target).ok();
-    if existing.as_ref().is_some_and(fs::Metadata::is_dir) || target.to_string_lossy().ends_with('/') {
-        return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file in it"));
-    }
-    if existing.as_ref().is_some_and(|found| found.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let place = short_form(target);
-    let file = AtomicWriteFile::open(&place)?;
-    existing.map_or(Ok(()), |found| file.set_permissions(found.permissions()))?;
-    Ok((file, place))
+/// A new file that is to replace another.
+enum StandIn {
+    /// On Linux it has no name until it is whole, so a kill leaves nothing behind.
+    Usual(AtomicWriteFile),
+    /// For what the usual kind cannot do: a very long name, a folder that cannot be listed, or Linux without `/proc`.
+    Named(NamedTempFile),
 }
 
-/// Where a file is committed: at `target`, unless its name leaves no room for that.
-fn short_form(target: &Path) -> PathBuf {
-    let Some(name) = target.file_name().filter(|name| name.len() > LONGEST_NAME) else { return target.into() };
-    target.with_file_name(format!(".gpulife-{:x}", RandomState::new().hash_one(name)))
+impl StandIn {
+    fn new(target: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(target).ok();
+        if existing.as_ref().is_some_and(fs::Metadata::is_dir) || target.to_string_lossy().ends_with('/') {
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file in it"));
+        }
+        if existing.as_ref().is_some_and(|found| found.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        let mut stand_in = Self::usual(target).map_or_else(|| Self::named(target), Ok)?;
+        if let Some(found) = existing {
+            // Only the superuser may give a file away, and not on every file system, so a refusal is no reason to stop.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                fchown(stand_in.file(), Some(found.uid()), Some(found.gid())).or_log("keep a file's owner");
+            }
+            stand_in.file().set_permissions(found.permissions())?;
+        }
+        Ok(stand_in)
+    }
+
+    fn usual(target: &Path) -> Option<Self> {
+        if target.file_name()?.len() > LONGEST_NAME || cfg!(target_os = "linux") && !Path::new("/proc/self/fd").exists()
+        {
+            return None;
+        }
+        let options = &mut AtomicWriteFile::options();
+        #[cfg(unix)]
+        atomic_write_file::unix::OpenOptionsExt::preserve_owner(options, false);
+        options.open(target).or_log("start an unnamed file").map(Self::Usual)
+    }
+
+    fn named(target: &Path) -> io::Result<Self> {
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // `File::create_new` gives the permissions of any new file, where a temporary one would be private.
+        tempfile::Builder::new().prefix(".gpulife-").make_in(folder, |path| File::create_new(path)).map(Self::Named)
+    }
+
+    fn file(&mut self) -> &mut File {
+        match self {
+            Self::Usual(file) => file.as_file_mut(),
+            Self::Named(file) => file.as_file_mut(),
+        }
+    }
+
+    fn replace(self, target: &Path) -> io::Result<()> {
+        match self {
+            Self::Usual(file) => file.commit(),
+            Self::Named(file) => file.as_file().sync_all().and_then(|()| Ok(file.into_temp_path().persist(target)?)),
+        }
+    }
 }
 
 /// Finds out, before any long work, whether its result could be saved.
 pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
-    if is_stream(path) { Ok(()) } else { begin(&resolved(path))?.0.discard() }
+    if is_stream(path) { Ok(()) } else { StandIn::new(&resolved(path)).map(drop) }
 }
 
 /// Replaces the file at `path` with what `write` writes, or leaves it as it was.
@@ -61,12 +103,9 @@ pub(crate) fn write_atomically<T, E: From<io::Error>>(
         return write(&mut File::options().append(true).open(path)?);
     }
     let target = resolved(path);
-    let (mut file, committed) = begin(&target)?;
-    let written = write(file.as_file_mut())?;
-    file.commit()?;
-    if committed != target {
-        fs::rename(committed, target)?;
-    }
+    let mut stand_in = StandIn::new(&target)?;
+    let written = write(stand_in.file())?;
+    stand_in.replace(&target)?;
     Ok(written)
 }
 

@@ -229,6 +229,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_slip_in_a_name_gets_a_suggestion_and_another_rule_does_not() {
+        let problem = |name: &str| name.parse::<Rule>().unwrap_err().to_string();
+        assert!(problem("HihgLife").contains("did you mean HighLife?"));
+        assert!(!problem("WireWorld").contains("did you mean"));
+    }
+
+    #[test]
     fn a_change_of_rule_keeps_live_cells_alive_and_brings_none_to_life() {
         let [life, colours, short, long] = ["Life", "Immigration", "/2/3", "345/2/4"].map(|it| it.parse().unwrap());
         let states = |old: Rule, new: Rule| Vec::from_iter((0..=old.last_state()).map(|it| new.state_from(old, it)));

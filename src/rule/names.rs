@@ -129,5 +129,6 @@ pub(super) fn name_of(rule: Rule) -> Option<&'static str> {
 
 /// The name that `name` might be a slip for.
 pub(super) fn nearest(name: &str) -> Option<&'static str> {
-    words::nearest(NAMED_RULES.iter().chain(OTHER_NAMES).map(|named| named.name), name)
+    // A name that is not close is more likely a rule that we lack than a slip.
+    words::nearest(NAMED_RULES.iter().chain(OTHER_NAMES).map(|named| named.name), name, |letters| letters / 4)
 }

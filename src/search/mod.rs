@@ -50,7 +50,8 @@ impl Search {
     }
 
     /// Runs the search's soups whose numbers are in `part`, on as many threads as the current rayon pool has. Each thread
-    /// has an engine of its own; for [`EngineKind::Auto`], that is `cpu`.
+    /// has an engine of its own, with an equal share of any [limit on memory](Options::memory);
+    /// for [`EngineKind::Auto`], that is `cpu`.
     ///
     /// Being cancelled is no error: the findings then have all the soups that were finished, and nothing of the others.
     pub fn run(&self, part: impl RangeBounds<u64>, options: &Options) -> Result<Findings, EngineError> {
@@ -73,11 +74,15 @@ impl Search {
         };
         // Progress is counted in soups, so the engines report none of their own.
         let engine = if options.engine == EngineKind::Auto { EngineKind::Cpu } else { options.engine };
-        let options = Options { engine, observer: Observer { progress: None, ..observer.clone() }, ..options.clone() };
+        let threads = rayon::current_num_threads();
+        let memory = options.memory.map(|bytes| bytes / threads as u64);
+        let options =
+            Options { engine, memory, observer: Observer { progress: None, ..observer.clone() }, ..options.clone() };
+        // A failure ends the search, so the other threads are left no more soups to take.
+        let work = || self.run_on_one_thread(&take, &options).inspect_err(|_| next.store(end, Ordering::Relaxed));
         // One plain thread each, since a waiting rayon thread would pick up another's whole loop.
         let shares: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |_| scope.spawn(|| self.run_on_one_thread(&take, &options));
-            let threads: Vec<_> = (0..rayon::current_num_threads()).map(spawn).collect();
+            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
             threads
                 .into_iter()
                 .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

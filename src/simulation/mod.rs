@@ -35,6 +35,8 @@ pub struct Simulation {
     observer: Observer,
     /// The part of the memory that is not the engine's.
     reserved: u64,
+    /// The scene with a soup that made the cells, until they change. It can make them again without fetching them.
+    soup_scene: Option<Scene>,
 }
 
 /// The figures of one generation. Counting them leaves the cells where they are, on the GPU too.
@@ -121,13 +123,14 @@ impl Simulation {
     }
 
     /// Replaces all cells, and the generation. The engine keeps its kernels and its cache, so this is faster than
-    /// starting another simulation.
+    /// starting another simulation. If it runs out of memory, the old cells are gone.
     pub fn restart(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
         self.world_of(pattern.clone()).validate()?;
         block_on(self.load(pattern, generation))
     }
 
-    /// Replaces the cells in `area` with `states`, which go row after row from the top.
+    /// Replaces the cells in `area` with `states`, which go row after row from the top. If it runs out of memory, the
+    /// area is left empty.
     ///
     /// ```
     /// use gpulife::{Options, Rect, Simulation, World};
@@ -195,7 +198,7 @@ impl Simulation {
         let setting = Setting { rule: world.rule, topology: world.topology, memory: options.memory_limit() };
         let mut engine = engine::start(options.engine, setting, options).await?;
         engine.load(&world.pattern, world.generation).await?;
-        Ok(Self { setting, engine, observer: options.observer.clone(), reserved: 0 })
+        Ok(Self { setting, engine, observer: options.observer.clone(), reserved: 0, soup_scene: None })
     }
 
     pub(crate) fn kernel(&self) -> KernelId {
@@ -225,6 +228,18 @@ impl Simulation {
         outcome
     }
 
+    /// Loads cells that the engine has held before. They must not be lost, even if they take more than it now may.
+    pub(crate) fn put_back(&mut self, world: &World) -> Result<(), EngineError> {
+        self.engine.set_memory(u64::MAX);
+        let outcome = block_on(self.load(&world.pattern, world.generation));
+        self.engine.set_memory(self.setting.memory - self.reserved);
+        outcome
+    }
+
+    pub(crate) fn take_soup_scene(&mut self) -> Option<Scene> {
+        self.soup_scene.take()
+    }
+
     /// An engine knows only its own share of the memory, and the user only the whole.
     fn in_whole_memory(&self, error: EngineError) -> EngineError {
         let (share, reserved) = (u128::from(self.setting.memory - self.reserved), u128::from(self.reserved));
@@ -242,7 +257,7 @@ impl Simulation {
         generations: u64,
         mut progress_at: impl FnMut(u64) -> Option<u64>,
     ) -> Result<(), EngineError> {
-        let (target, mut is_cancelled) = (self.generation_after(generations)?, false);
+        let (target, mut is_cancelled) = (self.begin_step(generations)?, false);
         let mut watch = |generation| {
             let Some(progress) = progress_at(generation) else { return ControlFlow::Break(()) };
             // Once an engine has been told to stop, it stops, even if the token is reset meanwhile.
@@ -254,24 +269,27 @@ impl Simulation {
         if is_cancelled && self.generation() < target { Err(EngineError::Cancelled) } else { Ok(()) }
     }
 
-    fn generation_after(&self, generations: u64) -> Result<u64, EngineError> {
+    /// Returns the generation that the step is to end at.
+    fn begin_step(&mut self, generations: u64) -> Result<u64, EngineError> {
+        self.soup_scene = None;
         self.generation().checked_add(generations).ok_or(EngineError::EndOfTime)
     }
 
     /// Steps until `watch` breaks.
     #[cfg(feature = "gui")]
     pub(crate) async fn advance_async(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let target = self.generation_after(generations)?;
+        let target = self.begin_step(generations)?;
         self.engine.advance_to(target, watch).await.map_err(|error| self.in_whole_memory(error))
     }
 
     /// Steps until `watch` breaks, and need not wait for a GPU to finish.
     pub(crate) async fn queue(&mut self, generations: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        let target = self.generation_after(generations)?;
+        let target = self.begin_step(generations)?;
         self.engine.queue_to(target, watch).await.map_err(|error| self.in_whole_memory(error))
     }
 
     pub(crate) async fn apply(&mut self, edit: &Edit) -> Result<(), EngineError> {
+        self.soup_scene = None;
         let Setting { rule, topology, .. } = self.setting;
         let Some(area) = edit.area() else { return Ok(()) };
         match edit {
@@ -289,6 +307,7 @@ impl Simulation {
 
     /// Replaces all cells with ones that are known to suit the rule and the grid.
     pub(crate) async fn load(&mut self, pattern: &Pattern, generation: u64) -> Result<(), EngineError> {
+        self.soup_scene = None;
         self.engine.load(pattern, generation).await.map_err(|error| self.in_whole_memory(error))
     }
 

@@ -55,7 +55,14 @@ impl Scene {
         simulation.reserve(bytes.max(2 * u128::from(world.pattern.bytes())))?;
         self.restart(&mut simulation).await?;
         simulation.reserve(bytes)?;
+        simulation.soup_scene = self.soup.map(|_| self.clone());
         Ok(simulation)
+    }
+
+    /// The cells that it starts with, made on the host.
+    pub(crate) fn world(&self) -> World {
+        let world = &self.document.world;
+        world.with_pattern(self.soup.map(|soup| soup.to_pattern(world.rule)).unwrap_or_default().with(&world.pattern))
     }
 
     /// Replaces the cells of an engine that has the scene's rule and grid.

@@ -208,7 +208,10 @@ impl App {
             Action::Stop if self.dialog.is_some() => (self.dialog, self.leaving) = (None, None),
             Action::Stop if self.jobs.kinds().any(|kind| kind == JobKind::Reading) => {
                 self.jobs.cancel(&[JobKind::Reading]);
-                self.tab.send(Command::Stop);
+                // There was something to stop, so the selection stays.
+                let selection = self.tab.field.selection;
+                self.tab.perform(action);
+                self.tab.field.selection = selection;
             }
             Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
             Action::TypePace => self.dialog = Some(Dialog::Pace(playback.pace.generations().to_string())),
