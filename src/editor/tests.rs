@@ -19,6 +19,15 @@ impl Editor {
         Self::on(World::default().with_topology(board), None, Options::default())
     }
 
+    fn on_a_lost_gpu(world: &World) -> Option<(Self, Gpu)> {
+        let gpu = testing::gpus().pop()?;
+        let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
+        let editor = Self::on(world.clone(), None, options);
+        gpu.device.destroy();
+        _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        Some((editor, gpu))
+    }
+
     /// Gives all the commands before any work is done on them.
     fn after(&mut self, commands: impl IntoIterator<Item = Command>) -> World {
         commands.into_iter().for_each(|command| block_on(self.obey(command)));
@@ -262,12 +271,8 @@ fn a_run_carries_on_from_its_checkpoint_when_the_device_is_destroyed() {
 
 #[test]
 fn a_move_in_time_still_arrives_when_its_device_is_lost_for_good() {
-    let Some(gpu) = testing::gpus().pop() else { return };
     let start = library("r-pentomino");
-    let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
-    let mut editor = Editor::on(start.clone(), None, options);
-    gpu.device.destroy();
-    _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    let Some((mut editor, gpu)) = Editor::on_a_lost_gpu(&start) else { return };
     block_on(editor.obey(Command::Travel(Travel::To(30))));
     block_on(editor.work(|| true));
     assert_eq!(editor.after([Command::UseGpu(gpu)]), stepped(&start, 30));
@@ -275,12 +280,8 @@ fn a_move_in_time_still_arrives_when_its_device_is_lost_for_good() {
 
 #[test]
 fn an_edit_that_is_made_while_the_device_is_lost_waits_for_the_cells_to_come_back() {
-    let Some(gpu) = testing::gpus().pop() else { return };
     let start = library("r-pentomino");
-    let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
-    let mut editor = Editor::on(start.clone(), None, options);
-    gpu.device.destroy();
-    _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+    let Some((mut editor, _)) = Editor::on_a_lost_gpu(&start) else { return };
     for command in [Command::Travel(Travel::Forward(0)), Command::Use(Task::Press(Point::new(40, 40), 1))] {
         block_on(editor.obey(command));
         block_on(editor.work(|| true));

@@ -5,6 +5,7 @@ mod checkpoint;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
+mod kind;
 mod laps;
 mod options;
 pub(crate) mod reference;
@@ -16,8 +17,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use kind::EngineKind;
 pub(crate) use options::Observer;
-pub use options::{EngineKind, Options};
+pub use options::Options;
 
 use crate::geometry::{Point, Rect, Topology};
 use crate::gpu::{Frame, GpuError};
@@ -229,10 +231,13 @@ pub(crate) async fn start(
     kind.supports(setting.rule, setting.topology)?;
     Ok(match kind {
         EngineKind::Auto => Box::new(auto::Auto::new(setting, options.clone()).await?),
-        EngineKind::Gpu => match gpu::GpuEngine::new(options.open_gpu().await?, setting, options).await? {
-            engine if options.skips_checkpoints => Box::new(engine),
-            engine => Box::new(checkpoint::Checkpointed::new(engine, setting)),
-        },
+        EngineKind::Gpu => {
+            let (gpu, &Options { gpu_plan, memory, is_dense, .. }) = (options.open_gpu().await?, options);
+            match gpu::GpuEngine::new(gpu, setting, gpu_plan, memory, is_dense).await? {
+                engine if options.skips_checkpoints => Box::new(engine),
+                engine => Box::new(checkpoint::Checkpointed::new(engine, setting)),
+            }
+        }
         EngineKind::Cpu => Box::new(cpu::Cpu::new(setting, options.simd).dense(options.is_dense)),
         EngineKind::HashLife => Box::new(hashlife::HashLife::new(setting, options.simd)),
         EngineKind::Reference => Box::new(reference::Reference::new(setting)),

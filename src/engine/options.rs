@@ -5,70 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::simd::SimdLevel;
-use super::{EngineError, gpu};
+use super::{EngineKind, gpu};
 use crate::cancel::CancelToken;
-use crate::geometry::{Point, Topology};
 use crate::gpu::{Gpu, GpuError, SharedDevice};
-use crate::rule::Rule;
-
-/// A way to step a world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum EngineKind {
-    /// Whichever of the others is making the fastest progress.
-    #[default]
-    Auto,
-    /// Compute shaders, for large busy fields.
-    Gpu,
-    /// SIMD on all cores, skipping what is empty or settled.
-    Cpu,
-    /// Remembers what it has seen, for regular patterns and far futures.
-    HashLife,
-    /// One cell at a time, to check the others.
-    Reference,
-}
-
-impl EngineKind {
-    /// Every engine.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Gpu, Self::Cpu, Self::HashLife, Self::Reference];
-
-    /// What it is called in messages and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Gpu => "gpu",
-            Self::Cpu => "cpu",
-            Self::HashLife => "hashlife",
-            Self::Reference => "reference",
-        }
-    }
-
-    /// The engine with this name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
-    }
-
-    /// Whether this engine can run `rule` on `topology`, and why not.
-    pub fn supports(self, rule: Rule, topology: Topology) -> Result<(), EngineError> {
-        use crate::geometry::Edges::{Dead, Wrap};
-        let is_plain_grid =
-            topology.size().is_some() && matches!(topology.edges(), Dead | Wrap { shift: Point::ORIGIN });
-        let reason = match self {
-            Self::Gpu if !topology.is_plane() && !is_plain_grid => "it has the plane, the torus and the dead border",
-            Self::HashLife if !topology.is_plane() => "it has only the unbounded plane",
-            Self::HashLife if rule.alternates() => "the rule has B0 without survival among all neighbours",
-            _ => return Ok(()),
-        };
-        Err(EngineError::Unsupported { engine: self, reason })
-    }
-}
-
-impl fmt::Display for EngineKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
 
 /// Who hears how long work is going, and can stop it.
 #[derive(Clone, Default)]

@@ -1,8 +1,9 @@
 //! Finds where the pattern starts in a text, and which format it is in.
 
 use super::draft::{Draft, Placement, parse_point};
-use super::header::{header_among_words, is_header, read_hash_line, read_header, rule_alone};
+use super::header::{header_among_words, is_header, read_hash_line, read_header};
 use super::picture::{Row, is_drawn_in_hashes, is_row};
+use super::rule_words::rule_alone;
 use super::text::{Lines, after, quoted};
 use super::{ReadError, apgcode, life, macrocell, mcell, plaintext, rle};
 

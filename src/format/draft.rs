@@ -1,6 +1,6 @@
 //! What a reader has gathered, and how that becomes a document.
 
-use super::header::rule_mentioned_in;
+use super::rule_words::rule_mentioned_in;
 use super::text::{Lines, after, quoted};
 use super::{Document, ReadError, ReadOptions};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::draft::{Draft, Placement, parse_point};
-use super::header::rule_after_hash;
-use super::picture::{Picture, Row, cannot_be_a_comment, is_row};
+use super::picture::{self, Picture, Row, cannot_be_a_comment, is_row};
+use super::rule_words::rule_after_hash;
 use super::text::Lines;
-use super::{Document, ReadError, plaintext};
+use super::{Document, ReadError};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -75,7 +75,7 @@ pub(super) fn write_blocks(document: &Document, out: &mut impl Write) -> io::Res
     world.pattern.for_each_tile(Rect::EVERYTHING, |corner, tile| {
         let block = Pattern::from_tiles(corner, [(Point::ORIGIN, tile.clone())]);
         if let (Ok(()), Some(Rect { x, y, .. })) = (&result, block.bounds()) {
-            result = writeln!(out, "#P {x} {y}").and_then(|()| plaintext::write_picture(&block, b'*', out));
+            result = writeln!(out, "#P {x} {y}").and_then(|()| picture::write(&block, b'*', out));
         }
     });
     result

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 
 use super::draft::{Draft, Placement, parse_generation};
-use super::header::rule_after_hash;
+use super::rule_words::rule_after_hash;
 use super::text::{Lines, after};
 use super::{Document, ReadError};
 use crate::geometry::Point;

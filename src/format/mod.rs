@@ -10,6 +10,7 @@ mod mcell;
 mod picture;
 mod plaintext;
 mod rle;
+mod rule_words;
 mod text;
 
 use std::fmt;

@@ -3,10 +3,13 @@
 //! A space can mean three things, and only the whole picture tells which. It is a dead cell, unless the picture has dots
 //! for those: then it is indentation, or it stands between all the symbols to make the cells look square.
 
+use std::io::{self, Read, Write};
+
 use super::ReadError;
 use super::draft::Draft;
 use super::text::Lines;
 use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
 
 const LIVE: [char; 5] = ['O', '*', 'o', 'X', 'x'];
 
@@ -143,4 +146,19 @@ impl Picture {
         self.frame.width = self.frame.width.max(at.x.abs_diff(self.frame.x));
         Ok(())
     }
+}
+
+/// Draws the bounding box. An empty row has one dot, since some readers skip blank lines.
+pub(super) fn write(pattern: &Pattern, live: u8, out: &mut impl Write) -> io::Result<()> {
+    let Some(bounds) = pattern.bounds() else { return writeln!(out, ".") };
+    let mut at = bounds.corner();
+    for run in pattern.runs() {
+        while at.y < run.start.y {
+            out.write_all(if at.x == bounds.x { b".\n" } else { b"\n" })?;
+            at = Point::new(bounds.x, at.y + 1);
+        }
+        io::copy(&mut io::repeat(b'.').take(run.start.x.abs_diff(at.x)).chain(io::repeat(live).take(run.length)), out)?;
+        at.x = run.start.x + run.length as i64;
+    }
+    writeln!(out)
 }

@@ -1,14 +1,13 @@
 //! Plaintext: a picture in dots and letters, under comments that start with `!`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use super::draft::{Draft, Placement};
 use super::header::read_hash_line;
-use super::picture::{Picture, Row, cannot_be_a_comment, is_drawn_in_hashes, is_row};
+use super::picture::{self, Picture, Row, cannot_be_a_comment, is_drawn_in_hashes, is_row};
 use super::text::{Lines, after};
 use super::{Document, ReadError, life};
 use crate::geometry::Point;
-use crate::pattern::Pattern;
 
 const MIXED_SYMBOLS: &str = "the picture has live cells in both \"#\" and other symbols; draw them all as \"O\"";
 
@@ -71,20 +70,5 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
         // Golly tells the format by its first character.
         writeln!(out, "!")?;
     }
-    write_picture(&document.world.pattern, b'O', out)
-}
-
-/// Draws the bounding box. An empty row has one dot, since some readers skip blank lines.
-pub(super) fn write_picture(pattern: &Pattern, live: u8, out: &mut impl Write) -> io::Result<()> {
-    let Some(bounds) = pattern.bounds() else { return writeln!(out, ".") };
-    let mut at = bounds.corner();
-    for run in pattern.runs() {
-        while at.y < run.start.y {
-            out.write_all(if at.x == bounds.x { b".\n" } else { b"\n" })?;
-            at = Point::new(bounds.x, at.y + 1);
-        }
-        io::copy(&mut io::repeat(b'.').take(run.start.x.abs_diff(at.x)).chain(io::repeat(live).take(run.length)), out)?;
-        at.x = run.start.x + run.length as i64;
-    }
-    writeln!(out)
+    picture::write(&document.world.pattern, b'O', out)
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::draft::Draft;
-use super::header::{is_header, read_hash_line, read_header, rule_alone};
+use super::header::{is_header, read_hash_line, read_header};
+use super::rule_words::rule_alone;
 use super::text::{Lines, after};
 use super::{Document, ReadError};
 use crate::geometry::{Point, Rect};

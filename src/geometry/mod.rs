@@ -170,6 +170,7 @@ impl Rect {
     }
 
     #[must_use]
+    #[cfg(feature = "gui")]
     pub(crate) fn transformed(self, symmetry: Symmetry) -> Self {
         Self::spanning(symmetry.apply(self.corner()), symmetry.apply(self.last()))
     }

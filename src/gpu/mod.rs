@@ -45,6 +45,8 @@ pub(crate) enum Frame {
     Device {
         raster: Raster,
         samples: Arc<wgpu::Texture>,
+        /// The window shows only what is on its present device.
+        #[cfg(feature = "gui")]
         gpu: Gpu,
     },
 }

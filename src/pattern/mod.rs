@@ -1,6 +1,7 @@
 //! Sets of cells, apart from any rule or engine.
 
 mod array;
+mod blend;
 mod builder;
 mod raster;
 mod scan;
@@ -13,13 +14,13 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
+pub(crate) use blend::Blend;
 pub(crate) use builder::Builder;
 pub(crate) use raster::{Picture, Raster, Tally, Viewport};
 pub use scan::Cell;
 pub(crate) use scan::Run;
 pub use soup::{Density, Soup};
 use tile::Tile;
-pub(crate) use tree::Blend;
 use tree::{Corner, Summary, Tree};
 pub use world::{World, WorldError};
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::Population;
+use super::blend::Blend;
 use super::tile::Tile;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::rule::State;
@@ -179,29 +180,6 @@ pub(super) fn straddling(
     };
     done.insert(key, result.clone());
     result
-}
-
-/// How the live cells of one pattern act on another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blend {
-    /// They replace what is under them.
-    Draw,
-    /// They kill what is under them.
-    Erase,
-    /// They are drawn on dead cells, and kill live ones.
-    Toggle,
-}
-
-impl Blend {
-    /// Blends one plane of a row, given which cells are occupied in either.
-    pub fn apply(self, below: u64, below_occupied: u64, above: u64, above_occupied: u64) -> u64 {
-        below & !above_occupied
-            | match self {
-                Self::Draw => above,
-                Self::Erase => 0,
-                Self::Toggle => above & !below_occupied,
-            }
-    }
 }
 
 pub(super) fn blended(below: &Tree, above: &Tree, blend: Blend, done: &mut HashMap<[Identity; 2], Tree>) -> Tree {

@@ -7,6 +7,7 @@ use crate::pattern::Viewport;
 use crate::rule::{Neighbourhood, Rule};
 
 /// The most pixels a cell, and the fewest, at which the whole plane is 128 pixels wide.
+#[cfg(any(feature = "gui", test))]
 const CLOSEST: f64 = 128.0;
 const FARTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
@@ -143,6 +144,7 @@ impl Camera {
     }
 
     /// Keeps what is under `pixel` where it is.
+    #[cfg(any(feature = "gui", test))]
     pub fn zoom(&mut self, factor: f64, pixel: Vector) {
         self.pan(pixel - self.middle());
         self.scale = (self.scale * factor).clamp(FARTHEST, CLOSEST);
@@ -150,6 +152,7 @@ impl Camera {
     }
 
     /// Zooms about the middle, to the next power of two in or out.
+    #[cfg(feature = "gui")]
     pub fn zoom_a_step(&mut self, inward: bool) {
         let power =
             if inward { (self.scale.log2() + 0.01).floor() + 1.0 } else { (self.scale.log2() - 0.01).ceil() - 1.0 };

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::activity::Activity;
-use super::palette::line_strength;
+use super::palette::{Colour, Palette, line_strength};
 use super::pass::{self, Shader};
-use super::{Camera, Colour, Palette, Vector};
+use super::{Camera, Vector};
 use crate::geometry::{Point, Size, Topology};
 use crate::gpu::{Frame, Gpu};
 use crate::pattern::{Picture, Raster};

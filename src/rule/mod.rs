@@ -121,6 +121,7 @@ impl Rule {
 
     /// What a cell in `state` under the rule `old` becomes when its world changes to this rule. A live cell stays
     /// alive, in the first colour if its own is gone. Any other keeps its state if that is not alive here either.
+    #[cfg(any(feature = "gui", test))]
     pub(crate) fn state_from(self, old: Self, state: State) -> State {
         match (old.is_alive(state), self.is_alive(state)) {
             (true, true) => state,

@@ -33,7 +33,7 @@ pub(crate) use kernel::Kernel;
 pub(crate) use sheet::SheetLimits;
 pub(crate) use tuner::KernelChoice;
 
-use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
 use crate::geometry::Rect;
 use crate::gpu::{Class, Frame, Gpu, GpuError};
 use crate::pattern::{Blend, Extent, Pattern, Tally, Viewport};
@@ -93,11 +93,16 @@ pub(super) struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub async fn new(gpu: Gpu, setting: Setting, options: &Options) -> Result<Self, EngineError> {
+    pub async fn new(
+        gpu: Gpu,
+        setting: Setting,
+        plan: Plan,
+        memory_allowed: Option<u64>,
+        is_dense: bool,
+    ) -> Result<Self, EngineError> {
         if !gpu.can_compute {
             return Err(GpuError::NoAdapter.into());
         }
-        let plan = &options.gpu_plan;
         let limits = plan.limits.unwrap_or_else(|| SheetLimits::of(&gpu));
         let pipelines = Pipelines::new(gpu, setting.rule, Border::of(setting.topology));
         #[cfg(test)]
@@ -105,13 +110,13 @@ impl GpuEngine {
         let pipelines = Arc::new(pipelines);
         let engine = Self {
             setting,
-            memory_allowed: options.memory,
+            memory_allowed,
             stream: Stream::new(&pipelines),
             tuner: Tuner::new(&pipelines, plan.kernel, (plan.cache_folder)()),
             steppers: Steppers::new(&pipelines).await,
             sampler: Sampler::default(),
             pipelines,
-            limits: if options.is_dense { limits.without_sleep() } else { limits },
+            limits: if is_dense { limits.without_sleep() } else { limits },
             field: None,
             old_field: OldField::None,
             generation: 0,

@@ -159,6 +159,11 @@ impl Sampler {
         );
         stream.flush();
         gpu.check()?;
-        Ok(Some(Frame::Device { raster, samples, gpu: gpu.clone() }))
+        Ok(Some(Frame::Device {
+            raster,
+            samples,
+            #[cfg(feature = "gui")]
+            gpu: gpu.clone(),
+        }))
     }
 }
