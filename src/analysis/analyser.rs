@@ -1,7 +1,7 @@
 //! Lends a simulation's engine to an analysis.
 //!
-//! An analysis steps the cells that it was given, which is the *main run*. In between it loads other cells into the same
-//! engine, such as one cluster alone or an earlier generation, which are *experiments*.
+//! An analysis steps the cells that it was given, which is the *main run*. In between it loads other cells into the
+//! same engine, such as one cluster alone or an earlier generation, which are *experiments*.
 
 use crate::engine::{Digest, EngineError, EngineKind};
 use crate::geometry::Topology;

@@ -177,7 +177,8 @@ impl Cycle {
         Ok(self.pieces.get_or_init(|| pieces))
     }
 
-    /// Catagolue's name: the shortest, and then the first, spelling of any phase in any orientation that the rule allows.
+    /// Catagolue's name: the shortest, and then the first, spelling of any phase in any orientation that the rule
+    /// allows.
     pub fn apgcode(&self, analyser: &mut Analyser) -> Result<Option<String>, EngineError> {
         let World { pattern, rule, topology, .. } = &self.world;
         let is_small = |bounds: &Rect| bounds.area().saturating_mul(self.motion.period.into()) <= LARGEST_CODED;

@@ -1,8 +1,8 @@
 //! Runs a world until its whole future is known.
 //!
-//! The run goes in strides of 60 generations, or 960 for a large field. After each, only the population, the bounds and,
-//! on a bounded grid, a digest are read, which is cheap and leaves the cells on a GPU. Those figures say when it is worth
-//! fetching the cells, for one of four reasons:
+//! The run goes in strides of 60 generations, or 960 for a large field. After each, only the population, the bounds
+//! and, on a bounded grid, a digest are read, which is cheap and leaves the cells on a GPU. Those figures say when it
+//! is worth fetching the cells, for one of four reasons:
 //!
 //! | Reason | What suggests it | What is then tried |
 //! |---|---|---|
@@ -12,8 +12,8 @@
 //! | A window | The run has doubled, and is not growing faster than linearly | Whether the population follows a [`Trend`] |
 //!
 //! A *look* sets the ships aside, tries whether the rest repeats, and then whether any of them will ever meet. So every
-//! ending but growth is confirmed on the cells. It is usually noticed well after it began, and [`Finder::beginning`] then
-//! finds its first generation by bisection, from the few earlier generations that are kept.
+//! ending but growth is confirmed on the cells. It is usually noticed well after it began, and [`Finder::beginning`]
+//! then finds its first generation by bisection, from the few earlier generations that are kept.
 
 use std::cmp::Ordering;
 
@@ -100,7 +100,8 @@ struct Schedule {
 }
 
 impl Finder {
-    /// Runs on from the cells in `analyser`. Unless the ending is periodic, the engine is left at the last generation reached.
+    /// Runs on from the cells in `analyser`. Unless the ending is periodic, the engine is left at the last generation
+    /// reached.
     pub fn run(&mut self, analyser: &mut Analyser, limits: Limits) -> Result<Ending, EngineError> {
         let (topology, first) = (analyser.simulation.topology(), analyser.simulation.generation());
         let mut allowance = Allowance::new(limits, first);
@@ -182,8 +183,8 @@ impl Finder {
         }
     }
 
-    /// The ending that the trend of `world` points to, if it is borne out. Otherwise the main run is back in `analyser`:
-    /// at `world`, or where its growth was found to have stopped.
+    /// The ending that the trend of `world` points to, if it is borne out. Otherwise the main run is back in
+    /// `analyser`: at `world`, or where its growth was found to have stopped.
     fn follow(
         &mut self,
         analyser: &mut Analyser,
@@ -208,8 +209,9 @@ impl Finder {
 
     /// The periodic ending that `world` has already reached.
     ///
-    /// A thorough look tells the ships from the rest in three ways: by ordinary clusters; the same, but with ships inside
-    /// the debris counted as part of it, as in a loop of reflectors; and by looser clusters, for ships in several pieces.
+    /// A thorough look tells the ships from the rest in three ways: by ordinary clusters; the same, but with ships
+    /// inside the debris counted as part of it, as in a loop of reflectors; and by looser clusters, for ships in
+    /// several pieces.
     fn look(&mut self, analyser: &mut Analyser, world: &World, look: Look) -> Result<Option<Ending>, EngineError> {
         let mut tried = Vec::<Pattern>::new();
         for reach in [REACH, LOOSE_REACH].into_iter().take(1 + usize::from(look.is_thorough)) {

@@ -17,7 +17,8 @@ pub(super) struct Arguments {
     /// How many generations to step: 1000, 1e6, 2^20
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true, required_unless_present = "until_settled")]
     generations: Option<u64>,
-    /// Stop where the pattern dies, repeats or settles; -g is then the limit, which one that grows runs to [default: 100,000]
+    /// Stop where the pattern dies, repeats or settles; -g is then the limit, which one that grows runs to [default:
+    /// 100,000]
     #[arg(long)]
     until_settled: bool,
     /// Save the result (.rle, .mc, .cells or .lif, and .gz to compress), or - to print it as RLE

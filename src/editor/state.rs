@@ -11,7 +11,8 @@ pub(super) enum State {
         step: Option<u64>,
     },
     Travelling(Journey),
-    /// The GPU was lost on a journey, with the cells. It goes on when another device comes, and commands wait till then.
+    /// The GPU was lost on a journey, with the cells. It goes on when another device comes, and commands wait till
+    /// then.
     AwaitingGpu {
         destination: Moment,
     },

@@ -53,7 +53,8 @@ impl Laps {
         Self(Brent::new(generation, 1))
     }
 
-    /// If the cells are exactly those at the mark, moves `engine` on by all the whole laps before `target`, and says so.
+    /// If the cells are exactly those at the mark, moves `engine` on by all the whole laps before `target`, and says
+    /// so.
     pub async fn look(&mut self, engine: &mut dyn Engine, target: u64, setting: Setting) -> Result<bool, EngineError> {
         let (generation, Some(digest)) = (engine.generation(), engine.digest().await?) else { return Ok(false) };
         let Some((lap, mark)) = self.0.take_repeat(generation, |mark| mark.digest == digest) else {

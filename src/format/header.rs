@@ -1,4 +1,5 @@
-//! The lines that describe a pattern before its cells: RLE's `x = 3, y = 3, rule = B3/S23`, and those that start with `#`.
+//! The lines that describe a pattern before its cells: RLE's `x = 3, y = 3, rule = B3/S23`, and those that start with
+//! `#`.
 
 use super::ReadError;
 use super::draft::{Draft, Placement, parse_generation, parse_point};

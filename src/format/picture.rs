@@ -1,7 +1,7 @@
 //! Rows of dots and letters, as plaintext and the blocks of Life 1.05 have them.
 //!
-//! A space can mean three things, and only the whole picture tells which. It is a dead cell, unless the picture has dots
-//! for those: then it is indentation, or it stands between all the symbols to make the cells look square.
+//! A space can mean three things, and only the whole picture tells which. It is a dead cell, unless the picture has
+//! dots for those: then it is indentation, or it stands between all the symbols to make the cells look square.
 
 use std::io::{self, Read, Write};
 

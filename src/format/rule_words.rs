@@ -13,7 +13,8 @@ pub(super) fn is_rule(text: &str) -> bool {
     text.parse::<WrittenRule>().is_ok()
 }
 
-/// The rule on a line of its own: `rule = B36/S23`. Without `=` or `:`, the line may be prose, so the rule must be known.
+/// The rule on a line of its own: `rule = B36/S23`. Without `=` or `:`, the line may be prose, so the rule must be
+/// known.
 pub(super) fn rule_alone(text: &str) -> Option<&str> {
     let rule = after_the_word_rule(text)?;
     (text.contains('=') || is_rule(rule)).then_some(rule)

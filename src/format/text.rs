@@ -53,7 +53,8 @@ impl<'a> Lines<'a> {
         if start.starts_with(&[0x1f, 0x8b]) {
             (start, source) = peek(flate2::read::MultiGzDecoder::new(source)).map_err(damaged)?;
         }
-        // A byte-order mark speaks for itself. Without one, UTF-16 shows as a zero byte beside each of the first letters.
+        // A byte-order mark speaks for itself. Without one, UTF-16 shows as a zero byte beside each of the first
+        // letters.
         let unmarked = match start[..] {
             [1..=255, 0, 1..=255, 0] => Some(encoding_rs::UTF_16LE),
             [0, 1..=255, 0, 1..=255] => Some(encoding_rs::UTF_16BE),

@@ -163,7 +163,8 @@ impl Gpu {
         Ok(shortest)
     }
 
-    /// Records the copy of a rectangle of texels. Returns the buffer that they go to, and the bytes in each of its rows.
+    /// Records the copy of a rectangle of texels. Returns the buffer that they go to, and the bytes in each of its
+    /// rows.
     pub fn copy_texels(
         &self,
         encoder: &mut wgpu::CommandEncoder,

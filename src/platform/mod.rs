@@ -1,4 +1,5 @@
-//! Memory, files, waiting and threads, which differ between a native program and a web page. Each side has the same names.
+//! Memory, files, waiting and threads, which differ between a native program and a web page. Each side has the same
+//! names.
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;

@@ -37,7 +37,8 @@ pub(crate) fn prefer_large_pages<T>(table: &mut Vec<T>) {
     if bytes >= 2 << 20 {
         #[cfg(target_os = "linux")]
         #[expect(unsafe_code, reason = "no crate offers this for the memory of a Vec")]
-        // SAFETY: this advice changes neither the contents nor the access rights of any memory, and its failure is harmless.
+        // SAFETY: this advice changes neither the contents nor the access rights of any memory, and its failure is
+        // harmless.
         unsafe {
             let excess = table.as_ptr().addr() % 4096;
             libc::madvise(table.as_mut_ptr().wrapping_byte_sub(excess).cast(), bytes + excess, libc::MADV_HUGEPAGE);

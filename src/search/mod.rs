@@ -18,7 +18,8 @@ use crate::simulation::Simulation;
 /// In the middle of one of the CPU engine's blocks, rather than across four.
 const SOUP_AREA: Rect = Rect::new(216, 120, Search::SOUP_SIDE as u64, Search::SOUP_SIDE as u64);
 
-/// What one soup may take. One that lasts 50,000 generations with 4,000 cells, like Life's longest, is within this work.
+/// What one soup may take. One that lasts 50,000 generations with 4,000 cells, like Life's longest, is within this
+/// work.
 const LIMITS: Limits =
     Limits { generations: USUAL_GENERATIONS, population: 50_000, work: 200_000_000, first_look: 7680 };
 
@@ -49,9 +50,9 @@ impl Search {
         Self { rule, seed, soups }
     }
 
-    /// Runs the search's soups whose numbers are in `part`, on as many threads as the current rayon pool has. Each thread
-    /// has an engine of its own, with an equal share of any [limit on memory](Options::memory);
-    /// for [`EngineKind::Auto`], that is `cpu`.
+    /// Runs the search's soups whose numbers are in `part`, on as many threads as the current rayon pool has. Each
+    /// thread has an engine of its own, with an equal share of any [limit on memory](Options::memory); for
+    /// [`EngineKind::Auto`], that is `cpu`.
     ///
     /// Being cancelled is no error: the findings then have all the soups that were finished, and nothing of the others.
     pub fn run(&self, part: impl RangeBounds<u64>, options: &Options) -> Result<Findings, EngineError> {

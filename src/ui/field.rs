@@ -181,7 +181,8 @@ impl FieldView {
         self.steer().zoom(doublings.exp2(), pointer);
     }
 
-    /// Works the field, which fills `ui`. It follows every event, not each frame's last position, so no stroke is cut short.
+    /// Works the field, which fills `ui`. It follows every event, not each frame's last position, so no stroke is cut
+    /// short.
     pub fn work(&mut self, ui: &egui::Ui, status: &Status, is_under_dialog: bool) -> Vec<Intent> {
         let (area, scale) = (ui.max_rect(), f64::from(ui.pixels_per_point()));
         let in_pixels = |at: Pos2| Vector::new(at.x.into(), at.y.into()) * scale;

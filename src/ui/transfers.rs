@@ -1,6 +1,7 @@
 //! What an open pattern's cells are fetched for: a save, a picture, the clipboard or an analysis.
 //!
-//! Each takes two steps. The editor sends the cells once it has carried out all earlier commands, and a job does the rest.
+//! Each takes two steps. The editor sends the cells once it has carried out all earlier commands, and a job does the
+//! rest.
 
 use std::collections::HashMap;
 use std::path::PathBuf;

@@ -1,9 +1,9 @@
 //! The `auto` engine, which finds the fastest of the others by timing them on the run itself.
 //!
-//! One engine holds the cells at a time. The *leader* is the one that has been fastest so far, and does most of the work,
-//! in time slices. Between two slices, another engine, a *rival*, may get a *trial*: the cells are handed over to it, and
-//! it steps them for a slice of its own. If it did more generations a second, it is the new leader. If not, it hands them
-//! back. Either way its generations count, so nothing is computed twice.
+//! One engine holds the cells at a time. The *leader* is the one that has been fastest so far, and does most of the
+//! work, in time slices. Between two slices, another engine, a *rival*, may get a *trial*: the cells are handed over to
+//! it, and it steps them for a slice of its own. If it did more generations a second, it is the new leader. If not, it
+//! hands them back. Either way its generations count, so nothing is computed twice.
 //!
 //! ```text
 //! time →   │ cpu │ cpu │ hashlife │   cpu   │ hashlife │   hashlife   │    hashlife    │
@@ -31,7 +31,8 @@ use crate::numbers::grouped;
 use crate::pattern::{Extent, Pattern, Viewport};
 use race::{Decision, Offer, Race, Spread};
 
-/// A soup of this many cells is made on the GPU, if there is one. With one already open, there is no start-up to earn back.
+/// A soup of this many cells is made on the GPU, if there is one. With one already open, there is no start-up to earn
+/// back.
 const GPU_SIZED: u128 = 1 << 26;
 const OPEN_GPU_SIZED: u128 = 1 << 20;
 
@@ -267,7 +268,8 @@ impl Auto {
         let mut timed_watch = |generation: u64| {
             goes_on &= watch(generation).is_continue();
             let overrun = began.elapsed().as_secs_f64() - time_left;
-            // A slice that has not finished one generation measures nothing, so the leader's may run five times as long.
+            // A slice that has not finished one generation measures nothing, so the leader's may run five times as
+            // long.
             let is_over = overrun >= 0.0 && (may_stop_idle || generation > first || overrun > 4.0 * time_left);
             if is_over || !goes_on { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
@@ -343,7 +345,8 @@ impl Auto {
         (blocks > MANY_BLOCKS && !is_dense).then_some(EngineKind::HashLife)
     }
 
-    /// Does something at the present generation, on another engine if this one fails. If all do, the first error is returned.
+    /// Does something at the present generation, on another engine if this one fails. If all do, the first error is
+    /// returned.
     async fn attempt<T>(
         &mut self,
         action: impl AsyncFn(&mut dyn Engine) -> Result<T, EngineError>,

@@ -31,7 +31,8 @@ const GPU_START: Seconds = 0.4;
 /// HashLife is slow until its cache warms, so while it leads, no GPU trial starts before this.
 const HASHLIFE_WARMING: Seconds = 2.0;
 
-/// To take the lead from a GPU, or for one, a rival has to be this much faster. Two that are level do not keep swapping.
+/// To take the lead from a GPU, or for one, a rival has to be this much faster. Two that are level do not keep
+/// swapping.
 const CLEAR_LEAD: f64 = 1.1;
 
 /// Such a trial is charged at least this share of its time, so that a level rival's trials also become rare.
@@ -169,7 +170,8 @@ impl Race {
         self.trial.is_some()
     }
 
-    /// Whether the slice may end on time even with nothing to show. The leader's may not, or a slow step would never end.
+    /// Whether the slice may end on time even with nothing to show. The leader's may not, or a slow step would never
+    /// end.
     pub fn may_stop_idle(&self) -> bool {
         self.is_on_trial() || self.slice.generations > 0
     }

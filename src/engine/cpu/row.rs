@@ -9,11 +9,11 @@
 //! ```
 //!
 //! The point is that a cell and the one to its east have the same bit in neighbouring words. A SIMD load that starts at
-//! word 0 fetches some cells; one that starts at word 1 fetches their eastern neighbours, already lined up. With the cells
-//! in their natural order, lining them up would take shifts, which would be a quarter of all the work.
+//! word 0 fetches some cells; one that starts at word 1 fetches their eastern neighbours, already lined up. With the
+//! cells in their natural order, lining them up would take shifts, which would be a quarter of all the work.
 //!
-//! Only the cells of word 15 have their neighbours elsewhere: in word 0, one bit higher. So while a row is being stepped,
-//! it is followed by words 16 and 17, which are words 0 and 1 shifted down by one bit.
+//! Only the cells of word 15 have their neighbours elsewhere: in word 0, one bit higher. So while a row is being
+//! stepped, it is followed by words 16 and 17, which are words 0 and 1 shifted down by one bit.
 
 use std::ops::Range;
 

@@ -16,8 +16,8 @@
 //!   h h h h h h h         · · · · · · ·        · · · · · · ·
 //! ```
 //!
-//! Each row has the layout in [`row`]. Under a rule with more states, every binary digit of the state has its own plane of
-//! rows, and the planes lie one after another.
+//! Each row has the layout in [`row`]. Under a rule with more states, every binary digit of the state has its own plane
+//! of rows, and the planes lie one after another.
 
 use std::ops::Range;
 
@@ -46,8 +46,8 @@ const fn stride<Native: Lanes>() -> usize {
 const PLANE_ROWS: usize = ROWS + 2 * MAX_DEPTH + 8;
 const PLANE_WORDS: usize = PLANE_ROWS * LONG_STRIDE;
 
-/// While a window is stepped, memory is idle. Each generation prefetches this many rows of the blocks that come next, so
-/// that the deepest pass fetches all of a block.
+/// While a window is stepped, memory is idle. Each generation prefetches this many rows of the blocks that come next,
+/// so that the deepest pass fetches all of a block.
 const PREFETCHED_ROWS: usize = 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -188,7 +188,8 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     fn run<const N: usize>(self, mut circuit: impl Circuit<L, N>) {
         let (Self { lanes, planes, rows }, stride) = (self, stride::<L>());
         for column in (0..WORDS).step_by(L::COUNT) {
-            // `near` starts at the row in hand. Since the loop tests its length, the compiler drops all other bounds checks.
+            // `near` starts at the row in hand. Since the loop tests its length, the compiler drops all other bounds
+            // checks.
             let reach = (N - 1) * PLANE_WORDS + 4 * stride;
             let mut near = &mut planes[rows.start * stride + column..][..reach + rows.len().saturating_sub(1) * stride];
             let mut above = circuit.summarise(neighbours(lanes, near, 0, column));
@@ -207,11 +208,11 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     }
 }
 
-/// Loads row `y` three times, each one cell further east: as the western neighbours, the cells themselves and the eastern
-/// neighbours. The result will be stored where the first of the three came from, which is the drift.
+/// Loads row `y` three times, each one cell further east: as the western neighbours, the cells themselves and the
+/// eastern neighbours. The result will be stored where the first of the three came from, which is the drift.
 ///
-/// `planes` starts at the word `column` of a row. The last column needs words 0 and 1 as they were, but by then they have
-/// been overwritten. So the first column, which must go first, saves them as words 16 and 17.
+/// `planes` starts at the word `column` of a row. The last column needs words 0 and 1 as they were, but by then they
+/// have been overwritten. So the first column, which must go first, saves them as words 16 and 17.
 #[inline(always)]
 fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, column: usize) -> [Triple<L>; N] {
     let mut row = [[lanes; 3]; N];

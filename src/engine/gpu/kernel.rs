@@ -47,7 +47,8 @@ pub(crate) struct Kernel {
     pub columns: u32,
     /// Generations a dispatch: even, and at most 32, in a strip kernel.
     pub depth: u32,
-    /// Pairs of rows in a batch, at most 8. A larger one takes more registers, and moves the remembered rows less often.
+    /// Pairs of rows in a batch, at most 8. A larger one takes more registers, and moves the remembered rows less
+    /// often.
     pub row_pairs: u32,
     pub workgroup: u32,
     /// The instructions that the circuit is made for.

@@ -138,7 +138,8 @@ impl Tuner {
         }
     }
 
-    /// Holds a bout if the run can afford one, or all of them if the fastest kernel is wanted. The cells stay as they are.
+    /// Holds a bout if the run can afford one, or all of them if the fastest kernel is wanted. The cells stay as they
+    /// are.
     pub async fn tune(
         &mut self,
         steppers: &mut Steppers,

@@ -1,7 +1,7 @@
 //! Writes out the loops of a shader that are marked `@unroll`.
 //!
-//! An array stays in registers only if every index into it is a constant. WGSL cannot ask for a loop to be unrolled, and
-//! drivers give up on loops as long as ours. The step shaders also run without bounds checks, which is sound only
+//! An array stays in registers only if every index into it is a constant. WGSL cannot ask for a loop to be unrolled,
+//! and drivers give up on loops as long as ours. The step shaders also run without bounds checks, which is sound only
 //! because their indices are constants. So a loop that cannot be unrolled is never passed over.
 
 const MARK: &str = "@unroll";

@@ -5,8 +5,9 @@ use crate::rule::State;
 
 /// Takes each cell from state to state, given only whether the two-state circuit would have it alive.
 ///
-/// Every engine steps such a rule in the same three moves: [`StateMachine::alive`] picks out the live cells, the circuit
-/// steps those alone, and [`StateMachine::advance`] works out the new states. So a new variant needs no new kernel.
+/// Every engine steps such a rule in the same three moves: [`StateMachine::alive`] picks out the live cells, the
+/// circuit steps those alone, and [`StateMachine::advance`] works out the new states. So a new variant needs no new
+/// kernel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum StateMachine {
     /// A cell that does not survive counts up from state 2 to `last`, and then vanishes.

@@ -9,7 +9,8 @@ pub(crate) struct Totalistic {
     /// The next state of a dead cell by the total modulo 8, and whether that of a live one differs.
     birth: Gate,
     survival_differs: Gate,
-    /// Whether a dead and a live cell with eight neighbours differ from ones with none, which the gates mistake them for.
+    /// Whether a dead and a live cell with eight neighbours differ from ones with none, which the gates mistake them
+    /// for.
     crowded_birth_differs: bool,
     crowded_survival_differs: bool,
 }
