@@ -186,6 +186,7 @@ impl Gpu {
     }
 
     /// The top-left texels of a texture that has four bytes in each, row after row.
+    #[cfg(not(target_arch = "wasm32"))]
     pub async fn read_texels(&self, texture: &wgpu::Texture, size: crate::Size) -> Result<Vec<u32>, GpuError> {
         let mut encoder = self.encoder();
         let (buffer, stride) =
