@@ -21,6 +21,10 @@ use crate::simulation::Simulation;
 const FORECAST_LIMITS: Limits = Limits { population: 100_000, ..Limits::generations(40_000) };
 const FORECAST_TIME: Duration = Duration::from_secs(2);
 
+/// A pattern of up to this many cells gets longer, so that a busy machine does not make a run miss its end.
+const SMALL_POPULATION: u128 = 1000;
+const SMALL_FORECAST_TIME: Duration = Duration::from_secs(10);
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Study {
     #[serde(with = "as_macrocell")]
@@ -95,9 +99,10 @@ impl Offloaded for Study {
         let (Self { world, question }, options) = (self, Options::default().cancel_token(token.clone()));
         Ok(match question {
             Question::Forecast => {
-                let began = Instant::now();
+                let is_small = world.pattern.population() <= SMALL_POPULATION;
+                let deadline = Instant::now() + if is_small { SMALL_FORECAST_TIME } else { FORECAST_TIME };
                 let options = options.engine(EngineKind::Cpu).on_progress(move |_| {
-                    if began.elapsed() > FORECAST_TIME {
+                    if Instant::now() > deadline {
                         token.cancel();
                     }
                 });
