@@ -169,6 +169,7 @@ impl Work {
         let commands = std::mem::take(&mut *lock(&self.shared.inbox));
         self.commands_done += commands.len() as u64;
         let forecast = self.forecast.as_mut().and_then(Job::take_outcome).map(Command::Foresee);
+        self.forecast.take_if(|_| forecast.is_some());
         let has_any = forecast.is_some() || !commands.is_empty();
         for command in forecast.into_iter().chain(commands) {
             if matches!(command, Command::Run | Command::SetPace(_)) {

@@ -4,6 +4,9 @@ import { after, afterEach, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { FLAGS, launch } from "./browser.js";
 
+/** A software GPU draws on the cores that step. On a slow machine, frames of the usual size leave a long run no time. */
+const SMALL_PAGE = { width: 480, height: 320 };
+
 test("the whole page is at most 4 MB gzipped", async () => {
   const folder = new URL("../dist/", import.meta.url);
   const files = await Promise.all((await readdir(folder)).map((name) => readFile(new URL(name, folder))));
@@ -38,6 +41,7 @@ test("a kernel that the driver cannot compile is left for another", async (conte
   };
   const { page, titled } = await browser.open("rle=b2o$2o$bo!&engine=gpu", failStripKernels);
   await titled("generation 0, population 5");
+  await page.setViewportSize(SMALL_PAGE);
   // So long a step is worth a deep kernel.
   for (const key of [..."+".repeat(16), "Tab"]) await page.keyboard.press(key);
   await page.waitForFunction("globalThis.wasRefused");
@@ -68,6 +72,7 @@ for (const { kind, flags, engine } of [
     test("the R-pentomino from a link stops at its fate, with 116 cells at generation 1103", async () => {
       const { page, titled } = await browser.open(`rle=b2o$2o$bo!&engine=${engine}`);
       await titled("generation 0, population 5");
+      await page.setViewportSize(SMALL_PAGE);
       for (const key of "e++++++++") await page.keyboard.press(key);
       await page.keyboard.press("Enter");
       await titled("generation 1103, population 116");
