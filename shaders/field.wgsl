@@ -1,5 +1,5 @@
-// Draws the samples of a picture. Each pixel averages the samples under it, so that a distant field
-// shows its density and a near one has clean edges at any scale. One of the states_by_*.wgsl files adds `state_colour`.
+// Draws the samples of a picture. From near, a pixel averages the cells under it, for clean edges at any scale. From
+// afar it shows one sample, so that a lone cell is not spread thin. One of the states_by_*.wgsl files adds `state_colour`.
 
 struct View {
     // From pixels to samples: the place of the top-left corner, and the steps across and down.
@@ -16,15 +16,26 @@ struct View {
     flags: u32,
     // In pixels.
     icon_side: f32,
-    weight_of_others: f32,
+    // How much the states above 1 count in a sample that has live cells: nothing, if they are marks.
+    weight_beside_life: f32,
+    // How many cells the first sample is past a major line.
+    past_major_line: vec2f,
     outside: vec4f,
     dead: vec4f,
     line: vec4f,
+    major_line: vec4f,
     alive: vec4f,
     second: vec4f,
     faded: vec4f,
     hot: vec4f,
+    // From afar: a lone cell and a full square, in state 1 and in the others.
+    lone: vec4f,
+    full: vec4f,
+    lone_other: vec4f,
+    full_other: vec4f,
 }
+
+const MAJOR_SPACING = 10.0;
 
 const HOLDS_STATES = 1u;
 const IS_HEXAGONAL = 2u;
@@ -61,10 +72,12 @@ fn plain_colour(place: vec2f, at: vec2f, value: u32) -> vec3f {
         return state_colour(value, at - place);
     }
     let shares = vec2f(vec2u(value & 0xffffu, value >> 16u)) / 4096;
-    let density = min(shares.x + shares.y, 1);
-    let others = shares.y * view.weight_of_others;
-    // A lone cell stays visible from any distance, and thin ash differs from a fresh soup.
-    return mix(view.dead.rgb, mix(view.alive.rgb, view.second.rgb, others / (shares.x + others)), 0.26 + 0.74 * pow(density, 0.6));
+    let others = shares.y * select(1, view.weight_beside_life, shares.x > 0);
+    let hue = others / (shares.x + others);
+    // The curve is steep at first, because ash and soups are all under half alive.
+    let empty = 1 - min(shares.x + others, 1);
+    let lone = mix(view.lone.rgb, view.lone_other.rgb, hue);
+    return mix(mix(view.full.rgb, view.full_other.rgb, hue), lone, empty * empty * empty);
 }
 
 fn squares(at: vec2f) -> vec3f {
@@ -75,8 +88,12 @@ fn squares(at: vec2f) -> vec3f {
     let upper = mix(colour_of(first, at), colour_of(first + vec2f(1, 0), at), share.x);
     let lower = mix(colour_of(first + vec2f(0, 1), at), colour_of(first + 1, at), share.x);
     // A line takes the first pixel of each cell.
-    let is_line = any(fract(at + footprint / 16) * view.scale < vec2f(1)) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
-    return mix(mix(upper, lower, share.y), view.line.rgb, select(0, view.line_strength, is_line));
+    let shifted = at + footprint / 16;
+    let starts_cell = fract(shifted) * view.scale < vec2f(1);
+    let is_line = any(starts_cell) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
+    let is_tenth = fract((floor(shifted) + view.past_major_line + 0.5) / MAJOR_SPACING) < vec2f(1 / MAJOR_SPACING);
+    let line = select(view.line.rgb, view.major_line.rgb, any(starts_cell & is_tenth));
+    return mix(mix(upper, lower, share.y), line, select(0, view.line_strength, is_line));
 }
 
 // A pixel belongs to the nearest centre, and is on a line when the second nearest is as near.
@@ -100,7 +117,9 @@ fn hexagons(at: vec2f) -> vec3f {
 fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = view.origin + pixel.x * view.across + pixel.y * view.down;
     var colour: vec3f;
-    if has(IS_HEXAGONAL) & has(HOLDS_STATES) & (view.scale >= 3) & (pixel.x > 0) {
+    if (view.scale < 2) & (pixel.x > 0) {
+        colour = colour_of(floor(at), at);
+    } else if has(IS_HEXAGONAL) & has(HOLDS_STATES) & (view.scale >= 3) & (pixel.x > 0) {
         colour = hexagons(at);
     } else {
         colour = squares(at);

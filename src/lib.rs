@@ -47,7 +47,7 @@ mod testing;
 mod ui;
 mod words;
 
-pub use analysis::{Census, Fate, USUAL_GENERATIONS, Verdict, census, common_name, identify};
+pub use analysis::{Census, Fate, Ratio, USUAL_GENERATIONS, Verdict, census, common_name, identify};
 pub use cancel::CancelToken;
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]

@@ -5,6 +5,7 @@
 mod common;
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -40,6 +41,15 @@ struct Desktop {
     window: String,
 }
 
+fn start(arguments: &[&str], scale: &str, display: &str, home: &Path) -> Process {
+    let mut program = Command::new(GPULIFE);
+    program.args(arguments).env("DISPLAY", display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
+    // With no session bus there is no system file dialog, and the window asks for a name itself.
+    program.env_remove("DBUS_SESSION_BUS_ADDRESS").current_dir(home);
+    program.envs(["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, home)));
+    Process(program.spawn().unwrap())
+}
+
 impl Desktop {
     fn open(arguments: &[&str], scale: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -49,20 +59,24 @@ impl Desktop {
         let display =
             format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
 
-        let mut program = Command::new(GPULIFE);
-        program
-            .args(arguments)
-            .env("DISPLAY", &display)
-            .env_remove("WAYLAND_DISPLAY")
-            .env("WINIT_X11_SCALE_FACTOR", scale);
-        // With no session bus there is no system file dialog, and the window asks for a name itself.
-        program.env_remove("DBUS_SESSION_BUS_ADDRESS").current_dir(folder.path());
-        let program = Process(program.env("XDG_RUNTIME_DIR", folder.path()).spawn().unwrap());
+        let program = start(arguments, scale, &display, folder.path());
         let mut desktop = Self { program, _server: server, folder, display, window: String::new() };
-        desktop.window = wait_for(|| desktop.xdotool("search --name gpulife"), |found| !found.is_empty());
-        desktop.wait_for_title(" - ");
-        desktop.xdotool("windowfocus --sync WINDOW");
+        desktop.find_window();
         desktop
+    }
+
+    fn find_window(&mut self) {
+        self.window = wait_for(|| self.xdotool("search --onlyvisible --name gpulife"), |found| !found.is_empty());
+        self.wait_for_title(" - ");
+        self.xdotool("windowfocus --sync WINDOW");
+    }
+
+    /// Kills the program, and starts it again in the same home.
+    fn restart(&mut self, arguments: &[&str]) {
+        self.program.0.kill().unwrap();
+        wait_for(|| self.xdotool("search --onlyvisible --name gpulife"), String::is_empty);
+        self.program = start(arguments, "1", &self.display, self.folder.path());
+        self.find_window();
     }
 
     fn xdotool(&self, arguments: &str) -> String {
@@ -185,7 +199,7 @@ fn a_user_can_select_paste_undo_save_and_reopen_at_any_display_scale() {
         desktop.xdotool(&format!("key greater {} click 1", cell(8, 3)));
         desktop.wait_for_cells(9, 5, CELL);
         desktop.answer("ctrl+s", "Save as", "both");
-        desktop.wait_for_title("blinker - generation 0, population 8");
+        desktop.wait_for_title("both.rle - generation 0, population 8");
         let saved = std::fs::read_to_string(desktop.folder.path().join("both.rle")).unwrap();
         assert!(saved.ends_with("3o$2bo$8bo$8bo$7b2o!\n"), "{saved}");
 
@@ -198,6 +212,42 @@ fn a_user_can_select_paste_undo_save_and_reopen_at_any_display_scale() {
         desktop.xdotool("key ctrl+r");
         desktop.wait_for_cells(9, 5, CELL);
     }
+}
+
+#[test]
+fn keys_that_are_typed_at_once_build_two_variants_which_outlast_a_kill() {
+    if !has_a_desktop() {
+        return;
+    }
+    let mut desktop = Desktop::open(&["--soup", "--size", "600"], "1");
+    desktop.wait_for_title("soup - running");
+    desktop.xdotool("key --delay 0 ctrl+n");
+    desktop.wait_for_title("untitled - generation 0, population 0");
+    // Only on the plane can one go on drawing this far from the middle, and only at a scale that shows the cells.
+    desktop.xdotool("key --delay 0 --repeat 100 Right mousemove 600 400 click 1");
+    desktop.wait_for_title("untitled* - generation 0, population 1");
+    desktop.xdotool("key ctrl+z");
+    desktop.wait_for_title("untitled - generation 0, population 0");
+
+    std::fs::write(desktop.folder.path().join("row.rle"), "3o!").unwrap();
+    desktop.restart(&["row.rle"]);
+    desktop.wait_for_title("row.rle - generation 0, population 3");
+    let row = desktop.wait_for_cells(3, 1, CELL);
+    desktop.xdotool(&format!("{} key --delay 0 ctrl+a ctrl+c ctrl+v space click 1", over(row, 8, 0)));
+    desktop.wait_for_cells(9, 3, CELL);
+    desktop.xdotool("key --delay 0 d Delete g 1 2 Return");
+    desktop.wait_for_title("row copy* - generation 12, population 3");
+    let backups = desktop.folder.path().join("gpulife/unsaved");
+    let notes = || std::fs::read_dir(&backups).unwrap().flat_map(|it| std::fs::read_to_string(it.unwrap().path()));
+    wait_for(|| notes().collect::<String>(), |all| all.contains(r#""generation":12"#) && all.contains("row.rle"));
+
+    desktop.restart(&[]);
+    desktop.wait_for_title("row.rle* - generation 0, population 6");
+    desktop.xdotool("key ctrl+s");
+    desktop.wait_for_title("row.rle - generation 0, population 6");
+    assert!(std::fs::read_to_string(desktop.folder.path().join("row.rle")).unwrap().ends_with("8bo$3o5bo$8bo!\n"));
+    desktop.xdotool("key Next");
+    desktop.wait_for_title("row copy* - generation 12, population 3");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 // The browser's side of src/ui/host/web.rs. The page and its workers both start from this file.
 
 import init from "./gpulife.js";
+import { clipboard, copy, listenToKeyboard, placeTextBox } from "./keyboard.js";
+import { claimBackups, store } from "./store.js";
 
-/** @typedef {{Dropped: string} | {Pasted: string} | {Link: string}} Arrival */
+/** @typedef {{Dropped: string} | {Link: string} | import("./keyboard.js").Typing} Arrival */
 /** @typedef {{reply: string} | {error: string}} Outcome */
 
 const isWorker = typeof document === "undefined";
@@ -18,7 +20,7 @@ let program;
 /** @type {(request: string) => string} */
 let work;
 let wake = () => {};
-let hasUnsavedEdits = false;
+let hasWorkToLose = false;
 let hasFailed = false;
 
 const status = () => /** @type {HTMLElement} */ (document.getElementById("status"));
@@ -39,8 +41,22 @@ const host = {
   fragment: () => location.hash.slice(1),
   address: () => location.href.split("#")[0],
   after: (/** @type {number} */ milliseconds, /** @type {() => void} */ call) => setTimeout(call, milliseconds),
-  copy: (/** @type {string} */ text) => navigator.clipboard?.writeText(text).catch(() => prompt("Copy this:", text)) ?? prompt("Copy this:", text),
-  clipboard: async () => navigator.clipboard?.readText().catch(() => null),
+  userAgent: () => navigator.userAgent,
+  copy,
+  clipboard,
+  placeTextBox,
+  store,
+
+  /** If so, the canvas is taken away, and the program makes another. */
+  hasLostContext() {
+    const canvas = document.querySelector("canvas");
+    const isLost = canvas?.getContext("webgl2")?.isContextLost() ?? false;
+    if (isLost) {
+      canvas?.remove();
+      Object.assign(status(), { textContent: "The browser has reset its graphics. Starting them again.", hidden: false });
+    }
+    return isLost;
+  },
 
   /** @param {string} text */
   fail(text) {
@@ -49,10 +65,10 @@ const host = {
     hasFailed = true;
   },
 
-  /** @param {string} title @param {boolean} isUnsaved */
-  entitle(title, isUnsaved) {
+  /** @param {string} title @param {boolean} hasWork */
+  entitle(title, hasWork) {
     if (!status().hidden) document.querySelector("canvas")?.focus();
-    [document.title, hasUnsavedEdits, status().hidden] = [title, isUnsaved, !hasFailed];
+    [document.title, hasWorkToLose, status().hidden] = [title, hasWork, !hasFailed];
   },
 
   /** @param {() => void} call */
@@ -132,24 +148,15 @@ function translateInternalErrors() {
 
 function listen() {
   addEventListener("hashchange", () => arrive({ Link: host.fragment() }));
-  addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
+  addEventListener("beforeunload", (event) => hasWorkToLose && event.preventDefault());
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
     const file = event.dataTransfer?.files[0];
     if (file) arrive({ Dropped: keep(file) });
   });
-  addEventListener("paste", ({ clipboardData }) => {
-    const file = clipboardData?.files[0];
-    arrive(file ? { Dropped: keep(file) } : { Pasted: clipboardData?.getData("text") ?? "" });
-  });
-  // winit would swallow the browser's own keys, and the paste event with them.
-  /** @param {KeyboardEvent} event */
-  const spare = (event) => {
-    const isCommand = (event.ctrlKey || event.metaKey) && ["v", "l"].includes(event.key.toLowerCase());
-    if (isCommand || ["F11", "F12"].includes(event.key)) event.stopPropagation();
-  };
-  addEventListener("keydown", spare, { capture: true });
+  addEventListener("webglcontextlost", () => wake(), { capture: true });
+  listenToKeyboard(arrive, (file) => arrive({ Dropped: keep(file) }));
 }
 
 if (isWorker) {
@@ -163,10 +170,13 @@ if (isWorker) {
   };
 } else {
   try {
+    // The page has the theme's colours while it loads.
+    document.documentElement.classList.toggle("light", /"theme":\s*"Light"/.test(store.get("settings.json") ?? ""));
     listen();
     translateInternalErrors();
     // Not every file server names the type that streaming compilation needs.
     program = await WebAssembly.compile(await (await fetch(new URL("gpulife_bg.wasm", import.meta.url))).arrayBuffer());
+    await claimBackups();
     await init({ module_or_path: program });
   } catch (error) {
     host.fail(`it needs WebAssembly with SIMD, and its program did not load (${error})`);

@@ -36,18 +36,57 @@ impl Simulation {
     ///
     /// It leaves the simulation at the generation where the end was noticed, which may be well after it came.
     pub fn census(&mut self, generations: u64) -> Result<Option<Census>, EngineError> {
+        let mut census = Census::new();
+        let has_ended = self.each_object(generations, &mut |code, _| *census.entry(code.into()).or_default() += 1)?;
+        Ok(has_ended.then_some(census))
+    }
+
+    /// The same, but each object goes to `found`. Returns whether the cells ended.
+    pub(crate) fn each_object(&mut self, generations: u64, found: Found) -> Result<bool, EngineError> {
         let limits = Limits::for_world(self.population()?, generations);
-        on_live_cells(self, |simulation| Analyser::borrow(simulation, |analyser| count(analyser, limits)))
+        let list = |analyser: &mut Analyser| {
+            let Ending::Periodic { core, fleets } = Finder::default().run(analyser, limits)? else { return Ok(false) };
+            let mut namer = Namer::default();
+            [&core].into_iter().chain(&fleets).try_for_each(|cycle| namer.each_object(analyser, cycle, found))?;
+            Ok(true)
+        };
+        on_live_cells(self, |simulation| Analyser::borrow(simulation, list))
     }
 }
 
-fn count(analyser: &mut Analyser, limits: Limits) -> Result<Option<Census>, EngineError> {
-    let Ending::Periodic { core, fleets } = Finder::default().run(analyser, limits)? else { return Ok(None) };
-    let (mut census, mut namer) = (Census::new(), Namer::default());
-    for cycle in [&core].into_iter().chain(&fleets) {
-        namer.each_object(analyser, cycle, &mut |code| *census.entry(code.into()).or_default() += 1)?;
+/// Is told an object's code and its place.
+pub(crate) type Found<'a> = &'a mut dyn FnMut(&str, Place);
+
+/// Where an object is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Place {
+    /// A box that holds all its phases, as it lies at `generation`.
+    area: Rect,
+    generation: u64,
+    period: u64,
+    shift: [i64; 2],
+}
+
+impl Place {
+    fn new(area: Rect, generation: u64, Motion { period, shift }: Motion) -> Self {
+        Self { area, generation, period, shift: [shift.x, shift.y] }
     }
-    Ok(Some(census))
+
+    /// For what has no motion of its own on the plane.
+    fn fixed(world: &World) -> Self {
+        let area = world.pattern.bounds().unwrap_or(Point::ORIGIN.into());
+        Self { area, generation: world.generation, period: 1, shift: [0, 0] }
+    }
+
+    /// The box at another generation at which the object exists.
+    #[cfg(any(feature = "gui", test))]
+    pub fn at(self, generation: u64, topology: Topology) -> Rect {
+        let elapsed = i128::from(generation) - i128::from(self.generation);
+        let [dx, dy] = self.shift.map(|shift| (elapsed * i128::from(shift)).div_euclid(self.period.into()) as i64);
+        let area = self.area.translated(dx, dy);
+        let (centre, seen) = (area.centre(), topology.cell_seen_at(area.centre()).unwrap_or(area.centre()));
+        area.translated(seen.x - centre.x, seen.y - centre.y)
+    }
 }
 
 /// What people call the object with this apgcode under `rule`, if it is a well-known one of Life's.
@@ -75,6 +114,7 @@ pub fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
         ];
         LibraryPattern::all()
             .iter()
+            .filter(|pattern| ["still life", "oscillator", "spaceship"].contains(&pattern.kind))
             .filter_map(named)
             .chain(without_entries.map(|(code, name)| (code.into(), name)))
             .collect()
@@ -82,18 +122,12 @@ pub fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
     NAMES.get(apgcode).copied().filter(|_| rule == Rule::LIFE)
 }
 
-/// Names the objects in cycles, and remembers those of the shapes that it has met.
+/// Names the objects in cycles, and remembers those of the shapes that it has met, with their places in the shape.
 #[derive(Default)]
-pub(super) struct Namer(ShapeCache<Vec<String>>);
+pub(super) struct Namer(ShapeCache<Vec<(String, Place)>>);
 
 impl Namer {
-    /// Calls `found` with the code of each object.
-    pub fn each_object(
-        &mut self,
-        analyser: &mut Analyser,
-        cycle: &Cycle,
-        found: &mut dyn FnMut(&str),
-    ) -> Result<(), EngineError> {
+    pub fn each_object(&mut self, analyser: &mut Analyser, cycle: &Cycle, found: Found) -> Result<(), EngineError> {
         let (world, span) = (&cycle.world, cycle.motion.period);
         // Triangles point up or down by their place in a grid, so they cannot be taken out of it as they are.
         let can_be_moved = world.rule.lattice() != Lattice::Triangular;
@@ -113,7 +147,7 @@ impl Namer {
             for object in edge_objects {
                 match object.on_the_plane(analyser)? {
                     Some(cycle) => self.each_object(analyser, &cycle, found)?,
-                    None => found("ov_edge"),
+                    None => found("ov_edge", Place::fixed(&object.phases[0])),
                 }
             }
             Ok(())
@@ -127,20 +161,27 @@ impl Namer {
         cells: &[Cell],
         world: &World,
         span: u64,
-        found: &mut dyn FnMut(&str),
+        found: Found,
     ) -> Result<(), EngineError> {
         if world.rule.annotation().is_some() && cells.iter().any(|cell| cell.state > 1) {
             let live: Vec<Cell> = cells.iter().filter(|cell| cell.state == 1).copied().collect();
             match Cycle::dividing(analyser, &world.with_pattern(live.iter().copied().collect()), span)? {
                 _ if live.is_empty() => {}
                 Some(_) => self.each_in_piece(analyser, &live, world, span, found)?,
-                None => found("ov_fixture"),
+                None => found("ov_fixture", Place::fixed(&world.with_pattern(cells.iter().copied().collect()))),
             }
             return Ok(());
         }
         let shape = Shape::of(cells, world);
+        let origin = Shape::origin_of(cells, world.rule);
+        let mut report = |(code, place): &(String, Place)| {
+            found(
+                code,
+                Place { area: place.area.translated(origin.x, origin.y), generation: world.generation, ..*place },
+            )
+        };
         if let Some(codes) = self.0.get(&shape) {
-            codes.iter().for_each(|code| found(code));
+            codes.iter().for_each(report);
             return Ok(());
         }
         let mut codes = Vec::new();
@@ -148,13 +189,15 @@ impl Namer {
         let (Motion { period, shift }, parts) = (cycle.motion, separation::parts(analyser, &cycle)?);
         if parts.len() == 1 {
             let kind = if shift == Point::ORIGIN { 'p' } else { 'q' };
-            codes.push(cycle.apgcode(analyser)?.unwrap_or_else(|| format!("ov_{kind}{period}")));
+            let code = cycle.apgcode(analyser)?.unwrap_or_else(|| format!("ov_{kind}{period}"));
+            let area = cycle.pieces(analyser)?.iter().map(|piece| piece.area).reduce(Rect::union);
+            codes.push((code, Place::new(area.unwrap_or(Point::ORIGIN.into()), world.generation, cycle.motion)));
         } else {
             for part in parts {
-                self.each_in_piece(analyser, &part, world, period, &mut |code| codes.push(code.into()))?;
+                self.each_in_piece(analyser, &part, world, period, &mut |code, at| codes.push((code.into(), at)))?;
             }
         }
-        codes.iter().for_each(|code| found(code));
+        codes.iter().for_each(&mut report);
         self.0.insert(shape, codes);
         Ok(())
     }

@@ -99,10 +99,15 @@ pub(super) struct Shape {
 }
 
 impl Shape {
+    /// The point of the field that is the origin of the shape of `cells`.
+    pub fn origin_of(cells: &[Cell], rule: Rule) -> Point {
+        let first = cells.first().map_or(Point::ORIGIN, |cell| cell.at);
+        if can_move_by(rule, first) { first } else { first.offset(-1, 0) }
+    }
+
     /// `world` gives the rule and the generation.
     pub fn of(cells: &[Cell], world: &World) -> Self {
-        let first = cells.first().map_or(Point::ORIGIN, |cell| cell.at);
-        let first = if can_move_by(world.rule, first) { first } else { first.offset(-1, 0) };
+        let first = Self::origin_of(cells, world.rule);
         let cells = cells.iter().map(|&cell| Cell { at: cell.at.offset(-first.x, -first.y), ..cell }).collect();
         Self { cells, is_at_odd_generation: world.rule.alternates() && world.generation % 2 == 1 }
     }

@@ -8,6 +8,7 @@ use super::cycle::Motion;
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
 use super::marks::on_live_cells;
+use super::survey::{Activity, Ratio, population_range};
 use crate::engine::{EngineError, Options};
 use crate::format::Document;
 use crate::geometry::{Point, Symmetry};
@@ -15,9 +16,6 @@ use crate::numbers::{counted, grouped, least_common_multiple};
 use crate::pattern::{Pattern, Population, World};
 use crate::rule::Rule;
 use crate::simulation::{Scene, Simulation};
-
-/// A longer period's populations are not gone through one by one.
-const LONGEST_SURVEYED: u64 = 1 << 16;
 
 /// How a colony ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -72,6 +70,13 @@ pub struct Verdict {
     pub gain_range: Option<[u128; 2]>,
     /// Under Immigration, the state, 1 or 2, of the only colour left.
     pub winner: Option<u8>,
+    /// How many cells of an oscillator or a spaceship change state in a generation, on average.
+    pub heat: Option<Ratio>,
+    /// The share of an oscillator's cells that change, among all that are ever alive.
+    pub volatility: Option<Ratio>,
+    /// The *mod* of an oscillator or a spaceship: the generations until it has its shape again, perhaps turned or flipped.
+    #[serde(rename = "mod")]
+    pub modulus: Option<u64>,
 }
 
 /// Runs `world` for up to `generations`, to find how it ends.
@@ -157,9 +162,15 @@ fn judge(analyser: &mut Analyser, limits: Limits) -> Result<Verdict, EngineError
                     Fate::Spaceship
                 }
             };
+            if let (Fate::Oscillator | Fate::Spaceship, Some([_, highest])) = (verdict.fate, range)
+                && let Some(Activity { heat, volatility, modulus }) = Activity::of(analyser, &world, period, highest)?
+            {
+                (verdict.heat, verdict.modulus) = (Some(heat), Some(modulus));
+                verdict.volatility = (verdict.fate == Fate::Oscillator).then_some(volatility);
+            }
             let mut namer = Namer::default();
             for fleet in &fleets {
-                namer.each_object(analyser, fleet, &mut |_| *verdict.ships.get_or_insert(0) += 1)?;
+                namer.each_object(analyser, fleet, &mut |_, _| *verdict.ships.get_or_insert(0) += 1)?;
             }
             if fleets.is_empty() && rule.annotation().is_none() {
                 verdict.apgcode = core.apgcode(analyser)?;
@@ -169,20 +180,6 @@ fn judge(analyser: &mut Analyser, limits: Limits) -> Result<Verdict, EngineError
     }
     analyser.resume(&at_the_limit.unwrap_or(world))?;
     Ok(verdict)
-}
-
-fn population_range(analyser: &mut Analyser, world: &World, period: u64) -> Result<Option<[u128; 2]>, EngineError> {
-    if period > LONGEST_SURVEYED {
-        return Ok(None);
-    }
-    analyser.load(world)?;
-    let [mut lowest, mut highest] = [world.pattern.extent().population.living(world.rule); 2];
-    for _ in 1..period {
-        analyser.advance(1)?;
-        let population = analyser.extent()?.population.living(world.rule);
-        (lowest, highest) = (lowest.min(population), highest.max(population));
-    }
-    Ok(Some([lowest, highest]))
 }
 
 fn symmetry_of(pattern: &Pattern) -> Option<&'static str> {
@@ -211,6 +208,20 @@ pub(super) fn speed(motion: Motion) -> String {
 }
 
 impl Verdict {
+    /// The figures that apply and that its sentence leaves out, each with its name.
+    pub fn details(&self) -> Vec<(&'static str, String)> {
+        let range = self.population_range.filter(|[lowest, highest]| lowest < highest);
+        let details = [
+            ("population", range.map(|[lowest, highest]| format!("{} to {}", grouped(lowest), grouped(highest)))),
+            ("symmetry", self.symmetry.map(String::from)),
+            ("apgcode", self.apgcode.clone()),
+            ("heat", self.heat.map(|heat| heat.to_string())),
+            ("volatility", self.volatility.map(|share| share.to_string())),
+            ("mod", self.modulus.map(grouped)),
+        ];
+        details.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+
     fn new(fate: Fate, generation: u64, population: Population, rule: Rule) -> Self {
         let winner = match population.by_colour(rule).filter(|_| population.total > 0) {
             Some([_, 0]) => Some(1),
@@ -232,6 +243,9 @@ impl Verdict {
             gain: None,
             gain_range: None,
             winner,
+            heat: None,
+            volatility: None,
+            modulus: None,
         }
     }
 }

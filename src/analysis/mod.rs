@@ -13,12 +13,16 @@ mod separation;
 mod ships;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod soups;
+mod survey;
 mod trend;
 
+#[cfg(feature = "gui")]
+pub(crate) use census::Place;
 pub use census::{Census, census, common_name};
 pub use fate::{Fate, Verdict, identify};
 pub(crate) use limits::Limits;
 pub use limits::USUAL_GENERATIONS;
+pub use survey::Ratio;
 
 #[cfg(test)]
 mod tests;

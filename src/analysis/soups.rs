@@ -44,7 +44,7 @@ impl<'a> SoupRunner<'a> {
         };
         let mut objects = Vec::new();
         for cycle in [core].into_iter().chain(fleets) {
-            namer.each_object(analyser, cycle, &mut |code| objects.push(code.into()))?;
+            namer.each_object(analyser, cycle, &mut |code, _| objects.push(code.into()))?;
         }
         let beginning = (core.world.generation >= least_lifespan).then(|| finder.beginning(analyser, &ending, soup));
         Ok(Outcome::Settled { objects, lifespan: beginning.transpose()?.map(|world| world.generation) })

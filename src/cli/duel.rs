@@ -62,6 +62,7 @@ pub(super) fn execute(&Arguments { computer, size, edges, seed, place, ref adapt
         rule_folders: Default::default(),
         options,
         scene: Box::new(|_| Ok(Default::default())),
+        file: None,
         duel: Some(settings),
     })
 }

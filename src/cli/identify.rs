@@ -39,14 +39,7 @@ pub(super) fn identify(arguments: &Arguments) -> Result<()> {
         return output::json(&verdict);
     }
     say!("{verdict}")?;
-    let range = verdict.population_range.filter(|[lowest, highest]| lowest < highest);
-    let range = range.map(|[lowest, highest]| format!("{} to {}", grouped(lowest), grouped(highest)));
-    for (label, value) in
-        [("population", range.as_deref()), ("symmetry", verdict.symmetry), ("apgcode", verdict.apgcode.as_deref())]
-    {
-        value.map_or(Ok(()), |value| say!("{label:<12}{value}"))?;
-    }
-    Ok(())
+    Ok(verdict.details().iter().try_for_each(|(label, value)| say!("{label:<12}{value}"))?)
 }
 
 pub(super) fn census(arguments: &Arguments) -> Result<()> {

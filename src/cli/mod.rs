@@ -131,8 +131,9 @@ fn open_window(arguments: PatternArgs) -> Result<()> {
     arguments.world.rule.written(arguments.pattern.as_deref())?;
     // A bad file is reported before any window flashes up.
     let read = arguments.pattern.as_ref().map(|_| arguments.scene(None)).transpose()?;
+    let file = arguments.pattern.clone().filter(|source| source.as_os_str() != "-" && world::is_file(source));
     let scene = Box::new(move |size| read.map_or_else(|| arguments.scene(Some(size)), Ok));
-    crate::ui::open(crate::ui::Opening { options, rule_folders, scene, duel: None })
+    crate::ui::open(crate::ui::Opening { options, rule_folders, scene, file, duel: None })
 }
 
 #[cfg(not(feature = "gui"))]

@@ -175,15 +175,17 @@ impl PatternArgs {
     }
 }
 
+/// Whether a PATTERN argument names a file, perhaps within an archive.
+pub(super) fn is_file(source: &Path) -> bool {
+    source.ancestors().skip(1).any(Path::is_file) || source.try_exists().unwrap_or(true) && !source.is_dir()
+}
+
 /// Reads what a PATTERN argument names. A file wins over a name in the library.
 pub(super) fn read(source: &Path, options: &ReadOptions) -> Result<Document> {
     let name = source.to_string_lossy();
-    let is_in_archive = source.ancestors().skip(1).any(Path::is_file);
     let read = match LibraryPattern::find(&name) {
         _ if name == "-" => Document::read_with(io::stdin().lock(), options),
-        _ if is_in_archive || source.try_exists().unwrap_or(true) && !source.is_dir() => {
-            Document::open(source, options)
-        }
+        _ if is_file(source) => Document::open(source, options),
         Some(pattern) => pattern.document_with(options),
         _ if is_apgcode(&name) => Document::read_with(name.as_bytes(), options),
         _ if source.is_dir() => bail!("{name} is a folder; name a pattern file in it"),

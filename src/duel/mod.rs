@@ -116,6 +116,17 @@ impl Game {
         Self { settings, board, stage, choice: Move::default(), last_move: Move::default(), opener, turns: 0 }
     }
 
+    /// Whether something has been played, and the game is not over.
+    pub fn is_in_progress(&self) -> bool {
+        let has_own_cells = self.settings.players_place_cells && self.board.count(Player::First) > 0;
+        (self.turns > 0 || has_own_cells) && matches!(self.stage, Stage::Placing(_) | Stage::Turn(_))
+    }
+
+    /// Who made the last move.
+    pub fn last_mover(&self) -> Player {
+        if self.turns % 2 == 1 { self.opener } else { self.opener.opponent() }
+    }
+
     /// From 1.
     pub fn round(&self) -> u32 {
         (self.turns / 2 + 1).min(ROUNDS)

@@ -2,6 +2,7 @@
 
 use super::history::{Moment, Revision, Setup};
 use super::pace::Pace;
+use super::selection::{Part, Preview};
 use crate::engine::EngineKind;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::gpu::Gpu;
@@ -19,7 +20,14 @@ pub(crate) enum Command {
     Foresee(Forecast),
     /// Whether a run stops at the generation where its fate comes.
     StopAtFate(bool),
-    Saved(Revision),
+    /// The cells to count in the status.
+    Select(Option<Rect>),
+    /// Whether the status shows the next generation of the cells in view.
+    Preview(bool),
+    /// The revision that a file holds, if one holds any.
+    Saved(Option<Revision>),
+    /// Another editor is in front. Ends a run, and gives back memory that only made this one faster.
+    StandBy,
     /// The device was lost, and this one replaces it.
     UseGpu(Gpu),
     /// Ends any run or move in time at the nearest moment that has all the edits.
@@ -51,6 +59,16 @@ pub(crate) enum Task {
     Paste(Pattern, Rect, PasteMode),
     /// Turns or mirrors an area in place.
     Transform(Rect, Symmetry),
+    /// Steps one side of an area, and leaves the generation as it is.
+    Advance(Rect, Part),
+    /// Moves the cells of an area. One undo takes back all the moves since the last that `begins` a drag.
+    Carry {
+        area: Rect,
+        by: Point,
+        begins: bool,
+    },
+    /// Replies with the smallest rectangle around the cells of an area.
+    Bound(Rect, Ticket),
     /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
     Rebuild {
         setup: Setup,
@@ -69,9 +87,14 @@ pub(crate) enum Task {
 impl Task {
     pub fn ticket(&self) -> Option<Ticket> {
         match *self {
-            Self::Fetch(_, ticket) | Self::Copy { ticket, .. } => Some(ticket),
+            Self::Fetch(_, ticket) | Self::Bound(_, ticket) | Self::Copy { ticket, .. } => Some(ticket),
             _ => None,
         }
+    }
+
+    /// Whether it may leave something to save.
+    pub fn is_edit(&self) -> bool {
+        !matches!(self, Self::Open(_) | Self::Fetch(..) | Self::Bound(..) | Self::Copy { cuts: false, .. })
     }
 }
 
@@ -95,7 +118,10 @@ pub(crate) enum Reply {
     Opened(Box<Scene>, Extent),
     Cells(Ticket, World, Revision),
     WouldCut(Setup, u128),
+    Bounds(Ticket, Option<Rect>),
+    /// Something that the user must not miss, and something that they may.
     Notice(String),
+    News(String),
     /// With the ticket of the request that failed, if it had one. Other requests still get their replies.
     Failed(Option<Ticket>, String),
 }
@@ -119,6 +145,11 @@ pub(crate) struct Status {
     pub has_unsaved_edits: bool,
     /// The fate, once it has come.
     pub verdict: Option<String>,
+    /// An area that was selected, and its population.
+    pub selected: Option<(Rect, u128)>,
+    /// Where the selection was at this revision, if an edit has moved it to or from there.
+    pub selection_then: Option<Rect>,
+    pub preview: Option<Preview>,
 }
 
 impl Status {

@@ -73,7 +73,7 @@ pub(super) struct History {
     checkpoints: Vec<Kept<Checkpoint>>,
     undo: Vec<Moment>,
     redo: Vec<Moment>,
-    pub budget: u64,
+    budget: u64,
     /// What replay cannot do without, and what only makes it faster.
     needed_bytes: u64,
     spare_bytes: u64,
@@ -97,6 +97,16 @@ impl History {
             needed_bytes: 0,
             spare_bytes: 0,
             serial: 0,
+        }
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    pub fn set_budget(&mut self, bytes: u64) {
+        if std::mem::replace(&mut self.budget, bytes) > bytes {
+            self.trim();
         }
     }
 

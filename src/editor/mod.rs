@@ -1,18 +1,22 @@
 //! What the window does to a simulation, apart from any window, thread or clock.
 
+mod budget;
 mod command;
 mod history;
 mod pace;
+mod selection;
 mod state;
 mod tasks;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 
+pub(crate) use budget::Budget;
 pub(crate) use command::{Command, Forecast, PasteMode, Reply, Status, Task, Ticket, Travel};
 use history::{Checkpoint, History, Leg};
 pub(crate) use history::{Moment, Revision, Setup};
 pub(crate) use pace::Pace;
+pub(crate) use selection::{Part, Preview, one_step_on};
 use state::{Journey, OnStop, State};
 pub(crate) use tasks::transformed_area;
 
@@ -28,15 +32,13 @@ use crate::simulation::{Scene, Simulation};
 /// The fate of a larger population is not looked for.
 const LARGEST_FORECAST: u128 = 1 << 16;
 
-/// History may take a quarter as much memory as the cells, up to this.
-const LARGEST_HISTORY: u64 = 2 << 30;
-
 pub(crate) struct Editor {
     simulation: Simulation,
     options: Options,
     history: History,
     revision: Revision,
-    saved: Revision,
+    saved: Option<Revision>,
+    share: budget::Share,
     state: State,
     /// Commands that wait for a move in time to arrive.
     waiting: VecDeque<Command>,
@@ -44,17 +46,22 @@ pub(crate) struct Editor {
     pace: Pace,
     viewport: Option<Viewport>,
     stroke: Option<tasks::Stroke>,
+    carried: Option<selection::Carried>,
+    selection: Option<Rect>,
+    selection_count: Option<((Rect, Moment), u128)>,
+    /// Where the selection was before and after each edit that moved it.
+    selections: BTreeMap<Revision, Rect>,
+    previews: bool,
     forecast: Forecast,
     forecast_from: Moment,
     stops_at_fate: bool,
     has_lost_a_gpu: bool,
 }
 
-fn history_from(scene: &Scene, revision: Revision, options: &Options) -> History {
+fn history_from(scene: &Scene, revision: Revision, engine: EngineKind, budget: u64) -> History {
     let World { ref pattern, rule, topology, generation } = scene.document.world;
     let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
-    let budget = LARGEST_HISTORY.min(options.memory_limit() / 4);
-    History::new(origin, Setup { rule, topology, engine: options.engine }, budget)
+    History::new(origin, Setup { rule, topology, engine }, budget)
 }
 
 fn watching(mut keep_going: impl FnMut() -> bool) -> impl FnMut(u64) -> ControlFlow<()> {
@@ -62,28 +69,60 @@ fn watching(mut keep_going: impl FnMut() -> bool) -> impl FnMut(u64) -> ControlF
 }
 
 impl Editor {
-    pub async fn new(scene: &Scene, options: Options) -> Result<Self, EngineError> {
-        // The history has its own.
-        let options = Options { skips_checkpoints: true, ..options };
-        let (simulation, revision) = (scene.start_async(&options).await?, Revision::default());
+    pub async fn new(scene: &Scene, options: Options, budget: &Budget) -> Result<Self, EngineError> {
+        let share = budget.share();
+        // The history has its own checkpoints.
+        let options = Options { skips_checkpoints: true, memory_held_elsewhere: share.held_elsewhere(), ..options };
+        Ok(Self::of(scene.start_async(&options).await?, scene, options, share))
+    }
+
+    /// One with no cells, to [open](Task::Open) a scene in. It does not wait for a GPU, so a page can make one in place.
+    pub fn empty(options: Options, budget: &Budget) -> Result<Self, EngineError> {
+        let (scene, options) = (Scene::default(), Options { skips_checkpoints: true, ..options });
+        Ok(Self::of(scene.start(&options.clone().engine(EngineKind::Cpu))?, &scene, options, budget.share()))
+    }
+
+    fn of(simulation: Simulation, scene: &Scene, options: Options, share: budget::Share) -> Self {
+        let revision = Revision::default();
         let now = Moment { revision, generation: simulation.generation() };
-        Ok(Self {
+        Self {
             simulation,
-            history: history_from(scene, revision, &options),
+            history: history_from(scene, revision, options.engine, share.for_history()),
+            share,
             options,
             revision,
-            saved: revision,
+            saved: Some(revision),
             state: State::Paused,
             waiting: VecDeque::new(),
             replies: Vec::new(),
             pace: Pace::default(),
             viewport: None,
             stroke: None,
+            carried: None,
+            selection: None,
+            selection_count: None,
+            selections: BTreeMap::new(),
+            previews: false,
             forecast: Forecast::Wanted,
             forecast_from: now,
             stops_at_fate: false,
             has_lost_a_gpu: false,
-        })
+        }
+    }
+
+    /// Tells the other editors what this one holds, and takes account of what they do.
+    fn share_memory(&mut self) {
+        self.share.hold(self.simulation.host_bytes());
+        self.options.memory_held_elsewhere = self.share.held_elsewhere();
+        self.simulation.set_memory_limit(self.options.memory_limit());
+        self.history.set_budget(self.share.for_history());
+    }
+
+    /// A new engine has none of the old one's caches.
+    async fn shed_caches(&mut self) -> Result<(), EngineError> {
+        let world = self.simulation.world_async().await?;
+        self.simulation = Simulation::new_async(&world, &self.options_for(self.setup())).await?;
+        Ok(())
     }
 
     pub fn now(&self) -> Moment {
@@ -139,6 +178,7 @@ impl Editor {
     }
 
     async fn carry_out(&mut self, command: Command) {
+        self.share_memory();
         match command {
             Command::Run => match self.state {
                 State::Running { .. } => {}
@@ -163,6 +203,18 @@ impl Editor {
             Command::Foresee(_) => {}
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
             Command::Saved(revision) => self.saved = revision,
+            Command::Select(area) => self.selection = area,
+            Command::Preview(previews) => self.previews = previews,
+            Command::StandBy => {
+                self.waiting.retain(|command| !matches!(command, Command::Run));
+                if self.state.is_running() {
+                    self.state = State::Paused;
+                }
+                let has_caches = self.simulation.engine() == EngineKind::HashLife;
+                if has_caches && self.share.is_greedy() && matches!(self.state, State::Paused) {
+                    self.shed_caches().await.or_log("give back a cache");
+                }
+            }
             Command::UseGpu(gpu) => self.replace_gpu(gpu),
             Command::WindDown => self.wind_down(),
             Command::Travel(travel) => self.travel(travel),
@@ -313,6 +365,7 @@ impl Editor {
     /// Works on the present step or journey, and on what waits for it, while `keep_going`.
     pub async fn work(&mut self, mut keep_going: impl FnMut() -> bool) {
         while self.has_work() {
+            self.share_memory();
             let outcome = match self.state {
                 State::Running { step: Some(end) } => self.step_towards(end, &mut keep_going).await,
                 State::Travelling(_) => self.follow_a_leg(&mut keep_going).await,
@@ -412,7 +465,7 @@ impl Editor {
 
     /// Whether a copy of the cells in `area` would leave room in the history.
     async fn can_keep(&mut self, area: Rect) -> Result<bool, EngineError> {
-        let (room, planes) = (u128::from(self.history.budget / 2), self.simulation.rule().planes());
+        let (room, planes) = (u128::from(self.history.budget() / 2), self.simulation.rule().planes());
         let fits = |population, bounds| Extent { population, bounds }.most_bytes(planes) <= room;
         let any_population = Population { total: u128::MAX, ..Population::default() };
         if fits(any_population, Some(area)) || self.simulation.engine() == EngineKind::HashLife {
@@ -441,12 +494,13 @@ impl Editor {
     }
 
     pub async fn status(&mut self) -> Result<Status, EngineError> {
+        self.share_memory();
         let (now, (counted_at, extent)) = (self.now(), self.counted_extent().await?);
         let verdict = match self.forecast() {
             Forecast::Known { generation, sentence, .. } if *generation <= now.generation => Some(sentence.clone()),
             _ => None,
         };
-        let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(_)));
+        let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(task) if task.is_edit()));
         Ok(Status {
             now,
             extent,
@@ -463,8 +517,11 @@ impl Editor {
             first_generation: self.history.first_generation(),
             can_undo: self.history.can_undo(self.destination()),
             can_redo: self.history.can_redo(),
-            has_unsaved_edits: will_edit || self.destination().revision != self.saved,
+            has_unsaved_edits: will_edit || Some(self.destination().revision) != self.saved,
             verdict,
+            selected: self.count_selection().await.or_log("count the selection").flatten(),
+            selection_then: self.selections.get(&now.revision).copied(),
+            preview: self.preview().await.or_log("preview the next generation").flatten(),
         })
     }
 

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use crate::numbers::{grouped, parse_count};
 
 /// Steps per frame. In slow motion, it is one generation every several frames.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(into = "f64", from = "f64")]
 pub(crate) struct Pace {
     generations: u64,
     frames: u32,
@@ -61,6 +62,23 @@ impl Pace {
     /// in the same phase.
     pub fn next_after(self, generation: u64) -> u64 {
         (generation - generation % self.generations).saturating_add(self.generations)
+    }
+}
+
+/// Generations a frame.
+impl From<Pace> for f64 {
+    fn from(pace: Pace) -> Self {
+        pace.generations as Self / Self::from(pace.frames)
+    }
+}
+
+/// The nearest pace to any number.
+impl From<f64> for Pace {
+    fn from(generations: f64) -> Self {
+        match generations {
+            1.0.. => Self { generations: (generations as u64).min(1 << Self::POWERS.end()), frames: 1 },
+            _ => Self::from_power(generations.log2().round() as i32),
+        }
     }
 }
 

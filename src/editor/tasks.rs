@@ -45,6 +45,21 @@ impl Editor {
             }
             Task::DragTo(cell) => return self.paint(cell).await,
             Task::Rebuild { setup, may_cut } => return self.rebuild(setup, may_cut).await,
+            Task::Advance(area, part) => self.advance_part(area, part).await?,
+            Task::Carry { area, by, begins } => {
+                if begins {
+                    self.history.mark(self.now());
+                }
+                return self.carry(area, by).await;
+            }
+            Task::Bound(area, ticket) => {
+                let bounds = match self.simulation.extent().await?.bounds {
+                    Some(whole) if !area.encloses(whole) => self.simulation.snapshot(area).await?.bounds(),
+                    whole => whole,
+                };
+                self.replies.push(Reply::Bounds(ticket, bounds));
+                return Ok(());
+            }
             Task::Open(scene) => return self.open(scene).await,
             Task::Fetch(area, ticket) => {
                 let cells = self.simulation.snapshot(area).await?;
@@ -78,7 +93,8 @@ impl Editor {
                 let cells = self.simulation.snapshot(area).await?.transformed(symmetry);
                 let cells = cells.translated(-from.x, -from.y).translated(to.x, to.y);
                 self.simulation.world_of(cells.clone()).validate()?;
-                vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)]
+                self.history.mark(self.now());
+                return self.edit_selection(area, to, vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)]).await;
             }
         };
         self.history.mark(self.now());
@@ -101,7 +117,7 @@ impl Editor {
         Ok(())
     }
 
-    async fn edit(&mut self, edits: Vec<Edit>) -> Result<(), EngineError> {
+    pub(super) async fn edit(&mut self, edits: Vec<Edit>) -> Result<(), EngineError> {
         let Some(area) = edits.iter().filter_map(Edit::area).reduce(Rect::union) else { return Ok(()) };
         if self.history.is_overfull() {
             self.forget_history().await?;
@@ -117,7 +133,7 @@ impl Editor {
 
     async fn forget_history(&mut self) -> Result<(), EngineError> {
         let scene = Scene { document: Document::new(self.simulation.world_async().await?), soup: None };
-        self.history = history_from(&scene, self.revision, &self.options_for(self.setup()));
+        self.history = history_from(&scene, self.revision, self.setup().engine, self.history.budget());
         self.history.mark(self.now());
         self.replies.push(Reply::Notice("The history was full, so undo now goes back only to this edit.".into()));
         Ok(())
@@ -137,12 +153,12 @@ impl Editor {
         }
         self.simulation = Simulation::new_async(&new, &self.options_for(setup)).await?;
         let is_only_the_engine = Setup { engine: setup.engine, ..self.setup() } == setup;
-        let was_saved = self.saved == self.revision;
+        let was_saved = self.saved == Some(self.revision);
         self.history.mark(self.now());
         self.history.add_checkpoint(self.now(), old.pattern);
         self.revision = self.history.record(self.now(), setup, Vec::new(), None);
         if was_saved && is_only_the_engine {
-            self.saved = self.revision;
+            self.saved = Some(self.revision);
         }
         Ok(())
     }
@@ -157,8 +173,9 @@ impl Editor {
         let mut simulation = scene.start_async(&options).await?;
         let extent = simulation.extent().await?;
         (self.simulation, self.revision) = (simulation, self.history.next_revision());
-        self.history = history_from(&scene, self.revision, &options);
-        (self.saved, self.state, self.stroke) = (self.revision, super::State::Paused, None);
+        self.history = history_from(&scene, self.revision, options.engine, self.history.budget());
+        self.selections.clear();
+        (self.saved, self.state, self.stroke) = (Some(self.revision), super::State::Paused, None);
         self.replies.push(Reply::Opened(scene, extent));
         Ok(())
     }

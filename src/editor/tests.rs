@@ -11,7 +11,8 @@ use crate::testing;
 
 impl Editor {
     fn on(world: World, soup: Option<Soup>, options: Options) -> Self {
-        block_on(Self::new(&Scene { document: Document::new(world), soup }, options)).unwrap()
+        let budget = Budget::new(options.memory_limit());
+        block_on(Self::new(&Scene { document: Document::new(world), soup }, options, &budget)).unwrap()
     }
 
     fn on_a_small_board() -> Self {
@@ -157,11 +158,11 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
             editor.begin_step();
             block_on(editor.work(|| true));
             let status = block_on(editor.status()).unwrap();
-            renderer.show(block_on(editor.frame()).unwrap(), Some(status.now.generation));
+            renderer.show(&block_on(editor.frame()).unwrap(), Some(status.now.generation));
             assert_eq!(block_on(editor.take_forecast_request()), None);
             let mut encoder = gpu.encoder();
             renderer.prepare(&mut encoder);
-            let look = Look { camera, rule: Rule::LIFE, topology, palette: Palette::DARK };
+            let look = Look { camera, rule: Rule::LIFE, topology, palette: Palette::DARK, has_lines: true };
             renderer.draw(&mut render::begin_pass(&mut encoder, &target), look);
             // This stands for the window's own submission, and its wait for the screen.
             gpu.queue.submit([encoder.finish()]);
@@ -240,7 +241,7 @@ fn an_edit_to_a_large_field_keeps_only_its_own_area_and_history_stays_in_its_bud
     let mut editor = Editor::on(World::default(), Some(Soup::new(area, Density::HALF, 1)), Options::default());
     editor.after_task(Task::Press(Point::ORIGIN, 1));
     assert!(editor.history.bytes() < 4000);
-    editor.history.budget = 3 << 20;
+    editor.share = Budget::new(4 * (3 << 20)).share();
     let second = editor.after_travel(Travel::Forward(2));
     for _ in 0..12 {
         editor.after_travel(Travel::Forward(1));
@@ -339,7 +340,7 @@ proptest! {
     ) {
         let soup = Soup::new(Rect::centred(Size::square(20)), Density::HALF, 3);
         let mut editor = Editor::on(World::default(), Some(soup), Options::default());
-        editor.history.budget = budget;
+        editor.share = Budget::new(4 * budget).share();
         let mut worlds = vec![editor.after([])];
         for (commands, takes_checkpoint) in actions {
             let before = editor.now();
@@ -361,4 +362,64 @@ proptest! {
             prop_assert_eq!(&editor.after_travel(Travel::Redo), later);
         }
     }
+}
+
+#[test]
+fn one_side_of_a_selection_is_stepped_and_the_generation_stays() {
+    let (glider, blinker) = (library("glider"), World::new(cells("3o!").translated(20, 0)));
+    let (both, area) = (glider.pattern.with(&blinker.pattern), Rect::new(-2, -2, 9, 9));
+    for engine in [EngineKind::Cpu, EngineKind::HashLife] {
+        let mut editor = Editor::on(World::new(both.clone()), None, Options::default().engine(engine));
+        let inside = editor.after(vec![Command::Use(Task::Advance(area, Part::Inside)); 5]);
+        assert_eq!(inside, World::new(stepped(&glider, 5).pattern.with(&blinker.pattern)));
+        let outside = editor.after_task(Task::Advance(area, Part::Outside));
+        assert_eq!(outside, World::new(stepped(&glider, 5).pattern.with(&stepped(&blinker, 1).pattern)));
+        assert!(editor.take_replies().is_empty());
+        assert_eq!(editor.after_travel(Travel::Undo), inside);
+
+        // The blinker's ends would be born above and below.
+        let cut = editor.after_task(Task::Advance(Rect::new(20, 0, 3, 1), Part::Inside));
+        assert_eq!(cut.pattern.outside(area), cells("o!").translated(21, 0));
+        assert!(matches!(&editor.take_replies()[..], [Reply::News(text)] if text.contains("2 new cells")));
+    }
+}
+
+#[test]
+fn cells_that_are_carried_over_others_neither_take_them_along_nor_harm_them() {
+    let mut editor = Editor::on(World::new(cells("obo2b2o!")), None, Options::default());
+    let drag = (0..9).map(|x| Task::Carry { area: Rect::new(x, 0, 3, 1), by: Point::new(1, 0), begins: x == 0 });
+    assert_eq!(editor.after(drag.map(Command::Use)).pattern, cells("5b2o2bobo!"));
+    assert_eq!(editor.after_travel(Travel::Undo).pattern, cells("obo2b2o!"));
+    assert_eq!(block_on(editor.status()).unwrap().selection_then, Some(Rect::new(0, 0, 3, 1)));
+}
+
+#[test]
+fn the_preview_is_the_next_generation_even_at_the_edges_of_a_grid() {
+    for written in ["B3/S23:T40,30", "B3/S23:K40*,30", "B3/S23:S30", "345/2/4:P40,30", "R2,C0,S4-9,B3-4:T40,30"] {
+        let crate::WrittenRule { rule, topology, .. } = written.parse().unwrap();
+        let grid = topology.unwrap().area();
+        let soup = Soup::new(grid, Density::HALF, 3).to_pattern(rule);
+        let world = World::new(soup).with_rule(rule).with_topology(topology.unwrap());
+        let (mut editor, area) = (Editor::on(world.clone(), None, Options::default()), Rect::square(grid.corner(), 9));
+        editor.after([Command::Preview(true), Command::Look(Viewport { area, level: 0 })]);
+        let preview = block_on(editor.status()).unwrap().preview.unwrap();
+        assert_eq!(preview.next, stepped(&world, 1).pattern.within(area), "{written}");
+    }
+}
+
+#[test]
+fn editors_share_one_limit_on_memory() {
+    let (options, budget) = (Options::default().engine(EngineKind::Cpu).memory(6 << 20), Budget::new(6 << 20));
+    let soup = Soup::new(Rect::centred(Size::square(3000)), Density::HALF, 1);
+    let open = || {
+        let mut editor = Editor::empty(options.clone(), &budget).unwrap();
+        editor.after_task(Task::Open(Scene::new(Document::default(), Some(soup)).into()));
+        block_on(editor.status()).unwrap();
+        Some(editor).filter(|editor| matches!(editor.replies[..], [Reply::Opened(..)]))
+    };
+    let mut editors: Vec<Editor> = (0..20).map_while(|_| open()).collect();
+    // A soup's bits alone take over a megabyte.
+    assert!((1..=5).contains(&editors.len()), "{}", editors.len());
+    editors.pop();
+    assert!(open().is_some());
 }

@@ -37,6 +37,8 @@ pub struct Options {
     pub(crate) engine: EngineKind,
     pub(crate) adapter: Option<String>,
     pub(crate) memory: Option<u64>,
+    /// The part of the limit that other simulations hold, such as the window's other tabs.
+    pub(crate) memory_held_elsewhere: u64,
     pub(crate) observer: Observer,
     pub(crate) shared_device: Option<SharedDevice>,
     /// A device that is already open, such as the window's.
@@ -102,7 +104,7 @@ impl Options {
 
     /// The limit on the host's memory, in bytes: the one that was set, or else the default.
     pub fn memory_limit(&self) -> u64 {
-        self.memory.unwrap_or_else(|| crate::platform::total_memory() / 2)
+        self.memory.unwrap_or_else(|| crate::platform::total_memory() / 2).saturating_sub(self.memory_held_elsewhere)
     }
 
     /// Whether using a GPU would cost no time for opening one.

@@ -5,10 +5,14 @@
 #[non_exhaustive]
 pub enum GpuError {
     /// There is no driver, or none that runs compute shaders.
-    #[error(
-        "no usable GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers and libvulkan1), \
-         or use the cpu engine, which needs none"
+    #[cfg_attr(
+        not(target_arch = "wasm32"),
+        error(
+            "no usable GPU adapter was found; install a Vulkan driver (on Debian, mesa-vulkan-drivers and libvulkan1), \
+             or use the cpu engine, which needs none"
+        )
     )]
+    #[cfg_attr(target_arch = "wasm32", error("the gpu engine needs WebGPU, which this browser lacks; choose another"))]
     NoAdapter,
     /// No adapter has the name that was asked for.
     #[error("no GPU adapter matches \"{}\"", .0.escape_debug())]

@@ -42,6 +42,10 @@ pub(crate) fn rule_folders() -> Vec<std::path::PathBuf> {
     Vec::new()
 }
 
+pub(crate) fn pattern_folders() -> Vec<std::path::PathBuf> {
+    Vec::new()
+}
+
 /// A page has one thread, so the work is done as it is started. The browser has its turns while the work waits.
 pub(crate) struct Background<T>(Option<T>);
 

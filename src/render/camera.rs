@@ -29,7 +29,12 @@ impl Vector {
         Self { x, y }
     }
 
-    fn map(self, change: fn(f64) -> f64) -> Self {
+    #[cfg(feature = "gui")]
+    pub fn length(self) -> f64 {
+        self.x.hypot(self.y)
+    }
+
+    pub fn map(self, change: fn(f64) -> f64) -> Self {
         Self::new(change(self.x), change(self.y))
     }
 }
@@ -69,6 +74,12 @@ pub(crate) struct Camera {
     corner: Vector,
     size: Vector,
     pub is_hexagonal: bool,
+}
+
+/// The next power of two above or below `scale`.
+#[cfg(any(feature = "gui", test))]
+fn next_power(scale: f64, inward: bool) -> f64 {
+    if inward { (scale.log2() + 0.01).floor() + 1.0 } else { (scale.log2() - 0.01).ceil() - 1.0 }.exp2()
 }
 
 impl Camera {
@@ -154,9 +165,30 @@ impl Camera {
     /// Zooms about the middle, to the next power of two in or out.
     #[cfg(feature = "gui")]
     pub fn zoom_a_step(&mut self, inward: bool) {
-        let power =
-            if inward { (self.scale.log2() + 0.01).floor() + 1.0 } else { (self.scale.log2() - 0.01).ceil() - 1.0 };
-        self.scale = power.exp2().clamp(FARTHEST, CLOSEST);
+        self.zoom_to(next_power(self.scale, inward), self.middle());
+    }
+
+    /// Ends a zoom on exactly `scale`, with the edges of the cells on those of pixels.
+    #[cfg(any(feature = "gui", test))]
+    pub fn zoom_to(&mut self, scale: f64, pixel: Vector) {
+        self.zoom(scale / self.scale, pixel);
+        self.scale = scale.clamp(FARTHEST, CLOSEST);
+        self.sharpen();
+    }
+
+    fn sharpen(&mut self) {
+        if self.scale >= 1.0 {
+            self.fraction = (self.fraction * self.scale).map(|pixels| (pixels + 1e-6).floor()) * self.scale.recip();
+        }
+    }
+
+    /// The scale that one notch of a wheel leads to from `scale`: a whole number of pixels a cell, or of cells a pixel.
+    #[cfg(any(feature = "gui", test))]
+    pub fn notch_from(scale: f64, inward: bool) -> f64 {
+        let power = next_power(scale, inward);
+        let halfway = if inward { 0.75 * power } else { 1.5 * power };
+        let is_on_the_way = if inward { halfway > scale * 1.01 } else { halfway < scale * 0.99 };
+        if is_on_the_way && halfway >= 3.0 { halfway } else { power }.clamp(FARTHEST, CLOSEST)
     }
 
     /// The width and the height that `area` takes on the screen, at one pixel a cell.
@@ -168,11 +200,9 @@ impl Camera {
     pub fn fit(&mut self, area: Rect) {
         let Vector { x: width, y: height } = self.extent_of(area);
         let scale = (0.85 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
-        self.scale = if scale > 2.0 { scale.floor() } else { scale };
+        self.scale = if scale > 1.0 { scale.floor() } else { scale };
         self.centre_on(area);
-        if self.scale > 2.0 {
-            self.fraction = (self.fraction * self.scale).map(f64::floor) * self.scale.recip();
-        }
+        self.sharpen();
     }
 
     pub fn centre_on(&mut self, area: Rect) {
@@ -182,7 +212,9 @@ impl Camera {
 
     /// The cells in view, in samples of one to two pixels.
     pub fn viewport(&self) -> Viewport {
-        let level = (-self.scale.log2() - 1e-9).ceil().max(0.0) as u32;
+        // A sample that was less than a pixel high could fall between two rows of pixels.
+        let height = if self.is_hexagonal { self.scale * HEXAGON_PITCH } else { self.scale };
+        let level = (-height.log2() - 1e-9).ceil().max(0.0) as u32;
         let reach = self.in_cells(self.size * 0.5) + Vector::new(2.0, 2.0) * f64::from(level).exp2();
         Viewport { area: Rect::spanning(self.cell_beside_anchor(reach * -1.0), self.cell_beside_anchor(reach)), level }
     }
@@ -209,6 +241,18 @@ mod tests {
                 assert_eq!(camera.cell_at(pointer), cell);
             }
         }
+    }
+
+    #[test]
+    fn a_wheel_lands_on_whole_scales_from_any_other() {
+        let notches = |from, inward| std::iter::successors(Some(from), move |&it| Some(Camera::notch_from(it, inward)));
+        assert!(notches(0.37, true).skip(1).take(8).eq([0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0]));
+        assert!(notches(13.0, false).skip(1).take(9).eq([12.0, 8.0, 6.0, 4.0, 3.0, 2.0, 1.0, 0.5, 0.25]));
+        let mut camera = camera("Life");
+        camera.zoom(7.3, Vector::new(123.4, 56.7));
+        camera.zoom_to(6.0, Vector::new(12.3, 456.7));
+        let Vector { x, y } = camera.pixel_at(Point::ORIGIN);
+        assert!((x - x.round()).abs() + (y - y.round()).abs() < 1e-6);
     }
 
     #[test]

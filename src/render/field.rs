@@ -6,7 +6,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::activity::Activity;
 use super::icons::IconSheet;
-use super::palette::{Colour, Palette, line_strength};
+use super::palette::{Colour, FarColours, Palette, line_strength};
 use super::pass::{self, Shader};
 use super::{Camera, Vector};
 use crate::geometry::{Point, Size, Topology};
@@ -27,7 +27,11 @@ pub(crate) struct Look {
     pub rule: Rule,
     pub topology: Topology,
     pub palette: Palette,
+    pub has_lines: bool,
 }
+
+/// Cells from one major grid line to the next, as in `field.wgsl`.
+const MAJOR_SPACING: i64 = 10;
 
 /// As `field.wgsl` declares it.
 #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -43,9 +47,9 @@ struct View {
     last_state: f32,
     flags: u32,
     icon_side: f32,
-    weight_of_others: f32,
-    padding: [f32; 2],
-    colours: [[f32; 4]; 7],
+    weight_beside_life: f32,
+    past_major_line: [f32; 2],
+    colours: [[f32; 4]; 12],
 }
 
 /// While the view stays the same, a frame makes no buffer, texture or bind group.
@@ -87,10 +91,10 @@ impl FieldRenderer {
 
     /// Takes new samples. Until the next ones come, the camera can move over these.
     /// Given their generation, it colours them by how lately they changed.
-    pub fn show(&mut self, frame: Frame, generation: Option<u64>) {
+    pub fn show(&mut self, frame: &Frame, generation: Option<u64>) {
         (self.raster, self.samples) = match frame {
-            Frame::Device { raster, samples, .. } => (raster, samples),
-            Frame::Host(picture) => (self.upload(&picture), Arc::clone(&self.uploads)),
+            Frame::Device { raster, samples, .. } => (*raster, Arc::clone(samples)),
+            Frame::Host(picture) => (self.upload(picture), Arc::clone(&self.uploads)),
         };
         (self.generation, self.is_prepared) = (generation.filter(|_| self.raster.size.area() > 0), false);
     }
@@ -121,7 +125,7 @@ impl FieldRenderer {
         }
     }
 
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, Look { camera, rule, topology, palette }: Look) {
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, Look { camera, rule, topology, palette, has_lines }: Look) {
         let Raster { corner, level, size } = self.raster;
         let cells_per_sample = f64::from(level).exp2();
         let in_samples = |cells: Vector| [cells.x, cells.y].map(|cells| (cells / cells_per_sample) as f32);
@@ -132,7 +136,9 @@ impl FieldRenderer {
             ))
         };
         let grid = topology.area();
-        let Palette { outside, dead, line, alive, second, faded, hot, weight_of_others, .. } = palette.under(rule);
+        let palette @ Palette { outside, dead, line, alive, second, faded, hot, .. } = palette.under(rule);
+        let FarColours { alive: [lone, full], others: [lone_other, full_other], others_are_marks, .. } =
+            palette.far(rule);
         let view = View {
             origin: in_samples(camera.offset_from(corner, Vector::default())),
             across: in_samples(camera.in_cells(Vector::new(1.0, 0.0))),
@@ -140,14 +146,27 @@ impl FieldRenderer {
             raster_size: [size.width as f32, size.height as f32],
             grid: [edge(grid.x, grid.y), edge(grid.right(), grid.bottom())],
             scale: (camera.scale() * cells_per_sample) as f32,
-            line_strength: if level == 0 { line_strength(camera.scale()) } else { 0.0 },
+            line_strength: if has_lines && level == 0 { line_strength(camera.scale()) } else { 0.0 },
             last_state: rule.last_state().into(),
             flags: u32::from(level == 0) | u32::from(camera.is_hexagonal) << 1 | u32::from(self.format.is_srgb()) << 2,
             icon_side: 1.0,
-            weight_of_others,
-            padding: [0.0; 2],
-            colours: [outside, dead, line, alive, second, faded, hot]
-                .map(|Colour([r, g, b])| [r, g, b, 255].map(|it| f32::from(it) / 255.0)),
+            weight_beside_life: if others_are_marks { 0.0 } else { 1.0 },
+            past_major_line: [corner.x, corner.y].map(|cell| cell.rem_euclid(MAJOR_SPACING) as f32),
+            colours: [
+                outside,
+                dead,
+                line,
+                palette.major_line(),
+                alive,
+                second,
+                faded,
+                hot,
+                lone,
+                full,
+                lone_other,
+                full_other,
+            ]
+            .map(|Colour([r, g, b])| [r, g, b, 255].map(|it| f32::from(it) / 255.0)),
         };
         let shown = self.activity.as_ref().and_then(Activity::texture).unwrap_or(&self.samples);
         let Some(appearance) = rule.appearance() else { return self.by_theme.cover(&self.gpu, pass, view, &[shown]) };
@@ -180,7 +199,7 @@ mod tests {
         let mut renderer = FieldRenderer::new(gpu.clone(), TextureFormat::Rgba8Unorm);
         for (generation, pattern) in (0..).zip(generations) {
             renderer
-                .show(Frame::Host(pattern.picture(camera.viewport())), (generations.len() > 1).then_some(generation));
+                .show(&Frame::Host(pattern.picture(camera.viewport())), (generations.len() > 1).then_some(generation));
             let mut encoder = gpu.encoder();
             renderer.prepare(&mut encoder);
             _ = gpu.submit(encoder);
@@ -188,7 +207,7 @@ mod tests {
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         let target = gpu.texture(Size::square(SIDE), TextureFormat::Rgba8Unorm, usage);
         let mut encoder = gpu.encoder();
-        let look = Look { camera, rule, topology: Topology::PLANE, palette: Palette::DARK };
+        let look = Look { camera, rule, topology: Topology::PLANE, palette: Palette::DARK, has_lines: true };
         renderer.draw(&mut pass::begin_pass(&mut encoder, &target.create_view(&Default::default())), look);
         block_on(gpu.run(encoder)).unwrap();
         let words = block_on(gpu.read_texels(&target, Size::square(SIDE))).unwrap();
@@ -202,15 +221,19 @@ mod tests {
             let near = pixels(&gpu, &[Pattern::from_iter([Point::ORIGIN])], 16.0);
             assert_eq!(
                 [24, 32, 33, 47, 48, 56].map(|x| near[40 * SIDE as usize + x]),
-                [dead, line, alive, alive, line, dead]
+                [dead, Palette::DARK.major_line(), alive, alive, line, dead]
             );
 
             let stripes = Rect::centred(Size::square(400)).points().filter(|at| at.x % 2 == 0).collect();
             let far = pixels(&gpu, &[stripes], 0.3);
             assert!(far.iter().all(|&pixel| pixel == far[0] && pixel != dead && pixel != alive));
 
-            let lone = pixels(&gpu, &[Pattern::from_iter([Point::ORIGIN])], 1.0 / 4096.0);
-            assert!(lone.iter().any(|pixel| pixel.0[1] > dead.0[1] + 40));
+            // A sample is seldom a whole pixel wide, and must not be spread over its neighbours.
+            for scale in [1.4, 0.7, 0.3, 1.0 / 4096.0, 1.0 / 2200.0] {
+                let lone = pixels(&gpu, &[Pattern::from_iter([Point::new(7, 3)])], scale);
+                let lit: Vec<_> = lone.into_iter().filter(|&pixel| pixel != dead).collect();
+                assert!(!lit.is_empty() && lit.iter().all(|pixel| pixel.contrast(dead) >= 4.5), "{scale}: {lit:?}");
+            }
         }
         testing::assert_no_gpu_complaints();
     }

@@ -25,11 +25,11 @@ impl Canvas {
         let (viewport, palette) = (camera.viewport(), palette.under(world.rule));
         let first = camera.cell_at(Vector::new(0.0, 0.0));
         let Picture { raster, samples } = world.pattern.aligned_to(first).picture(viewport);
-        let grid = world.topology.area();
+        let (grid, far) = (world.topology.area(), palette.far(world.rule));
         let colour_of = |cell: Point| match raster.index(cell.into()).map_or(0, |index| samples[index]) {
             0 if !grid.contains(cell) => palette.outside,
             state if raster.level == 0 => palette.of_state(state as State, world.rule.last_state()),
-            shares => palette.of_shares(shares),
+            shares => far.of(shares),
         };
         let line = (has_lines && line_strength(camera.scale()) > 0.0)
             .then(|| palette.dead.mixed(palette.line, line_strength(camera.scale()).max(0.6)));

@@ -17,6 +17,54 @@ impl Colour {
         let mix = |own: u8, other: u8| (f32::from(own) * (1.0 - share) + f32::from(other) * share).round() as u8;
         Self(std::array::from_fn(|channel| mix(self.0[channel], other.0[channel])))
     }
+
+    /// As the Web Content Accessibility Guidelines define it: from 1, for equal lightness, to 21.
+    pub fn contrast(self, other: Self) -> f32 {
+        let linear = |byte: u8| match f32::from(byte) / 255.0 {
+            dark @ ..=0.04045 => dark / 12.92,
+            bright => ((bright + 0.055) / 1.055).powf(2.4),
+        };
+        let [own, other] = [self, other].map(|Self(channels)| {
+            let [red, green, blue] = channels.map(linear);
+            0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+        });
+        own.max(other) / own.min(other)
+    }
+
+    /// Black or white, whichever stands out more against this.
+    fn opposite(self) -> Self {
+        let [black, white] = [0, 0xffffff].map(Self::hex);
+        if self.contrast(white) > self.contrast(black) { white } else { black }
+    }
+}
+
+/// The contrast that a pixel with a live cell has against the background. It is the guidelines' 4.5, with room for a
+/// screen's rounding.
+const LEAST_CONTRAST: f32 = 4.6;
+
+/// The colours of samples of many cells. Each pair runs from a lone cell to a full square.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct FarColours {
+    dead: Colour,
+    pub alive: [Colour; 2],
+    /// Of all states above 1.
+    pub others: [Colour; 2],
+    /// Marks show only where no cell lives.
+    pub others_are_marks: bool,
+}
+
+impl FarColours {
+    /// `field.wgsl`'s colour, in few enough shades for a GIF.
+    pub fn of(&self, sample: u32) -> Colour {
+        let [first, others] = [sample & 0xffff, sample >> 16].map(|share| share as f32 / 4096.0);
+        if sample == 0 {
+            return self.dead;
+        }
+        let others = if self.others_are_marks && first > 0.0 { 0.0 } else { others };
+        let hue = |end: usize| self.alive[end].mixed(self.others[end], (others / (first + others) * 4.0).round() / 4.0);
+        let tone = 1.0 - (1.0 - (first + others).min(1.0)).powi(3);
+        hue(0).mixed(hue(1), (tone * 48.0).round() / 48.0)
+    }
 }
 
 /// A set of colours for the cells.
@@ -46,15 +94,13 @@ pub(crate) struct Palette {
     pub hot: Colour,
     /// The colour of each state, if the rule has its own. `second` then stands for all states above 1, from afar.
     of_rule: &'static [Rgb],
-    /// How much a cell in a state above 1 counts towards the hue of a sample, beside one in state 1.
-    pub weight_of_others: f32,
 }
 
 impl Theme {
     pub(crate) fn palette(self) -> Palette {
         match self {
             Self::Dark => Palette::DARK,
-            Self::Light => Palette::of([0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xe2590b, 0xf7d3b0, 0xd9235b]),
+            Self::Light => Palette::of([0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xc44a05, 0xf7d3b0, 0xd9235b]),
             // The cells' colours are from Okabe and Ito's set, and also differ in lightness.
             Self::ColourBlind => Palette::of([0x222222, 0x080808, 0x262626, 0x8fd3fa, 0xd55e00, 0x4a3000, 0xf0e442]),
         }
@@ -79,7 +125,6 @@ impl Palette {
             faded: Colour::hex(faded),
             hot: Colour::hex(hot),
             of_rule: &[],
-            weight_of_others: 1.0,
         }
     }
 
@@ -87,17 +132,16 @@ impl Palette {
     pub fn under(self, rule: Rule) -> Self {
         let Some(of_rule) = rule.appearance().map(|appearance| &appearance.colours[..]) else { return self };
         let (dead, alive) = (Colour(of_rule[0]), Colour(of_rule[1]));
-        let contrast = Colour([if dead.0[1] < 128 { 255 } else { 0 }; 3]);
-        // Nearly all marks are the envelope, which must not drown the live cells.
-        let (others, weight_of_others) =
-            if rule.annotation().is_some() { (&of_rule[2..3], 0.1) } else { (&of_rule[2..], 1.0) };
+        // Nearly all marks are the envelope.
+        let (contrast, others) =
+            (dead.opposite(), if rule.annotation().is_some() { &of_rule[2..3] } else { &of_rule[2..] });
         let second =
             (1u16..).zip(others).fold(alive, |mean, (nth, &next)| mean.mixed(Colour(next), f32::from(nth).recip()));
         let (line, outside) = (dead.mixed(contrast, 0.09), dead.mixed(contrast, 0.08));
-        Self { outside, dead, line, alive, second, of_rule, weight_of_others, ..self }
+        Self { outside, dead, line, alive, second, of_rule, ..self }
     }
 
-    /// This and [`Palette::of_shares`] are `field.wgsl`'s colours, in few enough shades for a GIF.
+    /// `field.wgsl`'s colour, in few enough shades for a GIF.
     pub fn of_state(&self, state: State, last_state: State) -> Colour {
         let age = f32::from(state.saturating_sub(2)) / f32::from(last_state.saturating_sub(2).max(1));
         match state {
@@ -108,14 +152,70 @@ impl Palette {
         }
     }
 
-    /// The colour of a sample of many cells.
-    pub fn of_shares(&self, sample: u32) -> Colour {
-        let [first, others] = [sample & 0xffff, sample >> 16].map(|share| share as f32 / 4096.0);
-        if sample == 0 {
-            return self.dead;
+    /// Every tenth grid line.
+    pub fn major_line(&self) -> Colour {
+        self.line.mixed(self.dead.opposite(), 0.12)
+    }
+
+    /// The faintest shade of `hue` that has `contrast`, and a stronger one.
+    fn shades(&self, hue: Colour, contrast: f32) -> [Colour; 2] {
+        // From the background to the hue at 1, and on to black or white at 2.
+        let shade = |strength: f32| match strength {
+            ..=1.0 => self.dead.mixed(hue, strength),
+            _ => hue.mixed(self.dead.opposite(), (strength - 1.0).min(1.0)),
+        };
+        let mut strengths = (8..64u8).map(|nth| f32::from(nth) / 32.0);
+        let faintest = strengths.find(|&it| shade(it).contrast(self.dead) >= contrast).unwrap_or(2.0);
+        [faintest, (faintest + 0.3).max(1.0)].map(shade)
+    }
+
+    /// The palette should already be the one [under](Self::under) `rule`.
+    pub fn far(&self, rule: Rule) -> FarColours {
+        let (dead, others_are_marks) = (self.dead, rule.annotation().is_some());
+        let with_contrast = |contrast| {
+            let alive = self.shades(self.alive, contrast);
+            let others = match rule.last_state() {
+                1 => alive,
+                _ if others_are_marks => [dead.mixed(self.second, 0.6), self.second],
+                _ => self.shades(self.second, contrast),
+            };
+            FarColours { dead, alive, others, others_are_marks }
+        };
+        // A mixture of two hues can be darker than either.
+        let mixes_well = |far: &FarColours| {
+            let mixtures = [0.25, 0.5, 0.75].map(|share| far.alive[0].mixed(far.others[0], share));
+            others_are_marks || mixtures.iter().all(|mixture| mixture.contrast(dead) >= LEAST_CONTRAST)
+        };
+        let contrasts = [LEAST_CONTRAST, 5.2, 6.0, 8.0, 12.0];
+        contrasts.into_iter().map(with_contrast).find(mixes_well).unwrap_or_else(|| with_contrast(21.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contrast_is_as_the_guidelines_publish_it() {
+        let against_white = |digits| Colour::hex(digits).contrast(Colour::hex(0xffffff));
+        assert_eq!([0, 0x767676, 0x0000ff].map(|it| (against_white(it) * 100.0).round()), [2100.0, 454.0, 859.0]);
+    }
+
+    #[test]
+    fn from_afar_any_live_cell_stands_out_and_density_still_shows() {
+        for theme in [Theme::Dark, Theme::Light, Theme::ColourBlind] {
+            for name in ["Life", "Immigration", "345/2/4", "LifeHistory", "WireWorld", "JvN29"] {
+                let rule: Rule = name.parse().unwrap();
+                let palette = theme.palette().under(rule);
+                let (far, shares) = (palette.far(rule), [0, 1, 2, 3, 120, 700, 2048]);
+                for (first, others) in shares.into_iter().flat_map(|first| shares.map(|others| (first, others))) {
+                    let has_life = first > 0 || others > 0 && !far.others_are_marks;
+                    let contrast = far.of(first | others << 16).contrast(palette.dead);
+                    assert!(!has_life || contrast >= 4.5, "{theme:?}, {name}, {first} and {others}: {contrast}");
+                }
+                // Ash is 3% alive, and a fresh soup half.
+                assert!(far.of(2048).contrast(far.of(120)) > 1.3, "{theme:?}, {name}");
+            }
         }
-        let weighted = others * self.weight_of_others;
-        let hue = self.alive.mixed(self.second, (weighted / (first + weighted) * 4.0).round() / 4.0);
-        self.dead.mixed(hue, 0.26 + 0.74 * ((first + others).min(1.0).powf(0.6) * 48.0).round() / 48.0)
     }
 }

@@ -227,6 +227,21 @@ impl Simulation {
         Ok(())
     }
 
+    /// The host's memory that the engine holds, in bytes.
+    #[cfg(feature = "gui")]
+    pub(crate) fn host_bytes(&self) -> u64 {
+        self.engine.host_bytes()
+    }
+
+    /// Changes the limit on memory. An engine that no longer fits says so at its next step.
+    #[cfg(feature = "gui")]
+    pub(crate) fn set_memory_limit(&mut self, bytes: u64) {
+        if self.setting.memory != bytes.max(self.reserved) {
+            self.setting.memory = bytes.max(self.reserved);
+            self.engine.set_memory(self.setting.memory - self.reserved);
+        }
+    }
+
     /// Does `work`, and then undoes whatever it has reserved.
     pub(crate) fn with_temporary_reserve<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.reserved;

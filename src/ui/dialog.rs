@@ -1,22 +1,29 @@
 //! The questions that the window asks, and their answers.
 
+use super::contents::Contents;
 use super::files::FileUse;
 use crate::editor::{Setup, Travel};
 use crate::export::Export;
 use crate::numbers::parse_count;
-use crate::simulation::Scene;
+use crate::pattern::World;
 
-/// What would drop the present pattern.
-#[derive(Clone)]
+/// What would drop a pattern or a game.
 pub(super) enum Leaving {
     Quit,
-    Open(Box<Scene>),
+    CloseTab,
+    /// One tab's edits have been given up on the way out, and other tabs may have some too.
+    CloseTabAndQuit,
+    Open(Box<Contents>),
+    Game,
 }
 
 /// A question that has the window to itself.
 pub(super) enum Dialog {
     Unsaved(Leaving),
+    GameInProgress(Leaving),
     WouldCut(Setup, u128),
+    /// Cells for an empty field, which were made for another rule.
+    TheirRule(World),
     GoTo(String),
     Pace(String),
     /// Stands in for the system's file dialog.
@@ -27,13 +34,20 @@ pub(super) enum Dialog {
 }
 
 impl Dialog {
+    pub fn has_text_box(&self) -> bool {
+        matches!(self, Self::GoTo(_) | Self::Pace(_) | Self::Path(..))
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Unsaved(_) => "Save your edits?",
+            Self::GameInProgress(_) => "Leave the game?",
+            Self::TheirRule(_) => "Use the pattern's rule?",
             Self::WouldCut(..) => "Cut cells off?",
             Self::GoTo(_) => "Go to generation",
             Self::Pace(_) => "Steps a frame",
             Self::Path(FileUse::Open, _) => "Open a file",
+            Self::Path(FileUse::Browse, _) => "Add a folder",
             Self::Path(..) => "Save as",
             Self::Export(_) => "Export a picture",
             Self::Duel(_) => "Two-player game",

@@ -4,25 +4,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::host::{self, Choice, Portable};
+use super::host::{self, Choice, Portable, Wanted};
 use super::study;
 use crate::cancel::CancelToken;
 use crate::export::{Export, Medium};
 use crate::format::{Document, Format, ReadOptions};
 use crate::pattern::World;
 
-const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
+pub(super) const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
 const ENDINGS_ONLY_READ: &[&str] = &["rule", "zip"];
 
 /// What a file is being chosen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum FileUse {
     Open,
+    /// A folder, for the library.
+    Browse,
     Save,
     Export(Medium),
 }
 
 impl FileUse {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Save | Self::Export(_))
+    }
+
     fn ending(self) -> &'static str {
         if let Self::Export(medium) = self { medium.ending() } else { "rle" }
     }
@@ -30,33 +36,33 @@ impl FileUse {
     /// The file name to offer for a pattern that is called `name`.
     pub fn suggested_name(self, name: &str) -> String {
         let stem = name.split('.').next().unwrap_or_default();
-        let stem: String = stem.chars().take(60).map(|it| if it.is_alphanumeric() { it } else { '-' }).collect();
-        if self == Self::Open { String::new() } else { format!("{stem}.{}", self.ending()) }
+        let stem: String =
+            stem.chars().take(60).map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' }).collect();
+        if self.writes() { format!("{stem}.{}", self.ending()) } else { String::new() }
     }
 
     /// The file that will be used for a name: one to be written gets an ending if it has none.
     pub fn completed(self, path: PathBuf) -> PathBuf {
         let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
         let path = in_home.unwrap_or(path);
-        if self == Self::Open || path.extension().is_some() { path } else { path.with_extension(self.ending()) }
+        if !self.writes() || path.extension().is_some() { path } else { path.with_extension(self.ending()) }
     }
 
     /// Shows the system's file dialog, for a pattern that is called `name`.
     pub fn choose(self, name: &str) -> impl Future<Output = Choice> + Portable + use<> {
         match self {
-            Self::Open => host::choose_file(None, &[PATTERN_ENDINGS, ENDINGS_ONLY_READ].concat()),
-            Self::Save => host::choose_file(Some(self.suggested_name(name)), PATTERN_ENDINGS),
-            Self::Export(_) => host::choose_file(Some(self.suggested_name(name)), &[self.ending()]),
+            Self::Open => host::choose_file(Wanted::File, &[PATTERN_ENDINGS, ENDINGS_ONLY_READ].concat()),
+            Self::Browse => host::choose_file(Wanted::Folder, &[]),
+            Self::Save => host::choose_file(Wanted::NewFile(self.suggested_name(name)), PATTERN_ENDINGS),
+            Self::Export(_) => host::choose_file(Wanted::NewFile(self.suggested_name(name)), &[self.ending()]),
         }
     }
 }
 
-/// A pattern with no name of its own takes its file's.
 pub(super) async fn read(path: &Path, options: ReadOptions) -> Result<Document> {
     let (options, file) = options.for_file(path);
     let read = async { anyhow::Ok(Document::read_with(host::open(&file).await?, &options)?) };
-    let document = read.await.with_context(|| format!("cannot open {}", path.display()))?;
-    Ok(Document { name: document.name.or(path.file_name().map(|name| name.to_string_lossy().into())), ..document })
+    read.await.with_context(|| format!("cannot open {}", path.display()))
 }
 
 pub(super) fn from_clipboard(text: Option<String>, options: &ReadOptions) -> Result<Document> {

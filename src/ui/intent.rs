@@ -1,26 +1,46 @@
 //! What the user wants done. A panel changes nothing but its own widgets, and asks for the rest with one of these.
 
+use std::path::PathBuf;
+
+use super::contents::Contents;
+use super::field::Gesture;
 use super::keys::Action;
 use crate::editor::{Command, PasteMode, Task};
 use crate::pattern::World;
 use crate::rule::State;
-use crate::simulation::Scene;
 
 pub(super) enum Intent {
     /// Something that has a key or a menu entry.
     Perform(Action),
     Send(Command),
+    Point(Gesture),
     SetPasteMode(PasteMode),
     DrawIn(State),
     /// Replaces the pattern, after asking about any unsaved edits.
-    Open(Box<Scene>),
+    Open(Box<Contents>),
+    Read(PathBuf, Reading),
     /// Picks cells up, to be put down with a click.
     Stamp(World),
     /// Finds the fate of the selection, or of the whole field, and what it leaves.
     Inspect,
-    Tell(&'static str),
+    /// Goes to the next object of the inspection's kind with this index.
+    Find(usize),
+    ShowTab(usize),
+    CloseTab(usize),
+    AddFolder,
+    ForgetFolder(PathBuf),
     Dismiss,
     LeaveDuel,
+}
+
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// To be worked on, and saved back.
+    Edit,
+    /// From a collection, which Save must not write over.
+    Browse,
+    Stamp,
 }
 
 impl From<Task> for Intent {

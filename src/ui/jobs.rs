@@ -40,8 +40,12 @@ impl<T> Drop for Job<T> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum JobKind {
+    /// The system's dialog, for a file to read and for one to write.
     Choosing,
+    Naming,
     Reading,
+    Restoring,
+    Browsing,
     Copying,
     Saving,
     Exporting,

@@ -2,12 +2,19 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::geometry::Symmetry;
+use crate::editor::Part;
+use crate::geometry::{Point, Symmetry};
+use crate::platform::IS_WEB;
 use crate::render::Theme;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     New,
+    NewTab,
+    DuplicateTab,
+    CloseTab,
+    NextTab,
+    PreviousTab,
     Open,
     OpenClipboard,
     Save,
@@ -21,10 +28,14 @@ pub(super) enum Action {
     Cut,
     Copy,
     Paste,
+    Place,
     NextPasteMode,
     Transform(Symmetry),
     SelectAll,
     SelectNone,
+    Shrink,
+    Nudge(Direction),
+    Advance(Part),
     Clear,
     ClearOutside,
     Fill,
@@ -43,11 +54,15 @@ pub(super) enum Action {
     StopAtFate,
     ZoomIn,
     ZoomOut,
+    OneToOne,
     Fit,
+    FitSelection,
     AutoFit,
     Pan(Direction),
     Show(Side),
     Activity,
+    Lines,
+    Preview,
     Theme(Theme),
     FullScreen,
     Help,
@@ -62,12 +77,15 @@ pub(super) enum Tool {
     Move,
 }
 
-/// A panel beside the field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A panel beside the field, or on a phone, a sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Side {
     Library,
     World,
     Analysis,
+    /// A phone has no room for a menu bar.
+    Menu,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +94,18 @@ pub(super) enum Direction {
     Right,
     Up,
     Down,
+}
+
+impl Direction {
+    /// One cell this way.
+    pub fn step(self) -> Point {
+        match self {
+            Self::Left => Point::new(-1, 0),
+            Self::Right => Point::new(1, 0),
+            Self::Up => Point::new(0, -1),
+            Self::Down => Point::new(0, 1),
+        }
+    }
 }
 
 pub(super) struct Binding {
@@ -113,7 +143,7 @@ pub(super) const MENUS: &[Menu] = &[
         name: "File",
         groups: &[
             &[
-                ctrl(Action::New, "New", &[Key::N]),
+                ctrl(Action::New, "New", &[Key::N]).in_a_page(Modifiers::SHIFT, &[Key::N]),
                 ctrl(Action::Open, "Open…", &[Key::O]),
                 ctrl_shift(Action::OpenClipboard, "Open the clipboard", &[Key::O]),
             ],
@@ -122,6 +152,13 @@ pub(super) const MENUS: &[Menu] = &[
                 ctrl_shift(Action::SaveAs, "Save as…", &[Key::S]),
                 ctrl(Action::Export, "Export a picture…", &[Key::E]),
                 plain(Action::CopyLink, "Copy link", &[Key::K]),
+            ],
+            &[
+                ctrl(Action::NewTab, "New tab", &[Key::T]).in_a_page(Modifiers::SHIFT, &[Key::T]),
+                plain(Action::DuplicateTab, "Duplicate the tab", &[Key::D]),
+                plain(Action::NextTab, "Next tab", &[Key::PageDown]),
+                plain(Action::PreviousTab, "Previous tab", &[Key::PageUp]),
+                ctrl(Action::CloseTab, "Close the tab", &[Key::W]).in_a_page(Modifiers::SHIFT, &[Key::W]),
             ],
             &[ctrl(Action::Duel, "Two-player game…", &[Key::D]), ctrl(Action::Quit, "Quit", &[Key::Q])],
         ],
@@ -137,13 +174,6 @@ pub(super) const MENUS: &[Menu] = &[
                 shift(Action::NextPasteMode, "Next paste mode", &[Key::M]),
             ],
             &[
-                ctrl(Action::SelectAll, "Select all", &[Key::A]),
-                ctrl(Action::SelectNone, "Select nothing", &[Key::K]),
-                plain(Action::Clear, "Clear", &[Key::Delete, Key::Backspace]),
-                shift(Action::ClearOutside, "Clear outside", &[Key::Delete, Key::Backspace]),
-                ctrl(Action::Fill, "Fill at random", &[Key::Num5]),
-            ],
-            &[
                 // egui has no names for < and >, and reports the keys that they share.
                 shift(Action::Transform(Symmetry::Clockwise), "Turn right", &[Key::Period]),
                 shift(Action::Transform(Symmetry::Anticlockwise), "Turn left", &[Key::Comma]),
@@ -151,6 +181,35 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Transform(Symmetry::FlipY), "Flip top to bottom", &[Key::Y]),
             ],
             &[shift(Action::History, "History form of the rule", &[Key::H])],
+        ],
+    },
+    Menu {
+        name: "Selection",
+        groups: &[
+            &[
+                ctrl(Action::SelectAll, "Select all", &[Key::A]),
+                ctrl(Action::SelectNone, "Select nothing", &[Key::K]),
+                plain(Action::Shrink, "Shrink to its cells", &[Key::S]),
+            ],
+            &[
+                // Ctrl on a Mac too, where Cmd+Space is the system's.
+                Binding {
+                    modifiers: Modifiers::CTRL,
+                    ..plain(Action::Advance(Part::Inside), "Advance inside", &[Key::Space])
+                },
+                shift(Action::Advance(Part::Outside), "Advance outside", &[Key::Space]),
+            ],
+            &[
+                shift(Action::Nudge(Direction::Left), "Nudge left", &[Key::ArrowLeft]),
+                shift(Action::Nudge(Direction::Right), "Nudge right", &[Key::ArrowRight]),
+                shift(Action::Nudge(Direction::Up), "Nudge up", &[Key::ArrowUp]),
+                shift(Action::Nudge(Direction::Down), "Nudge down", &[Key::ArrowDown]),
+            ],
+            &[
+                plain(Action::Clear, "Clear", &[Key::Delete, Key::Backspace]),
+                shift(Action::ClearOutside, "Clear outside", &[Key::Delete, Key::Backspace]),
+                ctrl(Action::Fill, "Fill at random", &[Key::Num5]),
+            ],
         ],
     },
     Menu {
@@ -165,7 +224,7 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::NextGeneration, "Next generation", &[Key::Space]),
                 plain(Action::NextStep, "Next frame's steps", &[Key::Tab]),
                 plain(Action::StepBack, "Step back", &[Key::B]),
-                ctrl(Action::Reset, "Reset", &[Key::R]),
+                ctrl(Action::Reset, "Reset", &[Key::R]).in_a_page(Modifiers::NONE, &[Key::R]),
                 plain(Action::GoTo, "Go to generation…", &[Key::G]),
             ],
             &[
@@ -181,7 +240,9 @@ pub(super) const MENUS: &[Menu] = &[
             &[
                 plain(Action::ZoomIn, "Zoom in", &[Key::CloseBracket]),
                 plain(Action::ZoomOut, "Zoom out", &[Key::OpenBracket]),
+                plain(Action::OneToOne, "One pixel a cell", &[Key::Num1]),
                 plain(Action::Fit, "Fit the pattern", &[Key::F]),
+                shift(Action::FitSelection, "Fit the selection", &[Key::F]),
                 plain(Action::AutoFit, "Keep it fitted", &[Key::T]),
                 plain(Action::FullScreen, "Full screen", &[Key::F11]),
             ],
@@ -194,7 +255,11 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Theme(Theme::Dark), "Dark", &[]),
                 plain(Action::Theme(Theme::Light), "Light", &[]),
                 plain(Action::Theme(Theme::ColourBlind), "Colour-blind safe", &[]),
+            ],
+            &[
                 plain(Action::Activity, "Colour by activity", &[Key::H]),
+                ctrl(Action::Lines, "Grid lines", &[Key::L]).in_a_page(Modifiers::SHIFT, &[Key::L]),
+                plain(Action::Preview, "Preview the next generation", &[Key::P]),
             ],
             &[plain(Action::Help, "Keys and mouse", &[Key::F1, Key::Questionmark])],
         ],
@@ -205,10 +270,12 @@ pub(super) const TOOLS: &[Binding] = &[
     plain(Action::Use(Tool::Draw), "Draw", &[Key::F2]),
     plain(Action::Use(Tool::Erase), "Erase", &[Key::F3]),
     plain(Action::Use(Tool::Select), "Select", &[Key::F4]),
-    plain(Action::Use(Tool::Move), "Move", &[Key::F5]),
+    plain(Action::Use(Tool::Move), "Move", &[Key::F5]).in_a_page(Modifiers::NONE, &[Key::M]),
 ];
 
-const ARROWS: &[Binding] = &[
+const IN_NO_MENU: &[Binding] = &[
+    plain(Action::Place, "Place the paste", &[]),
+    plain(Action::Show(Side::Menu), "Menu", &[]),
     plain(Action::Pan(Direction::Left), "Pan left", &[Key::ArrowLeft]),
     plain(Action::Pan(Direction::Right), "Pan right", &[Key::ArrowRight]),
     plain(Action::Pan(Direction::Up), "Pan up", &[Key::ArrowUp]),
@@ -220,12 +287,17 @@ pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
         .iter()
         .flat_map(|menu| menu.groups)
         .copied()
-        .chain([TOOLS, ARROWS])
+        .chain([TOOLS, IN_NO_MENU])
         .flatten()
         .filter(|binding| binding.action.exists_here())
 }
 
 impl Binding {
+    /// The key to use where the usual one belongs to the browser.
+    const fn in_a_page(self, modifiers: Modifiers, keys: &'static [Key]) -> Self {
+        if IS_WEB { Self { keys, modifiers, ..self } } else { self }
+    }
+
     /// The shortcut as this system writes it, or nothing.
     pub fn shortcut(&self, context: &egui::Context) -> String {
         match self.keys.first() {
@@ -241,22 +313,43 @@ impl Binding {
 impl Action {
     /// Shift counts only where it tells two actions apart, because some keyboards need it for `+` or a digit.
     pub fn for_key(key: Key, held: Modifiers) -> Option<Self> {
+        match key {
+            Key::Cut => return Some(Self::Cut),
+            Key::Copy => return Some(Self::Copy),
+            Key::Paste => return Some(Self::Paste),
+            _ => {}
+        }
         let fitting = bindings().filter(|binding| {
             let wanted = binding.modifiers;
-            binding.keys.contains(&key) && wanted.command == held.command && !held.alt && (held.shift || !wanted.shift)
+            // On a Mac, Ctrl is not the command key.
+            let has_command =
+                if wanted.ctrl { held.ctrl } else { wanted.command == held.command && (held.command || !held.ctrl) };
+            binding.keys.contains(&key) && has_command && !held.alt && (held.shift || !wanted.shift)
         });
         fitting.max_by_key(|binding| binding.modifiers.shift).map(|binding| binding.action)
     }
 
     /// A page cannot quit, and only a page has an address.
     pub fn exists_here(self) -> bool {
-        self != if crate::platform::IS_WEB { Self::Quit } else { Self::CopyLink }
+        self != if IS_WEB { Self::Quit } else { Self::CopyLink }
     }
 
     /// Whether holding its key down does it again and again.
     pub fn repeats(self) -> bool {
         use Action::*;
-        matches!(self, Undo | Redo | NextGeneration | NextStep | StepBack | Faster | Slower | ZoomIn | ZoomOut | Pan(_))
+        matches!(self, Undo | Redo | NextGeneration | NextStep | StepBack | Faster | Slower | ZoomIn | ZoomOut)
+            || matches!(self, Pan(_) | Nudge(_) | Advance(_))
+    }
+
+    /// Whether the keys that come after it may be meant for a text box that it opens.
+    pub fn opens_text_box(self) -> bool {
+        matches!(self, Self::GoTo | Self::TypePace | Self::Show(Side::Library))
+    }
+
+    /// Whether it changes only how things look, and so need not wait for what was asked before it.
+    pub fn is_only_a_look(self) -> bool {
+        use Action::*;
+        matches!(self, ZoomIn | ZoomOut | OneToOne | Pan(_) | Show(_) | Activity | Lines | Theme(_) | FullScreen | Help)
     }
 
     pub fn name(self) -> &'static str {
@@ -265,6 +358,7 @@ impl Action {
 
     pub fn tooltip(self, context: &egui::Context) -> String {
         let binding = bindings().find(|binding| binding.action == self);
-        binding.map(|binding| format!("{} ({})", binding.name, binding.shortcut(context))).unwrap_or_default()
+        let shortcut = binding.map(|binding| binding.shortcut(context)).filter(|it| !it.is_empty());
+        shortcut.map_or(self.name().into(), |shortcut| format!("{} ({shortcut})", self.name()))
     }
 }

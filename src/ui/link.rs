@@ -7,6 +7,7 @@ use crate::geometry::{Rect, Size, Topology};
 use crate::library::LibraryPattern;
 use crate::pattern::{Density, Soup, World};
 use crate::simulation::Scene;
+use crate::words;
 
 const VERSION: &str = "1";
 
@@ -43,13 +44,18 @@ pub(super) fn read(fragment: &str) -> Result<Option<Scene>> {
                 return soup_on_a_torus(Size::square(side.context("a soup's side is from 1 to 32768")?)).map(Some);
             }
             "v" if value != VERSION => bail!("it was made by a later version of this page"),
-            "v" | "engine" => return Ok(None),
-            _ => bail!("it should have rle=, pattern= or soup= after the #"),
+            // Other sites add keys of their own, such as fbclid.
+            _ => return Ok(None),
         };
         Ok(Some(Scene { document, soup: None }))
     };
     let scenes = form_urlencoded::parse(fragment.as_bytes()).map(|(key, value)| scene_for(&key, &value));
-    Ok(scenes.collect::<Result<Vec<_>>>().context("this link is broken")?.into_iter().flatten().next())
+    let scene = scenes.collect::<Result<Vec<_>>>().context("this link is broken")?.into_iter().flatten().next();
+    let is_slip =
+        |key: &str, value: &str| value.is_empty() || words::nearest(["rle", "pattern", "soup"], key, |_| 1).is_some();
+    let has_slip = form_urlencoded::parse(fragment.as_bytes()).any(|(key, value)| is_slip(&key, &value));
+    ensure!(scene.is_some() || !has_slip, "this link is broken: it should have rle=, pattern= or soup= after the #");
+    Ok(scene)
 }
 
 /// What a page opens on: what its link names, or else a soup.
@@ -64,7 +70,7 @@ pub(super) fn opening(fragment: &str) -> super::Opening {
         Ok(linked.ok().flatten().unwrap_or(soup))
     };
     let options = crate::Options::default().engine(engine.unwrap_or_default());
-    super::Opening { options, rule_folders: Default::default(), scene: Box::new(scene), duel: None }
+    super::Opening { options, rule_folders: Default::default(), scene: Box::new(scene), file: None, duel: None }
 }
 
 #[cfg(test)]
@@ -101,6 +107,9 @@ mod tests {
         let problem = |fragment: &str| format!("{:#}", read(fragment).unwrap_err());
         assert!(problem(&link[..link.len() - 8]).contains("cut short"));
         assert!(problem("v=2&rle=o!").contains("later version"));
+        assert_eq!(read(&format!("{link}&fbclid=1")).unwrap().unwrap().document, document);
+        assert!(read("fbclid=1").unwrap().is_none());
+        assert!(["patern=glider", "b2o$2o$bo!"].iter().all(|slip| problem(slip).contains("should have rle=")));
         assert!(problem("pattern=nothing").contains("no nothing"));
         let soup = Soup::new(Rect::centred(Size::square(200)), Density::HALF, 1).to_pattern(crate::Rule::LIFE);
         assert!(write(&Document::new(World::new(soup))).is_err());

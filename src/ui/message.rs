@@ -19,6 +19,11 @@ impl Message {
         Self { text: printable(text), until: Some(Instant::now() + NEWS_TIME) }
     }
 
+    /// News that takes longer to read.
+    pub fn hint(text: &str) -> Self {
+        Self { text: text.into(), until: Some(Instant::now() + 3 * NEWS_TIME) }
+    }
+
     pub fn warning(text: &str) -> Self {
         let mut letters = printable(text).chars().collect::<Vec<_>>();
         letters.first_mut().into_iter().for_each(char::make_ascii_uppercase);

@@ -1,6 +1,8 @@
 //! The window: a winit event loop that sleeps until there is input or news from the worker.
 
 mod app;
+mod backup;
+mod contents;
 mod dialog;
 mod field;
 mod files;
@@ -15,14 +17,19 @@ mod meter;
 mod panels;
 mod playback;
 mod screen;
+mod settings;
+mod shelf;
 mod shortcuts;
 mod study;
 mod tab;
+mod tabs;
+mod thumbnail;
 mod transfers;
 mod window;
 mod worker;
 
 use std::cell::Cell;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,23 +38,33 @@ use anyhow::Result;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::WindowId;
+use winit::window::{Window, WindowId};
 
-use crate::editor::Editor;
-use crate::engine::Options;
+use crate::editor::{Budget, Editor};
+use crate::engine::{EngineKind, Options};
 use crate::geometry::Size;
-use crate::gpu::{Class, Gpu};
+use crate::gpu::{Class, Gpu, GpuError};
+use crate::logged::Logged;
+use crate::platform::IS_WEB;
 use crate::rule::RuleFolders;
 use crate::simulation::Scene;
 use app::App;
-use host::Wake;
+use contents::{Contents, File};
+use host::{Store, Wake};
+use intent::Intent;
 use keys::Action;
-use playback::Playback;
+use message::Message;
+use panels::style::Arrangement;
 use screen::Screen;
-use tab::Tab;
+use settings::{Settings, SettingsFile};
+use tabs::{Shared, Tabs};
 use window::OpenWindow;
 
 struct News;
+
+const HINT: &str = "Enter runs and stops. Click to draw, scroll to zoom, and drag with the right button to pan. \
+                    L opens the library, and F1 lists every key.";
+const HINT_FOR_PHONES: &str = "Draw with one finger, and pan and zoom with two. The menu has a library of patterns.";
 
 /// What the window opens on.
 pub(crate) struct Opening {
@@ -55,6 +72,8 @@ pub(crate) struct Opening {
     pub rule_folders: RuleFolders,
     /// It is given the size of a soup that suits the adapter.
     pub scene: Box<dyn FnOnce(Size) -> Result<Scene>>,
+    /// The file that the scene is from.
+    pub file: Option<PathBuf>,
     pub duel: Option<crate::duel::Settings>,
 }
 
@@ -79,7 +98,7 @@ pub fn main() {
 fn soup_size_for(gpu: &Gpu) -> Size {
     Size::square(match gpu.class {
         _ if !gpu.is_worth_using() => {
-            if crate::platform::IS_WEB {
+            if IS_WEB {
                 1024
             } else {
                 2048
@@ -90,28 +109,65 @@ fn soup_size_for(gpu: &Gpu) -> Size {
     })
 }
 
-async fn show(
-    screen: Screen,
-    Opening { options, rule_folders, scene, duel }: Opening,
-    wake: Wake,
-) -> Result<OpenWindow> {
-    let mut scene = scene(soup_size_for(&screen.gpu))?;
-    if crate::platform::IS_WEB && !screen.gpu.can_compute {
-        scene
-            .document
-            .notices
-            .push("This browser has no WebGPU, so the CPU steps the cells and WebGL2 draws them.".into());
+/// Starts the first tab's editor. A page cannot be asked again as a command can, so it falls back on `auto`, and
+/// then on an empty field.
+async fn first_editor(scene: &mut Scene, options: &mut Options, budget: &Budget) -> Result<Editor> {
+    loop {
+        let error = match Editor::new(scene, options.clone(), budget).await {
+            Err(error) if IS_WEB => error,
+            started => return Ok(started?),
+        };
+        let notice = match std::mem::take(&mut options.engine) {
+            EngineKind::Auto if scene.soup.is_none() && scene.document.world == Default::default() => {
+                return Err(error.into());
+            }
+            EngineKind::Auto => {
+                *scene = Scene::default();
+                format!("The link cannot be opened: {error}.")
+            }
+            _ => format!("The link's engine cannot be used, so it is auto: {error}."),
+        };
+        scene.document.notices.push(notice);
     }
-    let mut editor = Editor::new(&scene, Options { gpu: Some(screen.gpu.clone()), ..options }).await?;
+}
+
+async fn show(screen: Screen, opening: Opening, mut stored: SettingsFile, wake: Wake) -> Result<OpenWindow> {
+    let Opening { options, rule_folders, scene, file, duel } = opening;
+    let (mut scene, budget) = (scene(soup_size_for(&screen.gpu))?, Budget::new(options.memory_limit()));
+    let file = file.map(|path| File::opened(path, &scene.document));
+    let mut options = Options { gpu: Some(screen.gpu.clone()), ..options };
+    let mut editor = first_editor(&mut scene, &mut options, &budget).await?;
     let status = editor.status().await?;
     let millihertz = screen.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
     let frame_time = Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 24_000).unwrap_or(60_000);
-    let playback = Playback::new(editor, status, frame_time, wake.clone());
-    let mut app = App::new(Tab::new(&scene, playback, wake.clone()), wake.clone());
-    app.tab.form.rule_folders = rule_folders;
-    app.tab.form.show(app.tab.playback.status.setup);
+    let shared = Shared { options, budget, frame_time, backups: Store::for_backups(), wake: wake.clone() };
+
+    scene.document.notices.extend(stored.notice.take());
+    let is_first_run = duel.is_none() && !std::mem::replace(&mut stored.settings.has_seen_hint, true);
+    let mut app = App::new(Tabs::new(editor, status, shared), stored);
+    let tab = app.tab_mut();
+    tab.begin(Contents { file, ..*Contents::of(scene) }, tab.playback.status.extent);
+    tab.form.rule_folders = rule_folders;
+    tab.form.show(tab.playback.status.setup);
+    if is_first_run {
+        let size = screen.window.inner_size().to_logical::<f32>(screen.window.scale_factor());
+        let mut hint =
+            if Arrangement::for_size(size.into()) == Arrangement::Desk { HINT } else { HINT_FOR_PHONES }.to_owned();
+        if IS_WEB && !screen.gpu.can_compute {
+            hint += "\nThis browser has no WebGPU, so the CPU steps the cells.";
+        }
+        tab.message = Some(Message::hint(&hint).after(tab.message.take()));
+    }
     app.duel = duel.map(panels::DuelView::new);
+    if app.duel.is_none() {
+        app.restore_backups();
+    }
     Ok(OpenWindow::new(app, screen, wake))
+}
+
+fn create_window(event_loop: &ActiveEventLoop, settings: &Settings) -> Result<Window, winit::error::OsError> {
+    let attributes = host::window_attributes(settings.window_size).with_maximized(settings.is_maximised);
+    event_loop.create_window(attributes.with_title("gpulife").with_visible(false))
 }
 
 struct Shell {
@@ -135,7 +191,14 @@ impl Shell {
 
     fn adopt(&mut self, event_loop: &ActiveEventLoop) {
         match self.coming.take() {
-            Some(Ok(window)) => self.window = Some(window),
+            Some(Ok(mut window)) => {
+                // It appears once its shaders are compiled, and not as a black box that waits for them. If this frame
+                // fails, so does the next, which deals with that.
+                window.redraw(event_loop).or_log("draw the first frame");
+                window.screen.window.set_visible(true);
+                self.window = Some(window);
+                self.request_redraw();
+            }
             Some(Err(error)) => self.fail(event_loop, error),
             None => {}
         }
@@ -155,11 +218,12 @@ impl Shell {
 impl ApplicationHandler<News> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some(opening) = self.opening.take() else { return };
-        let created = event_loop.create_window(host::window_attributes().with_title("gpulife"));
+        let stored = SettingsFile::open(Store::for_settings());
+        let created = create_window(event_loop, &stored.settings);
         let (display, wake) = (event_loop.owned_display_handle(), self.wake.clone());
         self.prepare(event_loop, async move {
             let adapter = opening.options.adapter.clone();
-            show(Screen::new(Arc::new(created?), display, adapter).await?, opening, wake).await
+            show(Screen::new(Arc::new(created?), display, adapter).await?, opening, stored, wake).await
         });
     }
 
@@ -181,14 +245,22 @@ impl ApplicationHandler<News> for Shell {
         self.request_redraw();
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if let Some(window) = self.window.take_if(|window| window.screen.gpu.check().is_err()) {
-            self.prepare(event_loop, window.with_new_device());
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let is_redraw = matches!(event, WindowEvent::RedrawRequested);
+        let needs_new_canvas = is_redraw && self.window.is_some() && host::has_lost_its_context();
+        if let Some(window) = self.window.take_if(|window| needs_new_canvas || window.screen.gpu.is_lost()) {
+            window.screen.gpu.fail(GpuError::failed("context lost"));
+            // A canvas has only the one context, which the browser may never restore.
+            let canvas = needs_new_canvas.then(|| create_window(event_loop, window.app.settings()).ok()).flatten();
+            self.prepare(event_loop, window.with_new_device(canvas));
         }
-        let Some(window) = &mut self.window else { return };
+        let Some(window) = self.window.as_mut().filter(|window| window.screen.window.id() == id) else { return };
+        if let WindowEvent::Resized(_) = event {
+            window.note_size();
+        }
         match event {
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::CloseRequested => window.app.perform(Action::Quit),
+            WindowEvent::CloseRequested => window.app.ask(Intent::Perform(Action::Quit)),
             WindowEvent::RedrawRequested if !event_loop.exiting() => {
                 if let Err(error) = window.redraw(event_loop)
                     && let Some(window) = self.window.take()

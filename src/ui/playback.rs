@@ -6,7 +6,9 @@ use super::host::Wake;
 use super::meter::{Meter, Populations};
 use super::worker::Worker;
 use crate::editor::{Command, Editor, Pace, Reply, Status};
+use crate::geometry::Rect;
 use crate::gpu::Frame;
+use crate::pattern::Viewport;
 
 pub(super) struct Playback {
     worker: Worker,
@@ -19,6 +21,8 @@ pub(super) struct Playback {
     pub stops_at_fate: bool,
     /// The generation that a long step has got to, ahead of the picture.
     pub within_step: Option<u64>,
+    /// What the editor was last told is in view, is selected, and is to be previewed.
+    watched: Option<(Viewport, Option<Rect>, bool)>,
     pub meter: Meter,
     pub populations: Populations,
 }
@@ -33,6 +37,7 @@ impl Playback {
             pace: Pace::default(),
             stops_at_fate: false,
             within_step: None,
+            watched: None,
             meter: Meter::default(),
             populations: Populations::default(),
         }
@@ -42,6 +47,20 @@ impl Playback {
         self.is_running || self.status.is_busy()
     }
 
+    /// Whether the editor has heard every command, and has none waiting for a move in time.
+    pub fn has_arrived(&self) -> bool {
+        self.is_caught_up && self.status.journey.is_none()
+    }
+
+    /// Tells the editor what the window shows, if that has changed. It answers with a picture.
+    pub fn watch(&mut self, viewport: Viewport, selection: Option<Rect>, previews: bool) {
+        if self.watched.replace((viewport, selection, previews)) != Some((viewport, selection, previews)) {
+            self.send(Command::Select(selection));
+            self.send(Command::Preview(previews));
+            self.send(Command::Look(viewport));
+        }
+    }
+
     pub fn commands_sent(&self) -> u64 {
         self.worker.commands_sent
     }
@@ -49,7 +68,7 @@ impl Playback {
     pub fn send(&mut self, command: Command) {
         match command {
             Command::Run => self.is_running = true,
-            Command::Stop | Command::Travel(_) => self.is_running = false,
+            Command::Stop | Command::StandBy | Command::Travel(_) => self.is_running = false,
             Command::SetPace(pace) => (self.pace, self.meter) = (pace, Meter::default()),
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
             _ => {}

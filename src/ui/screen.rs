@@ -33,14 +33,15 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub async fn replace_device(&mut self) -> Result<()> {
+    pub async fn replace_device(&mut self, window: Option<Window>) -> Result<()> {
         let lost = self.gpu.check().err();
         self.surface = None;
         let losses = if self.opened.elapsed() < SHORTEST_LIFE { self.quick_losses + 1 } else { 0 };
         if let Some(error) = lost.filter(|_| losses > MOST_QUICK_LOSSES) {
             return Err(error.into());
         }
-        *self = Self::new(Arc::clone(&self.window), self.display.clone(), self.adapter_name.clone()).await?;
+        let window = window.map_or_else(|| Arc::clone(&self.window), Arc::new);
+        *self = Self::new(window, self.display.clone(), self.adapter_name.clone()).await?;
         self.quick_losses = losses;
         Ok(())
     }

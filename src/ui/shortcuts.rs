@@ -4,18 +4,32 @@ use egui::{Event, Key};
 
 use super::keys::Action;
 
-/// What an event means to the window.
-pub(super) enum Shortcut {
-    Perform(Action),
-    Paste(String),
-}
-
 /// What else wants the keyboard.
 #[derive(Clone, Copy)]
 pub(super) struct Focus {
     pub is_typing: bool,
     pub is_asking: bool,
-    pub is_in_duel: bool,
+}
+
+/// How many events a frame can take without losing their order. A frame sees keys before clicks, sees only one click,
+/// and gives all its keys to the same owner.
+pub(super) fn one_frame_of(events: &[Event]) -> usize {
+    let is_key =
+        |event: &Event| matches!(event, Event::Key { pressed: true, .. } | Event::Copy | Event::Cut | Event::Paste(_));
+    let is_button = |event: &Event| matches!(event, Event::PointerButton { .. });
+    let is_last = |event: &Event| match *event {
+        Event::PointerButton { pressed, .. } => !pressed,
+        Event::Key { key: Key::Enter | Key::Escape, pressed, .. } => pressed,
+        Event::Key { key, pressed, modifiers, .. } => {
+            pressed && Action::for_key(key, modifiers).is_some_and(Action::opens_text_box)
+        }
+        _ => false,
+    };
+    // A key's text comes right after it.
+    let past = |index: usize| index + 1 + usize::from(matches!(events.get(index + 1), Some(Event::Text(_))));
+    let mixing =
+        events.iter().position(is_key).zip(events.iter().position(is_button)).map(|(key, button)| key.max(button));
+    mixing.into_iter().chain(events.iter().position(is_last).map(past)).min().unwrap_or(events.len())
 }
 
 #[derive(Default)]
@@ -31,13 +45,10 @@ impl Shortcuts {
     }
 
     /// Also returns whether egui should still see the event.
-    pub fn read(
-        &mut self,
-        event: &Event,
-        Focus { is_typing, is_asking, is_in_duel }: Focus,
-    ) -> (Option<Shortcut>, bool) {
+    pub fn read(&mut self, event: &Event, Focus { is_typing, is_asking }: Focus) -> (Option<Action>, bool) {
         let (action, is_new) = match *event {
-            Event::Key { pressed: false, .. } | Event::WindowFocused(_) => {
+            // A Mac reports no release of a key while Cmd is down.
+            Event::Key { pressed: false, .. } | Event::WindowFocused(_) | Event::ModifiersChanged(_) => {
                 self.held_key = None;
                 (None, false)
             }
@@ -45,21 +56,21 @@ impl Shortcuts {
                 (Action::for_key(key, modifiers), self.held_key.replace(key) != Some(key))
             }
             Event::Text(_) => return (None, !std::mem::take(&mut self.swallows_text)),
-            _ if is_typing || is_asking || is_in_duel => (None, false),
             Event::Copy => (Some(Action::Copy), true),
             Event::Cut => (Some(Action::Cut), true),
-            Event::Paste(ref text) => return (Some(Shortcut::Paste(text.clone())), false),
+            Event::Paste(_) => (Some(Action::Paste), true),
             _ => (None, false),
         };
-        let is_f1 = matches!(event, Event::Key { key: Key::F1, .. });
-        let is_for_typing = |action| !is_f1 && !matches!(action, Action::Save | Action::Quit | Action::Use(_));
+        let is_function_key = matches!(event, Event::Key { key: Key::F1 | Key::F2 | Key::F3 | Key::F4 | Key::F5, .. });
+        let is_for_typing = |action| !is_function_key && !matches!(action, Action::Save | Action::Quit);
         match action {
             None => (None, true),
-            Some(Action::Stop) => (Some(Shortcut::Perform(Action::Stop)), true),
+            // Escape leaves a text box that is not in a dialog, and does nothing more.
+            Some(Action::Stop) => ((is_asking || !is_typing).then_some(Action::Stop), true),
             Some(action) if is_asking || is_typing && is_for_typing(action) => (None, true),
             Some(action) => {
                 self.swallows_text = true;
-                ((is_new || action.repeats()).then_some(Shortcut::Perform(action)), false)
+                ((is_new || action.repeats()).then_some(action), false)
             }
         }
     }

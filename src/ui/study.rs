@@ -1,6 +1,7 @@
 //! The analyses and pictures that the window asks for.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -8,11 +9,13 @@ use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::host::{self, Offloaded};
-use crate::analysis::{Fate, Limits, USUAL_GENERATIONS, common_name};
+use super::thumbnail::Thumbnail;
+use crate::analysis::{Fate, Limits, Place, USUAL_GENERATIONS, common_name};
 use crate::cancel::CancelToken;
 use crate::editor::Forecast;
 use crate::engine::{EngineKind, Options};
 use crate::export::Export;
+use crate::format::{Document, ReadOptions};
 use crate::logged::Logged;
 use crate::pattern::World;
 use crate::simulation::Simulation;
@@ -24,6 +27,10 @@ const FORECAST_TIME: Duration = Duration::from_secs(2);
 /// A pattern of up to this many cells gets longer, so that a busy machine does not make a run miss its end.
 const SMALL_POPULATION: u128 = 1000;
 const SMALL_FORECAST_TIME: Duration = Duration::from_secs(10);
+
+/// An inspection lists this many kinds of object, and can find this many of each.
+pub(super) const MOST_KINDS: usize = 100;
+const MOST_PLACES: usize = 1000;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Study {
@@ -50,14 +57,22 @@ pub(super) enum Answer {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Inspection {
     pub fate: String,
+    pub details: Vec<(String, String)>,
+    /// The first at which the objects are all there.
+    pub generation: u64,
+    pub is_of_selection: bool,
     /// The commonest first.
     pub objects: Vec<Kind>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Kind {
+    code: String,
     pub name: String,
     pub count: u64,
+    pub places: Vec<Place>,
+    #[serde(skip)]
+    pub thumbnail: Option<Thumbnail>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,9 +94,14 @@ pub(super) async fn forecast(world: World, token: CancelToken) -> Forecast {
 }
 
 pub(super) async fn inspect(world: World, token: CancelToken) -> Result<Inspection> {
-    let Answer::Inspection(inspection) = ask(world, Question::Inspection, token).await? else {
+    let options = ReadOptions::default().rule(world.rule.plain());
+    let Answer::Inspection(mut inspection) = ask(world, Question::Inspection, token).await? else {
         bail!("no answer came")
     };
+    for kind in inspection.objects.iter_mut().take(MOST_KINDS) {
+        let object = Document::read_with(kind.code.as_bytes(), &options).or_log("draw an object from its code");
+        kind.thumbnail = object.and_then(|object| Thumbnail::of(&object.world));
+    }
     Ok(inspection)
 }
 
@@ -126,12 +146,26 @@ impl Offloaded for Study {
 
 fn inspection(simulation: &mut Simulation) -> Result<Inspection> {
     let verdict = simulation.identify(USUAL_GENERATIONS)?;
-    let has_ended = !matches!(verdict.fate, Fate::Grows | Fate::Undecided);
-    let (census, rule) = (if has_ended { simulation.census(USUAL_GENERATIONS)? } else { None }, simulation.rule());
-    let kind = |(code, count): (String, u64)| Kind { name: common_name(&code, rule).map_or(code, String::from), count };
-    let mut objects: Vec<Kind> = census.into_iter().flatten().map(kind).collect();
+    let (mut kinds, rule) = (BTreeMap::<String, Kind>::new(), simulation.rule().plain());
+    if !matches!(verdict.fate, Fate::Grows | Fate::Undecided) {
+        simulation.each_object(USUAL_GENERATIONS, &mut |code, place| {
+            let kind = kinds.entry(code.into()).or_default();
+            kind.count += 1;
+            kind.places.extend((kind.places.len() < MOST_PLACES).then_some(place));
+        })?;
+    }
+    let named =
+        |(code, kind): (String, Kind)| Kind { name: common_name(&code, rule).unwrap_or(&code).into(), code, ..kind };
+    let mut objects: Vec<Kind> = kinds.into_iter().map(named).collect();
     objects.sort_by_key(|kind| Reverse(kind.count));
-    Ok(Inspection { fate: verdict.to_string(), objects })
+    let details = verdict.details().into_iter().map(|(name, value)| (name.into(), value)).collect();
+    Ok(Inspection {
+        fate: verdict.to_string(),
+        details,
+        generation: verdict.generation,
+        is_of_selection: false,
+        objects,
+    })
 }
 
 mod as_macrocell {

@@ -20,7 +20,13 @@ use crate::pattern::World;
 pub(super) enum Purpose {
     Copy(Rect),
     Link,
-    Inspect,
+    Inspect {
+        is_of_selection: bool,
+    },
+    /// The tab deals with these three itself. The last gets only the bounds of the cells.
+    Backup,
+    Duplicate,
+    Selection,
     Save(PathBuf),
     Export(PathBuf, Export),
 }
@@ -52,8 +58,19 @@ impl Transfers {
         self.fetches.insert(ticket, purpose);
     }
 
-    pub fn call_off(&mut self, ticket: Ticket) {
-        self.fetches.remove(&ticket);
+    /// What a reply that has just come was asked for.
+    pub fn redeem(&mut self, ticket: Ticket) -> Option<Purpose> {
+        self.fetches.remove(&ticket)
+    }
+
+    pub fn awaits(&self, is_it: impl Fn(&Purpose) -> bool) -> bool {
+        self.fetches.values().any(is_it)
+    }
+
+    /// Whether the clipboard is about to get new text.
+    pub fn is_copying(&self) -> bool {
+        self.awaits(|it| matches!(it, Purpose::Copy(_) | Purpose::Link))
+            || self.jobs.kinds().any(|it| it == JobKind::Copying)
     }
 
     /// Whether a file may be lost if the pattern is closed now.
@@ -62,29 +79,29 @@ impl Transfers {
     }
 
     /// Starts the job that was waiting for these cells. `notes` has the pattern's name, author and comments.
-    pub fn receive(&mut self, ticket: Ticket, world: World, revision: Revision, notes: &Document) {
-        match self.fetches.remove(&ticket) {
-            None => {}
-            Some(Purpose::Copy(area)) => self.jobs.start(JobKind::Copying, async move |_| {
+    pub fn start(&mut self, purpose: Purpose, world: World, revision: Revision, notes: &Document) {
+        match purpose {
+            Purpose::Backup | Purpose::Duplicate | Purpose::Selection => {}
+            Purpose::Copy(area) => self.jobs.start(JobKind::Copying, async move |_| {
                 Ok(Outcome::Copied(files::for_clipboard(&world)?, Some(Clip { cells: world.pattern, area })))
             }),
-            Some(Purpose::Link) => {
+            Purpose::Link => {
                 let document = Document { name: notes.name.clone(), ..Document::new(world) };
                 let address = host::page_address().unwrap_or_default();
                 self.jobs.start(JobKind::Copying, async move |_| {
                     Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
                 });
             }
-            Some(Purpose::Inspect) => self
-                .jobs
-                .start(JobKind::Inspecting, async |token| study::inspect(world, token).await.map(Outcome::Inspected)),
-            Some(Purpose::Save(path)) => {
+            Purpose::Inspect { is_of_selection } => self.jobs.start(JobKind::Inspecting, async move |token| {
+                Ok(Outcome::Inspected(Inspection { is_of_selection, ..study::inspect(world, token).await? }))
+            }),
+            Purpose::Save(path) => {
                 let document = Document { world, ..notes.clone() };
                 self.jobs.start(JobKind::Saving, async move |_| {
                     Ok(Outcome::Saved { lost: files::save(&document, &path)?, path, revision })
                 });
             }
-            Some(Purpose::Export(path, export)) => self.jobs.start(JobKind::Exporting, async move |token| {
+            Purpose::Export(path, export) => self.jobs.start(JobKind::Exporting, async move |token| {
                 let description = files::export(world, export, &path, token).await?;
                 Ok(Outcome::Exported(path, description))
             }),

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use web_time::Instant;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
-use winit::window::Fullscreen;
+use winit::window::{Fullscreen, Window};
 
 use super::app::{App, Request};
 use super::host::{self, Arrival, Wake};
 use super::layout;
 use super::screen::Screen;
-use crate::editor::Command;
 use crate::gpu;
 
 /// The fields drop in this order, so the worker stops before the device goes.
@@ -20,36 +19,36 @@ pub(super) struct OpenWindow {
     pub input: egui_winit::State,
     /// Input that has to wait for a later frame.
     backlog: Vec<egui::Event>,
-    title: String,
+    /// As last shown, with whether there was work to lose.
+    title: (String, bool),
     wake: Wake,
     pub screen: Screen,
 }
 
 fn input_for(Screen { window, gpu, .. }: &Screen) -> egui_winit::State {
     let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
-    egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, window, Some(scale), None, Some(largest))
+    let context = egui::Context::default();
+    context.set_os(host::operating_system());
+    let mut input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest));
+    input.set_clipboard_shortcuts(false);
+    input
 }
 
-/// How many events a frame can take. It sees keys before clicks, and only one click, so order would be lost in more.
-fn one_frame_of(events: &[egui::Event]) -> usize {
-    use egui::Event::{Copy, Cut, Key, Paste, PointerButton};
-    let is_key = |event: &egui::Event| matches!(event, Key { pressed: true, .. } | Copy | Cut | Paste(_));
-    let is_button = |event: &egui::Event| matches!(event, PointerButton { .. });
-    let release = events.iter().position(|event| matches!(event, PointerButton { pressed: false, .. }));
-    let mixing =
-        events.iter().position(is_key).zip(events.iter().position(is_button)).map(|(key, button)| key.max(button));
-    mixing.into_iter().chain(release.map(|index| index + 1)).min().unwrap_or(events.len())
+fn key_stroke(key: egui::Key) -> [egui::Event; 2] {
+    let modifiers = egui::Modifiers::NONE;
+    [true, false].map(|pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
 }
 
 impl OpenWindow {
     pub fn new(app: App, screen: Screen, wake: Wake) -> Self {
-        Self { app, input: input_for(&screen), backlog: Vec::new(), title: String::new(), wake, screen }
+        Self { app, input: input_for(&screen), backlog: Vec::new(), title: Default::default(), wake, screen }
     }
 
-    /// egui starts afresh too, because its textures were on the lost device.
-    pub async fn with_new_device(mut self) -> Result<Self> {
-        let replaced = self.screen.replace_device().await;
-        self.app.tab.send(Command::UseGpu(self.screen.gpu.clone()));
+    /// egui starts afresh too, because its textures were on the lost device. It moves to `window`, if there is one.
+    pub async fn with_new_device(mut self, window: Option<Window>) -> Result<Self> {
+        let replaced = self.screen.replace_device(window).await;
+        self.app.tabs.use_gpu(&self.screen.gpu);
+        self.app.tab_mut().has_new_picture = true;
         if let Err(error) = replaced {
             return self.give_up(error).await;
         }
@@ -58,25 +57,50 @@ impl OpenWindow {
 
     /// Always fails, once any unsaved edits are in a file.
     pub async fn give_up(mut self, error: anyhow::Error) -> Result<Self> {
-        Err(match self.app.tab.rescue().await {
-            Some(report) => anyhow!("{error:#}. There were unsaved edits. {report}"),
-            None => error,
+        let mut reports = Vec::new();
+        for tab in self.app.tabs.all_mut() {
+            reports.extend(tab.rescue().await);
+        }
+        Err(if reports.is_empty() {
+            error
+        } else {
+            anyhow!("{error:#}. There were unsaved edits. {}", reports.join(" "))
         })
     }
 
     pub fn catch_up(&mut self) {
-        let Self { app, screen, wake, .. } = self;
+        let Self { app, wake, .. } = self;
         let wake = Arc::clone(wake);
         for arrival in host::take_arrivals(move || wake()) {
             match arrival {
-                Arrival::Dropped(path) => app.open_file(path),
+                Arrival::Dropped(path) => app.take_dropped([path]),
                 Arrival::Pasted(text) => self.backlog.push(egui::Event::Paste(text)),
+                Arrival::Typed { erased, text } => {
+                    self.backlog.extend((0..erased).flat_map(|_| key_stroke(egui::Key::Backspace)));
+                    self.backlog.extend((!text.is_empty()).then_some(egui::Event::Text(text)));
+                }
+                Arrival::Entered => self.backlog.extend(key_stroke(egui::Key::Enter)),
                 Arrival::Link(fragment) => app.open_link(&fragment),
             }
         }
+        app.catch_up();
+    }
+
+    fn take_picture(&mut self) {
+        let (shows_activity, tab) = (self.app.settings().shows_activity, self.app.tab_mut());
         // Until the editor has heard of a new device, its pictures are on the old one.
-        if let Some(frame) = app.catch_up().filter(|frame| screen.gpu.can_show(frame)) {
-            screen.field.show(frame, app.preferences.shows_activity.then_some(app.tab.playback.status.now.generation));
+        if std::mem::take(&mut tab.has_new_picture) && self.screen.gpu.can_show(&tab.picture) {
+            self.screen.field.show(&tab.picture, shows_activity.then_some(tab.playback.status.now.generation));
+        }
+    }
+
+    /// Asking the system is slow, so this is for when the window has been resized.
+    pub fn note_size(&mut self) {
+        let (window, settings) = (&self.screen.window, &mut self.app.stored.settings);
+        let size = window.inner_size().to_logical::<u32>(window.scale_factor());
+        if !crate::platform::IS_WEB && window.fullscreen().is_none() && size.width > 0 {
+            settings.is_maximised = window.is_maximized();
+            settings.window_size = if settings.is_maximised { settings.window_size } else { size.into() };
         }
     }
 
@@ -98,11 +122,16 @@ impl OpenWindow {
     }
 
     pub fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let mut events = self.input.take_egui_input(&self.screen.window);
+        self.backlog.append(&mut events.events);
         self.catch_up();
         let Self { app, input, backlog, title, screen, .. } = self;
-        let (context, mut events) = (input.egui_ctx().clone(), input.take_egui_input(&screen.window));
-        backlog.append(&mut events.events);
-        events.events = backlog.drain(..one_frame_of(backlog)).collect();
+        let context = input.egui_ctx().clone();
+        // egui lets no text box keep the keyboard unless it has heard that the window has the focus. That news comes
+        // before there is a device to draw with, and a phone's keyboard takes the focus from the canvas.
+        events.focused = true;
+        app.take_dropped(events.dropped_files.drain(..).map(|file| file.path().into()));
+        events.events = app.take_events(&context, backlog);
         if !backlog.is_empty() {
             context.request_repaint();
         }
@@ -112,19 +141,23 @@ impl OpenWindow {
             screen.gpu.device.destroy();
             _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         }
-        app.take_shortcuts(&context, &mut events);
         let adapter = gpu::adapter::describe(&screen.gpu.info);
         let output = context.run_ui(events, |ui| layout::show(ui, app, &adapter));
+        // Outside a text box, the clipboard is read when a paste's turn comes, and not when its key goes down.
+        input.set_clipboard_shortcuts(context.text_edit_focused());
+        host::show_text_box(output.platform_output.ime.as_ref().map(|text_box| text_box.rect));
         input.handle_platform_output(&screen.window, output.platform_output);
-        if *title != app.title() {
-            *title = app.title();
-            host::show_title(&screen.window, title, app.tab.playback.status.has_unsaved_edits);
+        let wanted = (app.title(), app.has_work_to_lose());
+        if *title != wanted {
+            host::show_title(&screen.window, &wanted.0, wanted.1);
+            *title = wanted;
         }
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         let next_frame = delay.and_then(|delay| Instant::now().checked_add(delay));
         event_loop.set_control_flow(next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        screen.draw(
-            app.look(),
+        self.take_picture();
+        self.screen.draw(
+            self.app.look(),
             &context.tessellate(output.shapes, output.pixels_per_point),
             output.textures_delta,
             output.pixels_per_point,

@@ -84,7 +84,7 @@ impl Worker {
     }
 
     pub fn send(&mut self, command: Command) {
-        let is_urgent = !matches!(command, Command::Look(_));
+        let is_urgent = !matches!(command, Command::Look(_) | Command::Select(_) | Command::Preview(_));
         self.commands_sent += 1;
         lock(&self.shared.inbox).push_back(command);
         self.shared.is_wanted.fetch_or(is_urgent, Ordering::SeqCst);

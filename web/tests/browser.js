@@ -1,67 +1,162 @@
-// Serves web/dist from localhost as a plain file server would, and opens it in Chromium.
+// Serves web/dist from localhost as a plain file server would, and works it in a browser as a person would.
 
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { delimiter, extname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { PNG } from "pngjs";
+import puppeteer from "puppeteer-core";
 
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml" };
+const PATIENCE = 90_000;
 
-const SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
-export const FLAGS = {
-  webgpu: [...SOFTWARE, "--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-webgpu-adapter=swiftshader"],
-  webgl: [...SOFTWARE, "--disable-features=WebGPU,WebGPUService"],
-  neither: ["--disable-gpu", "--disable-3d-apis", "--disable-features=WebGPU,WebGPUService"],
-};
-
-function findChromium() {
+/** @param {string[]} names */
+function findProgram(names) {
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((it) => join(it, name)));
-  return process.env.CHROMIUM ?? paths.find(existsSync);
+  return names.flatMap((name) => folders.map((it) => join(it, name))).find(existsSync);
 }
 
-/** @param {string[]} args */
-export async function launch(args) {
+/** @param {string[]} flags @returns {import("puppeteer-core").LaunchOptions} */
+const chromium = (flags) => ({
+  executablePath: process.env.CHROMIUM ?? findProgram(["chromium", "chromium-browser", "google-chrome"]),
+  args: ["--no-sandbox", ...flags],
+});
+
+const SOFTWARE = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+
+/** @satisfies {Record<string, import("puppeteer-core").LaunchOptions>} */
+export const BROWSERS = {
+  webgpu: chromium([...SOFTWARE, "--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-webgpu-adapter=swiftshader"]),
+  webgl: chromium([...SOFTWARE, "--disable-features=WebGPU,WebGPUService"]),
+  neither: chromium(["--disable-gpu", "--disable-3d-apis", "--disable-features=WebGPU,WebGPUService"]),
+  firefox: {
+    browser: "firefox",
+    executablePath: process.env.FIREFOX ?? findProgram(["firefox-esr", "firefox"]),
+    // It finds OpenGL only through a display.
+    headless: false,
+    extraPrefsFirefox: { "webgl.force-enabled": true, "dom.webgpu.enabled": false, "dom.events.testing.asyncClipboard": true, "dom.w3c_touch_events.enabled": 1 },
+  },
+};
+
+/** Polls until `look` gives something true, and returns that. @template T @param {() => Promise<T>} look @param {() => Promise<string> | string} complain */
+export async function until(look, complain) {
+  for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await sleep(20)) {
+    const seen = await look();
+    if (seen) return seen;
+  }
+  throw new Error(await complain());
+}
+
+/** What a person can do with a page, and see of it. @param {import("puppeteer-core").Page} page @param {string[]} errors */
+function personAt(page, errors) {
+  /** A person leaves the page a few frames between one act and the next. */
+  const pause = () => page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(resolve, 30)))));
+  /** @param {string} part */
+  const titled = (part) =>
+    until(
+      async () => (await page.title()).includes(part),
+      async () => `waited for "${part}", and saw "${await page.title()}"; ${errors}`,
+    );
+  /** @param {string} chord Such as `g`, `+` or `Control+s`. */
+  async function hit(chord) {
+    const keys = /** @type {import("puppeteer-core").KeyInput[]} */ (chord.split(/\+(?=.)/));
+    for (const key of keys) await page.keyboard.down(key);
+    for (const key of keys.reverse()) await page.keyboard.up(key);
+  }
+  /** @param {string[]} chords */
+  async function press(...chords) {
+    for (const chord of chords) await hit(chord).then(pause);
+  }
+  /** Opens a dialog, and answers it. @param {string} key @param {string} dialog @param {string} text */
+  async function answer(key, dialog, text) {
+    await press(key);
+    await titled(dialog);
+    await press(...text, "Enter");
+  }
+  /** @param {number} x @param {number} y */
+  async function click(x, y) {
+    await page.mouse.move(x, y).then(pause);
+    await page.mouse.click(x, y).then(pause);
+  }
+  /** Each finger lands a moment after the last, and then all slide together. @param {[number, number, number, number][]} strokes */
+  async function swipe(...strokes) {
+    const fingers = [];
+    for (const [x, y] of strokes) fingers.push(await page.touchscreen.touchStart(x, y).finally(pause));
+    for (const share of strokes.some(([x, y, toX, toY]) => x !== toX || y !== toY) ? [0.25, 0.5, 0.75, 1] : []) {
+      for (const [nth, [x, y, toX, toY]] of strokes.entries()) await fingers[nth].move(x + (toX - x) * share, y + (toY - y) * share);
+      await pause();
+    }
+    for (const finger of fingers) await finger.end().then(pause);
+  }
+  /** A finger that stays down for long is not a tap. @param {number} x @param {number} y */
+  const tap = (x, y) => page.touchscreen.tap(x, y).then(pause).then(pause);
+  /** The box around the pixels of one colour, which is that of live cells in the dark theme. */
+  async function patch(colour = 0x7df0c8) {
+    const { data, width, height } = PNG.sync.read(Buffer.from(await page.screenshot()));
+    let [left, top, right, bottom] = [width, height, 0, 0];
+    for (let at = 0; at < width * height; at++) {
+      if (data.readUIntBE(4 * at, 3) !== colour) continue;
+      const [x, y] = [at % width, Math.floor(at / width)];
+      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x + 1), Math.max(bottom, y + 1)];
+    }
+    return right > 0 ? { left, top, width: right - left, height: bottom - top } : undefined;
+  }
+  /** Waits for a patch of that colour that `holds`. @param {(found: {left: number, top: number, width: number, height: number}) => boolean} holds @param {number} [colour] */
+  const sees = (holds, colour) =>
+    until(
+      () => patch(colour).then((found) => (found && holds(found) ? found : undefined)),
+      async () => `waited for ${holds}, and saw ${JSON.stringify(await patch(colour))}; ${errors}`,
+    );
+  return { page, pause, titled, hit, press, answer, click, tap, swipe, sees };
+}
+
+/** @param {import("puppeteer-core").LaunchOptions} options */
+export async function launch(options) {
   const server = createServer(async (request, response) => {
     const name = request.url?.split("/").pop() || "index.html";
     const body = await readFile(new URL(`../dist/${name}`, import.meta.url)).catch(() => undefined);
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" }).end(body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
-  const address = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/life/`;
-  const browser = await chromium.launch({ executablePath: findChromium(), args });
-  const permissions = ["clipboard-read", "clipboard-write"];
-  const context = await browser.newContext({ viewport: { width: 1000, height: 600 }, hasTouch: true, permissions });
-  context.setDefaultTimeout(90_000);
+  const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
+  const [browser, downloadPath] = await Promise.all([puppeteer.launch(options), mkdtemp(join(tmpdir(), "gpulife-"))]);
   /** @type {string[]} */
   const errors = [];
-  context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  context.on("weberror", (failure) => errors.push(String(failure.error())));
-  context.on("request", (request) => request.url().includes(new URL(address).host) || errors.push(`fetched ${request.url()}`));
+  /** @type {import("puppeteer-core").BrowserContext | undefined} */
+  let context;
 
-  /** @param {string} fragment @param {() => void} [prepare] Runs in the page before its own scripts. */
-  async function open(fragment, prepare) {
-    await Promise.all(context.pages().map((page) => page.close()));
-    const page = await context.newPage();
-    // The first listener turns on the catching of file dialogs, which takes a moment. A key press could beat a later one.
-    page.on("filechooser", () => {});
-    if (prepare) await page.addInitScript(prepare);
-    await page.goto(`${address}#${fragment}`);
-    /** @param {string} part */
-    const titled = (part) =>
-      page.waitForFunction((part) => document.title.includes(part), part, { polling: 10 }).catch(async () => {
-        throw new Error(`waited for "${part}", and saw "${await page.title()}"; ${errors}`);
-      });
-    /** Opens a dialog, and answers it. @param {string} key @param {string} dialog @param {string} text */
-    async function answer(key, dialog, text) {
-      await page.keyboard.press(key);
-      await titled(dialog);
-      await page.keyboard.type(text);
-      await page.keyboard.press("Enter");
+  /**
+   * Opens the page as on a first visit, or with `isBeside`, in another tab beside the last.
+   * @param {string} fragment
+   * @param {{prepare?: () => void, size?: [number, number], isBeside?: boolean}} [how] `prepare` runs in the page before its own scripts.
+   */
+  async function open(fragment, { prepare, size: [width, height] = [1000, 600], isBeside = false } = {}) {
+    if (!context || !isBeside) {
+      await context?.close();
+      context = await browser.createBrowserContext({ downloadBehavior: { policy: "allow", downloadPath } });
+      if (options.browser !== "firefox") await context.overridePermissions(origin, ["clipboard-read", "clipboard-sanitized-write"]);
     }
-    return { page, titled, answer };
+    const page = await context.newPage();
+    page.setDefaultTimeout(PATIENCE);
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(String(error)));
+    page.on("request", (request) => request.url().includes(origin) || errors.push(`fetched ${request.url()}`));
+    page.on("dialog", (dialog) => dialog.accept().catch(() => {}));
+    await page.setViewport({ width, height, hasTouch: options.browser !== "firefox" });
+    if (prepare) await page.evaluateOnNewDocument(prepare);
+    await page.goto(`${origin}/life/#${fragment}`);
+    return personAt(page, errors);
   }
-  return { open, errors, close: () => browser.close().finally(() => server.close()) };
+
+  /** Waits for a download, and returns its path. @param {string} name */
+  async function downloaded(name) {
+    const path = join(downloadPath, name);
+    await until(async () => (await readFile(path).catch(() => "")).length > 0, () => `${name} was not downloaded`);
+    return path;
+  }
+  const close = () => browser.close().finally(() => (server.close(), rm(downloadPath, { recursive: true })));
+  return { open, downloaded, errors, close };
 }

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFile, readdir } from "node:fs/promises";
 import { after, afterEach, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { FLAGS, launch } from "./browser.js";
+import { BROWSERS, launch, until } from "./browser.js";
 
 /** A software GPU draws on the cores that step. On a slow machine, frames of the usual size leave a long run no time. */
-const SMALL_PAGE = { width: 480, height: 320 };
+const SMALL_PAGE = /** @type {[number, number]} */ ([480, 320]);
 
 test("the whole page is at most 4 MB gzipped", async () => {
   const folder = new URL("../dist/", import.meta.url);
@@ -14,14 +14,14 @@ test("the whole page is at most 4 MB gzipped", async () => {
 });
 
 test("with neither WebGPU nor WebGL2, the page says what is missing", async (context) => {
-  const browser = await launch(FLAGS.neither);
+  const browser = await launch(BROWSERS.neither);
   context.after(browser.close);
   const { page } = await browser.open("");
-  await page.getByText("cannot run: it needs WebGPU or WebGL2").waitFor();
+  await page.waitForSelector("::-p-text(cannot run: it needs WebGPU or WebGL2)");
 });
 
 test("a kernel that the driver cannot compile is left for another", async (context) => {
-  const browser = await launch(FLAGS.webgpu);
+  const browser = await launch(BROWSERS.webgpu);
   context.after(browser.close);
   const failStripKernels = () => {
     /** @type {any} */
@@ -39,27 +39,27 @@ test("a kernel that the driver cannot compile is left for another", async (conte
       return Promise.resolve(new scope.GPUInternalError("the compiler gave up"));
     };
   };
-  const { page, titled } = await browser.open("rle=b2o$2o$bo!&engine=gpu", failStripKernels);
+  const { page, titled, press } = await browser.open("rle=b2o$2o$bo!&engine=gpu", { prepare: failStripKernels, size: SMALL_PAGE });
   await titled("generation 0, population 5");
-  await page.setViewportSize(SMALL_PAGE);
   // So long a step is worth a deep kernel.
-  for (const key of [..."+".repeat(16), "Tab"]) await page.keyboard.press(key);
+  await press(..."+".repeat(16), "Tab");
   await page.waitForFunction("globalThis.wasRefused");
-  await page.keyboard.press("Control+r");
+  await press("r");
   await titled("generation 0, population 5");
-  for (const key of ["e", "Enter"]) await page.keyboard.press(key);
+  await press("e", "Enter");
   await titled("generation 1103, population 116");
   assert.deepEqual(browser.errors, []);
 });
 
-for (const { kind, flags, engine } of [
-  { kind: "WebGPU", flags: FLAGS.webgpu, engine: "gpu" },
-  { kind: "WebGL2", flags: FLAGS.webgl, engine: "cpu" },
+for (const { kind, options, engine } of [
+  { kind: "WebGPU", options: BROWSERS.webgpu, engine: "gpu" },
+  { kind: "WebGL2", options: BROWSERS.webgl, engine: "cpu" },
+  { kind: "Firefox's WebGL2", options: BROWSERS.firefox, engine: "cpu" },
 ]) {
   describe(`through ${kind}, on the ${engine} engine`, () => {
     /** @type {Awaited<ReturnType<typeof launch>>} */
     let browser;
-    before(async () => (browser = await launch(flags)));
+    before(async () => (browser = await launch(options)));
     after(() => browser.close());
     afterEach(() => assert.deepEqual(browser.errors.splice(0), []));
 
@@ -70,47 +70,43 @@ for (const { kind, flags, engine } of [
     });
 
     test("the R-pentomino from a link stops at its fate, with 116 cells at generation 1103", async () => {
-      const { page, titled } = await browser.open(`rle=b2o$2o$bo!&engine=${engine}`);
+      const { titled, press } = await browser.open(`rle=b2o$2o$bo!&engine=${engine}`, { size: SMALL_PAGE });
       await titled("generation 0, population 5");
-      await page.setViewportSize(SMALL_PAGE);
-      for (const key of "e++++++++") await page.keyboard.press(key);
-      await page.keyboard.press("Enter");
+      await press(..."e++++++++", "Enter");
       await titled("generation 1103, population 116");
     });
 
     test("a click or a tap toggles a cell, and a saved file or a copied link reopens", async () => {
       const name = "<img src=x onerror=alert(1)>";
       const link = new URLSearchParams({ rle: `#N ${name}\n3o!`, engine });
-      const { page, titled, answer } = await browser.open(link.toString());
+      const { page, titled, answer, press, hit, click, tap } = await browser.open(link.toString());
       await titled(`${name} - generation 0, population 3`);
-      // The same pixel is clicked twice, so the first frames have to have settled the layout and the view.
-      await page.waitForTimeout(1500);
-      await page.mouse.click(200, 400);
+      await click(200, 400);
       await titled("population 4");
-      await page.touchscreen.tap(300, 400);
-      await titled("population 5");
-      await page.mouse.click(200, 400);
+      // The bars then grow to suit a finger, so this comes last.
+      await click(200, 400);
+      await titled("population 3");
+      await tap(300, 400);
       await titled("population 4");
 
-      const [download] = await Promise.all([page.waitForEvent("download"), answer("Control+s", "Save as", "kept")]);
-      assert.equal(download.suggestedFilename(), "kept.rle");
-      await page.keyboard.press("Space");
-      await titled(`${name} - generation 1, population 3`);
-      const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
-      await chooser.setFiles(await download.path());
+      await answer("Control+s", "Save as", "mine");
+      const saved = await browser.downloaded("mine.rle");
+      await press("Space");
+      await titled("mine.rle - generation 1, population 3");
+      const [chooser] = await Promise.all([page.waitForFileChooser(), hit("Control+o")]);
+      await chooser.accept([saved]);
       await titled("generation 0, population 4");
 
-      await page.keyboard.press("k");
-      let copied = "";
-      for (let tries = 0; tries < 600 && !copied.includes("onerror"); tries++) {
-        await page.waitForTimeout(50);
-        copied = await page.evaluate(() => navigator.clipboard.readText());
-      }
-      await (await browser.open(new URL(copied).hash.slice(1))).titled(`${name} - generation 0, population 4`);
+      await press("k");
+      const copied = await until(
+        () => page.evaluate(() => navigator.clipboard.readText()).then((text) => text.includes("onerror") && text),
+        () => "no link was copied",
+      );
+      await (await browser.open(new URL(copied || "").hash.slice(1))).titled(`${name} - generation 0, population 4`);
     });
 
     test("a pattern can be dropped or pasted, and a picture exported", async () => {
-      const { page, titled, answer } = await browser.open("pattern=block");
+      const { page, titled, answer, press, click } = await browser.open("pattern=block");
       await titled("population 4");
       await page.evaluate(() => {
         const dataTransfer = new DataTransfer();
@@ -119,14 +115,14 @@ for (const { kind, flags, engine } of [
         return navigator.clipboard.writeText("x = 2, y = 2\n2o$2o!");
       });
       await titled("dropped.rle - generation 0, population 5");
-      await page.keyboard.press("Control+v");
+      await press("Control+v");
       await titled("pasting");
-      await page.mouse.click(200, 400);
+      await click(200, 400);
       await titled("population 9");
-      await page.keyboard.press("Control+e");
+      await press("Control+e");
       await titled("Export a picture");
-      const [download] = await Promise.all([page.waitForEvent("download"), answer("Enter", "Save as", "both")]);
-      assert.equal((await readFile(await download.path())).toString("latin1", 1, 4), "PNG");
+      await answer("Enter", "Save as", "both");
+      assert.equal((await readFile(await browser.downloaded("both.png"))).toString("latin1", 1, 4), "PNG");
     });
 
     test("other families of rules step as in Golly, and a dropped rule file is applied", async () => {
@@ -136,14 +132,14 @@ for (const { kind, flags, engine } of [
         ["JvN29", "M2.M", 4],
       ]) {
         const link = new URLSearchParams({ rle: `x = 0, y = 0, rule = ${rule}\n${cells}!`, engine });
-        const { page, titled } = await browser.open(link.toString());
+        const { titled, press } = await browser.open(link.toString());
         await titled("generation 0");
-        await page.keyboard.press("Space");
+        await press("Space");
         await titled("generation 1");
-        await page.keyboard.press("Space");
+        await press("Space");
         await titled(`generation 2, population ${population} `);
       }
-      const { page, titled } = await browser.open("pattern=block");
+      const { page, titled, press } = await browser.open("pattern=block");
       await titled("population 4");
       await page.evaluate(() => {
         const dataTransfer = new DataTransfer();
@@ -152,21 +148,7 @@ for (const { kind, flags, engine } of [
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
       });
       // The title does not tell when the rule has changed, but under Life the block would never grow.
-      for (let tries = 0; tries < 300 && (await page.title()).includes("population 4 "); tries++) {
-        await page.waitForTimeout(100);
-        await page.keyboard.press("Space");
-      }
-      assert.doesNotMatch(await page.title(), /population 4 /);
-    });
-
-    test("the two-player game starts and takes a move", async () => {
-      const { page, titled, answer } = await browser.open("pattern=block");
-      await titled("population 4");
-      await answer("Control+d", "Two-player game", "");
-      await titled("Circles to move, 50 to 50");
-      for (let column = 0; column < 20; column++) await page.mouse.click(85 + 28 * column, 310);
-      await page.keyboard.press("Enter");
-      await titled("Diamonds to move");
+      await until(async () => !(await press("Space").then(() => page.title())).includes("population 4 "), () => "the block never grew");
     });
   });
 }

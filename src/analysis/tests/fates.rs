@@ -66,9 +66,32 @@ fn ships_have_their_published_speeds_and_codes() {
 }
 
 #[test]
+fn heat_volatility_and_mod_are_the_published_ones() {
+    let published = [
+        ("blinker", "4", Some("0.80"), 1),
+        ("beacon", "2", Some("0.25"), 2),
+        ("clock", "8", Some("0.80"), 1),
+        ("pulsar", "42.67", Some("0.73"), 3),
+        ("pentadecathlon", "22.40", Some("1"), 15),
+        ("glider", "4", None, 2),
+        ("lwss", "11", None, 2),
+    ];
+    for (name, heat, volatility, modulus) in published {
+        let found = verdict(name);
+        assert_eq!(
+            (found.heat.unwrap().to_string(), found.volatility.map(|it| it.to_string()), found.modulus),
+            (heat.into(), volatility.map(String::from), Some(modulus)),
+            "{name}"
+        );
+    }
+    assert_eq!(verdict("queen-bee-shuttle").modulus, Some(15));
+    assert_eq!(verdict("block").heat, None);
+}
+
+#[test]
 fn every_library_pattern_is_the_kind_that_it_claims() {
     for pattern in LibraryPattern::all() {
-        let limit = if ["seed", "replicator"].contains(&pattern.kind) { 300 } else { 100_000 };
+        let limit = if ["seed", "replicator", "breeder", "computer"].contains(&pattern.kind) { 300 } else { 100_000 };
         let found = identify(&pattern.document().world, &Options::default(), limit).unwrap();
         let is_right = match pattern.kind {
             "still life" => (found.fate, found.generation) == (Fate::Still, 0),
@@ -76,6 +99,25 @@ fn every_library_pattern_is_the_kind_that_it_claims() {
             "spaceship" => (found.fate, found.generation) == (Fate::Spaceship, 0),
             "gun" | "puffer" | "constructor" => found.fate == Fate::Grows,
             "methuselah" => found.generation >= 100 && !matches!(found.fate, Fate::Grows | Fate::Undecided),
+            "reflector" => {
+                // The glider is the five cells that are not there once it has left.
+                let mut simulation = Simulation::new(&pattern.document().world, &Options::default()).unwrap();
+                let before = simulation.world().unwrap();
+                simulation.advance(300).unwrap();
+                let (after, near) = (simulation.world().unwrap(), before.pattern.bounds().unwrap());
+                let coming = before.pattern.cells().filter(|cell| after.pattern.get(cell.at) == 0).collect();
+                let [old, new] = [coming, after.pattern.outside(near)].map(|glider| {
+                    let flight = identify(&World::new(glider), &Options::default(), 10).unwrap();
+                    [flight.dx.unwrap(), flight.dy.unwrap()]
+                });
+                found.population >= before.pattern.population() && old[0] * new[0] + old[1] * new[1] == 0
+            }
+            "breeder" => {
+                let mut simulation = Simulation::new(&pattern.document().world, &Options::default()).unwrap();
+                let [half, whole] =
+                    [(); 2].map(|()| simulation.advance(8000).and_then(|()| simulation.population()).unwrap());
+                whole > 3 * half
+            }
             "replicator" => {
                 let start = pattern.document().world;
                 let mut simulation = Simulation::new(&start, &Options::default()).unwrap();
@@ -92,6 +134,34 @@ fn every_library_pattern_is_the_kind_that_it_claims() {
             _ => found.generation > 0,
         };
         assert!(is_right, "{} is no {}: {found}", pattern.name, pattern.kind);
+    }
+}
+
+#[test]
+fn the_sieve_lets_out_a_ship_for_each_pair_of_twin_primes() {
+    let mut simulation = Simulation::new(&world("twin-primes"), &Options::default()).unwrap();
+    simulation.advance(10_000).unwrap();
+    // The ships are 720 generations apart and fly at c/2. The first leaves the pattern's box at generation 1,194.
+    let has_ship =
+        |n: &i64| !simulation.region(crate::Rect::new(360 * (n - 1) - 4403 - 20, 0, 40, 294)).unwrap().is_empty();
+    let found: Vec<_> = (1..=12).filter(has_ship).map(|n| (6 * n - 1, 6 * n + 1)).collect();
+    assert_eq!(found, [(5, 7), (11, 13), (17, 19), (29, 31), (41, 43), (59, 61), (71, 73)]);
+}
+
+#[test]
+fn every_object_is_found_where_it_is_at_any_later_generation() {
+    let mut simulation = Simulation::new(&world("r-pentomino"), &Options::default()).unwrap();
+    let mut objects = Vec::new();
+    assert!(simulation.each_object(5000, &mut |code, place| objects.push((code.to_owned(), place))).unwrap());
+    assert_eq!(objects.len(), 25);
+    for generation in [1103, 1104, 1105, 9998] {
+        simulation.restart(&world("r-pentomino").pattern, 0).unwrap();
+        simulation.advance(generation).unwrap();
+        for (code, place) in &objects {
+            let cells = simulation.region(place.at(generation, crate::Topology::PLANE)).unwrap();
+            let found = identify(&World::new(cells), &Options::default(), 100).unwrap();
+            assert_eq!((found.apgcode.as_ref(), found.generation), (Some(code), 0));
+        }
     }
 }
 

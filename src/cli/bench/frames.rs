@@ -43,7 +43,7 @@ struct Offscreen<'a> {
 }
 
 impl Offscreen<'_> {
-    fn draw(&mut self, frame: Frame) {
+    fn draw(&mut self, frame: &Frame) {
         let mut encoder = self.gpu.encoder();
         self.renderer.show(frame, None);
         self.renderer.prepare(&mut encoder);
@@ -57,7 +57,7 @@ impl Offscreen<'_> {
         while began.elapsed() < time {
             simulation.queue(steps, &mut |_| ControlFlow::Continue(())).await?;
             simulation.recent_extent().await?;
-            self.draw(simulation.sample(self.look.camera.viewport()).await?);
+            self.draw(&simulation.sample(self.look.camera.viewport()).await?);
             frames += 1;
         }
         self.gpu.run(self.gpu.encoder()).await?;
@@ -68,7 +68,7 @@ impl Offscreen<'_> {
     async fn is_right(&mut self, simulation: &mut Simulation, field: Rect) -> Result<bool> {
         let drawn = self.gpu.read_texels(self.target.texture(), SCREEN).await?;
         let viewport = Viewport { area: field, ..self.look.camera.viewport() };
-        self.draw(Frame::Host(simulation.snapshot(field).await?.picture(viewport)));
+        self.draw(&Frame::Host(simulation.snapshot(field).await?.picture(viewport)));
         let is_blank = drawn.iter().all(|&pixel| pixel == drawn[0]);
         Ok(!is_blank && drawn == self.gpu.read_texels(self.target.texture(), SCREEN).await?)
     }
@@ -85,7 +85,13 @@ pub(super) fn measure(scene: &Scene, gpu: &Gpu, options: &Options, paces: &[u64]
         gpu,
         renderer: FieldRenderer::new(gpu.clone(), FORMAT),
         target: target.create_view(&Default::default()),
-        look: Look { camera, rule: world.rule, topology: world.topology, palette: Theme::default().palette() },
+        look: Look {
+            camera,
+            rule: world.rule,
+            topology: world.topology,
+            palette: Theme::default().palette(),
+            has_lines: true,
+        },
     };
     let measure = |&steps: &u64| {
         let simulation = &mut simulation;

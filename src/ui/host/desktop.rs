@@ -1,7 +1,7 @@
 //! Threads, files and the window, in a native program.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowAttributes};
 
-use super::{Arrival, Choice, Offloaded};
+use super::{Arrival, Choice, Offloaded, Wanted};
 use crate::cancel::CancelToken;
 use crate::logged::Logged;
 use crate::platform::{self, block_on};
@@ -67,15 +67,25 @@ pub(crate) async fn open(path: &Path) -> io::Result<impl Read + use<>> {
     std::fs::File::open(path)
 }
 
-/// Asks for a file to open, or with a suggested name, for one to write. macOS needs this call on the main thread.
-pub(crate) fn choose_file(name: Option<String>, endings: &[&str]) -> Pin<Box<dyn Future<Output = Choice> + Send>> {
+/// The files in a folder and below it, in order, without the hidden ones.
+pub(crate) fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries =
+        walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    entries.flatten().filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+}
+
+/// macOS needs this call on the main thread.
+pub(crate) fn choose_file(wanted: Wanted, endings: &[&str]) -> Pin<Box<dyn Future<Output = Choice> + Send>> {
     if cfg!(target_os = "linux") && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_none() {
         return Box::pin(async { Choice::NoDialog });
     }
     let (began, dialog) = (Instant::now(), rfd::AsyncFileDialog::new().add_filter(endings.join(", "), endings));
-    let chosen: Pin<Box<dyn Future<Output = _> + Send>> = match name {
-        Some(name) => Box::pin(dialog.set_file_name(name).save_file()),
-        None => Box::pin(dialog.add_filter("All files", &["*"]).pick_file()),
+    let chosen: Pin<Box<dyn Future<Output = _> + Send>> = match wanted {
+        Wanted::Folder => Box::pin(rfd::AsyncFileDialog::new().pick_folder()),
+        Wanted::NewFile(name) => Box::pin(dialog.set_file_name(name).save_file()),
+        Wanted::File => Box::pin(dialog.add_filter("All files", &["*"]).pick_file()),
     };
     Box::pin(async move {
         match chosen.await {
@@ -129,16 +139,29 @@ pub(crate) fn run_app<T>(event_loop: EventLoop<T>, mut app: impl ApplicationHand
 /// A native program has nothing to add to the error that `main` prints.
 pub(crate) fn show_fatal(_: &anyhow::Error) {}
 
-pub(crate) fn window_attributes() -> WindowAttributes {
+pub(crate) fn window_attributes([width, height]: [u32; 2]) -> WindowAttributes {
     let attributes = Window::default_attributes();
     // Wayland's application id, which is also X11's class.
     #[cfg(target_os = "linux")]
     let attributes = winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "gpulife", "gpulife");
-    attributes.with_inner_size(LogicalSize::new(1280, 720)).with_min_inner_size(LogicalSize::new(560, 320))
+    let size = LogicalSize::new(width.clamp(360, 8192), height.clamp(320, 8192));
+    attributes.with_inner_size(size).with_min_inner_size(LogicalSize::new(360, 320))
 }
 
-pub(crate) fn show_title(window: &Window, title: &str, _has_unsaved_edits: bool) {
+pub(crate) fn show_title(window: &Window, title: &str, _has_work_to_lose: bool) {
     window.set_title(title);
+}
+
+/// winit tells the system where text is being typed.
+pub(crate) fn show_text_box(_: Option<egui::Rect>) {}
+
+pub(crate) fn operating_system() -> egui::os::OperatingSystem {
+    egui::os::OperatingSystem::from_target_os()
+}
+
+/// wgpu reports every loss of a desktop's device itself.
+pub(crate) fn has_lost_its_context() -> bool {
+    false
 }
 
 pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {

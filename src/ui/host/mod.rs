@@ -2,17 +2,33 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop;
+#[cfg(not(target_arch = "wasm32"))]
+mod desktop_store;
 #[cfg(target_arch = "wasm32")]
 mod web;
+#[cfg(target_arch = "wasm32")]
+mod web_store;
 
 use std::path::PathBuf;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) use desktop::*;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) use desktop_store::{Claim, Store};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 #[cfg(target_arch = "wasm32")]
 pub(super) use web::*;
+#[cfg(target_arch = "wasm32")]
+pub(super) use web_store::{Claim, Store};
+
+/// What the user is asked for.
+pub(crate) enum Wanted {
+    File,
+    /// With the name to offer.
+    NewFile(#[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a download has no dialog"))] String),
+    Folder,
+}
 
 /// What came of asking the user for a file.
 pub(crate) enum Choice {
@@ -26,7 +42,14 @@ pub(crate) enum Choice {
 #[derive(serde::Deserialize)]
 pub(crate) enum Arrival {
     Dropped(PathBuf),
+    /// Into a text box.
     Pasted(String),
+    /// From a keyboard on the screen, which rewrites the end of the text and reports no keys.
+    Typed {
+        erased: usize,
+        text: String,
+    },
+    Entered,
     Link(String),
 }
 

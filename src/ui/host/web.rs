@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -17,7 +17,7 @@ use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
-use super::{Arrival, Choice, Offloaded};
+use super::{Arrival, Choice, Offloaded, Wanted};
 use crate::cancel::CancelToken;
 use crate::logged::Logged;
 
@@ -29,7 +29,14 @@ extern "C" {
     fn fragment() -> String;
     fn address() -> String;
     fn fail(text: &str);
-    fn entitle(title: &str, has_unsaved_edits: bool);
+    fn entitle(title: &str, has_work_to_lose: bool);
+    #[wasm_bindgen(js_name = placeTextBox)]
+    fn place_text_box(place: &[f32]);
+    #[wasm_bindgen(js_name = userAgent)]
+    fn user_agent() -> String;
+    /// WebGL2 has no way to tell wgpu.
+    #[wasm_bindgen(js_name = hasLostContext)]
+    pub(crate) fn has_lost_its_context() -> bool;
     fn copy(text: &str);
     fn download(name: &str, bytes: &[u8]);
     fn arrivals(wake: JsValue) -> String;
@@ -118,12 +125,17 @@ pub(crate) async fn open(path: &Path) -> io::Result<impl Read + use<>> {
     Ok(io::Cursor::new(Uint8Array::new(&bytes).to_vec()))
 }
 
+/// A page sees no folders.
+pub(crate) fn files_in(_: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::iter::empty()
+}
+
 /// A download has no dialog, so the window asks for its name.
-pub(crate) fn choose_file(name: Option<String>, _endings: &[&str]) -> impl Future<Output = Choice> + use<> {
+pub(crate) fn choose_file(wanted: Wanted, _endings: &[&str]) -> impl Future<Output = Choice> + use<> {
     async move {
-        match name {
-            Some(_) => Choice::NoDialog,
-            None => pick().await.as_string().map_or(Choice::Cancelled, |name| Choice::File(name.into())),
+        match wanted {
+            Wanted::NewFile(_) | Wanted::Folder => Choice::NoDialog,
+            Wanted::File => pick().await.as_string().map_or(Choice::Cancelled, |name| Choice::File(name.into())),
         }
     }
 }
@@ -157,12 +169,21 @@ pub(crate) fn show_fatal(error: &anyhow::Error) {
     }
 }
 
-pub(crate) fn window_attributes() -> WindowAttributes {
+pub(crate) fn window_attributes(_size: [u32; 2]) -> WindowAttributes {
     Window::default_attributes().with_append(true)
 }
 
-pub(crate) fn show_title(_: &Window, title: &str, has_unsaved_edits: bool) {
-    entitle(title, has_unsaved_edits);
+pub(crate) fn show_title(_: &Window, title: &str, has_work_to_lose: bool) {
+    entitle(title, has_work_to_lose);
+}
+
+/// A phone brings up its keyboard only for a real text box, so the page lays an unseen one over egui's.
+pub(crate) fn show_text_box(place: Option<egui::Rect>) {
+    place_text_box(&Vec::from_iter(place.into_iter().flat_map(|it| [it.left(), it.top(), it.width(), it.height()])));
+}
+
+pub(crate) fn operating_system() -> egui::os::OperatingSystem {
+    egui::os::OperatingSystem::from_user_agent(&user_agent())
 }
 
 pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {

@@ -4,16 +4,18 @@ use egui::{RichText, Ui};
 use egui_plot::{AxisHints, Line, Plot};
 
 use super::buttons::Controls;
+use super::marks;
 use super::style::{self, heading};
 use crate::format::Document;
 use crate::numbers::grouped;
+use crate::render::Look;
 use crate::ui::intent::Intent;
 use crate::ui::keys::Action;
 use crate::ui::playback::Playback;
-use crate::ui::study::Inspection;
+use crate::ui::study::{Inspection, Kind, MOST_KINDS};
 use crate::words::printable;
 
-const MOST_KINDS: usize = 100;
+const THUMBNAIL: f32 = 44.0;
 const MOST_COMMENT_LINES: usize = 500;
 
 fn abbreviated(count: f64) -> String {
@@ -34,15 +36,34 @@ pub(in crate::ui) struct Subject<'a> {
     pub has_selection: bool,
     pub is_inspecting: bool,
     pub inspection: Option<&'a Inspection>,
+    /// Thumbnails have its colours.
+    pub look: Look,
+}
+
+/// A line of the census. Returns whether it was clicked.
+fn kind_of_object(ui: &mut Ui, kind: &Kind, look: Look) -> bool {
+    let label = format!("{} × {}", grouped(kind.count), kind.name);
+    let (row, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), THUMBNAIL), egui::Sense::CLICK);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
+    if response.hovered() {
+        ui.painter().rect_filled(row, 5, ui.visuals().widgets.inactive.bg_fill);
+    }
+    let (picture, words) = row.split_left_right_at_x(row.left() + THUMBNAIL);
+    marks::thumbnail(ui, picture, kind.thumbnail.as_ref(), look);
+    let (start, font) = (words.left_center() + egui::vec2(10.0, 0.0), egui::FontId::proportional(14.0));
+    ui.painter_at(words).text(start, egui::Align2::LEFT_CENTER, label, font, ui.visuals().text_color());
+    let hint = format!("{}\nClick to find it on the field, and again for the next.", kind.name);
+    response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(hint).clicked()
 }
 
 pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subject) {
-    let &Subject { name, notes, playback, has_selection, is_inspecting, inspection } = subject;
+    let &Subject { name, notes, playback, has_selection, is_inspecting, inspection, look } = subject;
     heading(ui, "Population");
     let line = Line::new("", playback.populations.0.clone()).color(style::accent(ui)).width(1.5);
     let first = playback.status.first_generation as f64;
     let plot = Plot::new("population")
-        .height(150.0)
+        .height(if style::Arrangement::of(ui) == style::Arrangement::Desk { 150.0 } else { 80.0 })
+        .sense(egui::Sense::hover())
         .include_y(0.0)
         .include_x(first)
         .include_x(first + 10.0)
@@ -62,7 +83,7 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
     still.show(ui, |plot| plot.line(line));
 
     heading(ui, "Fate and census");
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if is_inspecting {
             ui.weak("Running it to its end…");
             controls.text_button(ui, "Cancel", Action::Stop);
@@ -76,9 +97,11 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
     });
     if let Some(inspection) = inspection {
         ui.label(&inspection.fate);
-        for kind in inspection.objects.iter().take(MOST_KINDS) {
-            let line = format!("{} × {}", grouped(kind.count), kind.name);
-            ui.add(egui::Label::new(RichText::new(line).color(style::accent(ui))).truncate().selectable(true));
+        for (name, value) in &inspection.details {
+            ui.add(egui::Label::new(RichText::new(format!("{name}: {value}")).weak()).truncate().selectable(true));
+        }
+        for (index, kind) in inspection.objects.iter().enumerate().take(MOST_KINDS) {
+            controls.extend(kind_of_object(ui, kind, look).then_some(Intent::Find(index)));
         }
         if inspection.objects.len() > MOST_KINDS {
             ui.weak("`gpulife census` lists the rest.");
@@ -87,6 +110,7 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
 
     heading(ui, "About");
     ui.label(RichText::new(name).size(15.0));
+    notes.name.iter().filter(|own| *own != name).for_each(|own| _ = ui.label(printable(own)));
     notes.author.iter().for_each(|author| _ = ui.weak(printable(author)));
     let comments: Vec<_> = notes.comments.lines().take(MOST_COMMENT_LINES).map(printable).collect();
     ui.add(egui::Label::new(comments.join("\n")).selectable(true));

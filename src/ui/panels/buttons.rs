@@ -4,7 +4,7 @@ use egui::{Button, Direction, Layout, Pos2, Response, Role, Shape, Stroke, Ui, W
 
 use super::style;
 use crate::ui::intent::Intent;
-use crate::ui::keys::{self, Action, Tool};
+use crate::ui::keys::{self, Action, Side, Tool};
 
 /// Points on a square from 0 to 14.
 type Line = &'static [[u8; 2]];
@@ -32,6 +32,11 @@ fn lines_of(action: Action) -> &'static [Line] {
         ],
         Action::ZoomIn => &[&[[7, 2], [7, 12]], &[[2, 7], [12, 7]]],
         Action::ZoomOut => &[&[[2, 7], [12, 7]]],
+        Action::Slower => &[&[[7, 3], [2, 7], [7, 11]], &[[12, 3], [7, 7], [12, 11]]],
+        Action::Faster => &[&[[2, 3], [7, 7], [2, 11]], &[[7, 3], [12, 7], [7, 11]]],
+        Action::Undo => &[&[[5, 1], [1, 5], [5, 9]], &[[1, 5], [10, 5], [13, 7], [13, 11], [10, 13], [5, 13]]],
+        Action::Redo => &[&[[9, 1], [13, 5], [9, 9]], &[[13, 5], [4, 5], [1, 7], [1, 11], [4, 13], [9, 13]]],
+        Action::Show(Side::Menu) => &[&[[1, 2], [13, 2]], &[[1, 7], [13, 7]], &[[1, 12], [13, 12]]],
         _ => &[],
     }
 }
@@ -83,24 +88,37 @@ impl Controls {
     }
 
     pub(super) fn text_button(&mut self, ui: &mut Ui, label: &str, action: Action) {
-        let response = ui.add_enabled(self.can(action), Button::new(label).selected(self.is_on(action)));
+        let response = ui.add_enabled(self.can(action), style::button(ui, label).selected(self.is_on(action)));
         self.act_on(response, action);
+    }
+
+    /// A button for something that has no key.
+    pub(super) fn intent_button(&mut self, ui: &mut Ui, label: &str, intent: impl FnOnce() -> Intent) -> Response {
+        let response = ui.add(style::button(ui, label));
+        self.extend(response.clicked().then(intent));
+        response
     }
 
     pub(super) fn run_button(&mut self, ui: &mut Ui, is_running: bool) {
         let (label, layout) =
             (if is_running { "Stop" } else { "Run" }, Layout::centered_and_justified(Direction::TopDown));
-        let button = ui.allocate_ui_with_layout(vec2(60.0, 26.0), layout, |ui| style::main_button(ui, label, true));
+        let button = ui.allocate_ui_with_layout(vec2(60.0, ui.spacing().interact_size.y), layout, |ui| {
+            style::main_button(ui, label, true)
+        });
         self.act_on(button.inner, Action::RunOrStop);
     }
 
     pub(super) fn icon_button(&mut self, ui: &mut Ui, action: Action) {
-        let is_enabled = self.can(action);
-        let response =
-            ui.add_enabled(is_enabled, Button::new("").min_size(vec2(28.0, 26.0)).selected(self.is_on(action)));
+        let (is_enabled, height) = (self.can(action), ui.spacing().interact_size.y);
+        let zoom = if style::is_for_fingers(ui) { 1.25 } else { 1.0 };
+        let response = ui.add_enabled(
+            is_enabled,
+            Button::new("").min_size(vec2(height.max(28.0), height)).selected(self.is_on(action)),
+        );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, action.name()));
-        let place =
-            |&[x, y]: &[u8; 2]| -> Pos2 { response.rect.center() + vec2(f32::from(x) - 7.0, f32::from(y) - 7.0) };
+        let place = |&[x, y]: &[u8; 2]| -> Pos2 {
+            response.rect.center() + vec2(f32::from(x) - 7.0, f32::from(y) - 7.0) * zoom
+        };
         let stroke = Stroke::new(1.4, ui.visuals().text_color().gamma_multiply(if is_enabled { 1.0 } else { 0.35 }));
         ui.painter().extend(lines_of(action).iter().map(|line| Shape::line(line.iter().map(place).collect(), stroke)));
         self.act_on(response, action);

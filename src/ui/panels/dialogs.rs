@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use egui::{DragValue, Key, RichText, Ui};
 
 use super::help;
-use super::style::{self, complaint};
+use super::style::{self, Arrangement, complaint};
 use crate::duel::{Board, Settings, Strength};
-use crate::editor::{Pace, Travel};
+use crate::editor::{Pace, Status, Travel};
 use crate::export::{Export, Medium, Scale};
 use crate::numbers::{counted, grouped};
 use crate::ui::dialog::{Answer, Dialog, travel_for};
@@ -18,16 +18,23 @@ use crate::ui::files::FileUse;
 /// The pattern that a dialog is about.
 pub(in crate::ui) struct Subject<'a> {
     pub name: &'a str,
-    pub first_generation: u64,
+    pub status: &'a Status,
+    /// Whether a two-player game is in progress.
+    pub is_playing: bool,
     pub field: &'a FieldView,
 }
 
 pub(in crate::ui) fn show(ui: &Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
-    let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
-    let modal = egui::Modal::new(egui::Id::unique("dialog").with(dialog.name())).frame(frame).show(ui, |ui| {
-        ui.set_max_width(
-            if matches!(dialog, Dialog::Help) { 900f32 } else { 360.0 }.min(ui.content_rect().width() - 60.0),
-        );
+    let (id, screen) = (egui::Id::unique("dialog").with(dialog.name()), ui.content_rect().size());
+    // On a phone it is at the top, where the keyboard will not cover it.
+    let (margin, area) = match Arrangement::of(ui) {
+        Arrangement::Desk => (18, egui::Modal::default_area(id)),
+        _ => (12, egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 8.0])),
+    };
+    let frame = egui::Frame::popup(ui.style()).inner_margin(margin).corner_radius(10);
+    let modal = egui::Modal::new(id).area(area).frame(frame).show(ui, |ui| {
+        let room = screen - egui::Vec2::splat(2.0 * f32::from(margin) + 18.0);
+        ui.set_max_size(room.min(egui::vec2(if matches!(dialog, Dialog::Help) { 1100.0 } else { 360.0 }, room.y)));
         ui.label(RichText::new(dialog.name()).size(17.0));
         ask(ui, dialog, subject)
     });
@@ -43,6 +50,16 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             ui.label(format!("The edits to {} will be lost if you do not.", subject.name));
             buttons(ui, Some("Save"), Some("Discard"))
         }
+        Dialog::GameInProgress(_) => {
+            ui.label("The game is not over, and it will not be kept.");
+            buttons(ui, Some("Leave"), None)
+        }
+        Dialog::TheirRule(world) => {
+            let [theirs, own] =
+                [world.rule, subject.status.setup.rule].map(|it| it.name().map_or(it.to_string(), String::from));
+            ui.label(format!("It was made for {theirs}, and this empty field runs {own}."));
+            buttons(ui, Some("Use its rule"), Some("Keep the field's"))
+        }
         Dialog::WouldCut(_, cells) => {
             let cells = counted(*cells, "cell");
             ui.label(format!("The new grid or rule has no place for {cells}. Undo can bring them back."));
@@ -50,7 +67,7 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
         }
         Dialog::GoTo(text) => {
             text_box(ui, text, "5206, 1e9, 2^40, +100 or -100");
-            let (travel, first) = (travel_for(text), subject.first_generation);
+            let (travel, first) = (travel_for(text), subject.status.first_generation);
             let is_too_early = matches!(travel, Ok(Travel::To(generation)) if generation < first);
             match travel {
                 Err(error) if !text.is_empty() => complaint(ui, error),
@@ -69,19 +86,28 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             buttons(ui, pace.is_ok().then_some("Set"), None)
         }
         Dialog::Path(file_use, text) => {
-            text_box(ui, text, "The file's name or path");
+            text_box(
+                ui,
+                text,
+                if *file_use == FileUse::Browse { "The folder's path" } else { "The file's name or path" },
+            );
             let path = file_use.completed(PathBuf::from(text.trim()));
             ui.weak(std::path::absolute(&path).unwrap_or_default().to_string_lossy());
             let label = match file_use {
                 FileUse::Open => "Open",
+                FileUse::Browse => "Add",
                 _ if path.exists() => "Replace the file",
                 _ => "Save",
             };
-            let has_format = *file_use != FileUse::Save || crate::Format::for_path(&path).is_some();
-            if !has_format && !text.trim().is_empty() {
-                complaint(ui, "End it in .rle, .mc, .cells or .lif, and .gz to compress.");
-            }
-            buttons(ui, Some(label).filter(|_| has_format && !text.trim().is_empty()), None)
+            let problem = match file_use {
+                FileUse::Save if crate::Format::for_path(&path).is_none() => {
+                    Some("End it in .rle, .mc, .cells or .lif, and .gz to compress.")
+                }
+                FileUse::Browse if !path.is_dir() => Some("There is no such folder."),
+                _ => None,
+            };
+            problem.filter(|_| !text.trim().is_empty()).into_iter().for_each(|problem| complaint(ui, problem));
+            buttons(ui, Some(label).filter(|_| problem.is_none() && !text.trim().is_empty()), None)
         }
         Dialog::Export(export) => {
             form(ui, |ui| export_settings(ui, export, subject.field));
@@ -89,20 +115,24 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
         }
         Dialog::Duel(settings) => {
             form(ui, |ui| duel(ui, settings));
+            if subject.is_playing {
+                complaint(ui, "This ends the game that is in progress.");
+            }
             buttons(ui, Some("Play"), None)
         }
         Dialog::Help => {
             help::show(ui);
-            None
+            (style::is_for_fingers(ui) && ui.button("Close").clicked()).then_some(Answer::Cancel)
         }
     }
 }
 
 /// It opens with the focus, and with its text selected, so that typing replaces it.
 fn text_box(ui: &mut Ui, text: &mut String, hint: &str) {
-    let mut shown = egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(6).show(ui);
+    let mut shown = style::text_box(ui, text).hint_text(hint).show(ui);
     if !shown.response.has_focus() {
         shown.response.request_focus();
+        ui.request_repaint();
         shown.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&shown.galley)));
         shown.state.store(ui, shown.response.id);
     }
@@ -121,18 +151,33 @@ fn buttons(ui: &mut Ui, yes: Option<&str>, other: Option<&str>) -> Option<Answer
     answers.inner.into_iter().find_map(|(is_given, answer)| is_given.then_some(answer))
 }
 
+/// It scrolls if it has to, so that the buttons below it stay on the screen.
 fn form(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
-    egui::Grid::new("form").spacing([14.0, 6.0]).show(ui, rows);
+    let height = ui.content_rect().height() - 160.0;
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, rows);
 }
 
 fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
-    ui.weak(label);
-    ui.horizontal(contents);
-    ui.end_row();
+    ui.horizontal(|ui| {
+        let size = egui::vec2(if style::is_for_fingers(ui) { 76.0 } else { 120.0 }, ui.spacing().interact_size.y);
+        ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            ui.set_width(size.x);
+            ui.add(egui::Label::new(RichText::new(label).weak()).wrap());
+        });
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.horizontal_wrapped(contents);
+    });
 }
 
 fn choice<T: PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: impl IntoIterator<Item = (T, &'static str)>) {
-    row(ui, label, |ui| options.into_iter().for_each(|(option, name)| _ = ui.selectable_value(value, option, name)));
+    row(ui, label, |ui| {
+        for (option, name) in options {
+            let is_chosen = *value == option;
+            if ui.add(style::button(ui, name).selected(is_chosen).frame_when_inactive(is_chosen)).clicked() {
+                *value = option;
+            }
+        }
+    });
 }
 
 fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Color32, Painter, Pos2, RichText, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
 use web_time::Instant;
 
-use super::style::{self, colour, complaint};
+use super::style::{self, Arrangement, colour, complaint};
 use crate::duel::{Game, Move, Player, ROUNDS, Refusal, Search, Settings, Stage};
 use crate::geometry::Point;
 use crate::render::Palette;
@@ -40,16 +40,24 @@ impl DuelView {
         self.game.settings
     }
 
+    pub fn is_in_progress(&self) -> bool {
+        self.game.is_in_progress()
+    }
+
     fn name(&self, player: Player) -> &'static str {
         match (player, self.game.settings.computer) {
-            (Player::First, _) => "Circles",
+            (Player::First, None) => "Circles",
+            (Player::First, Some(_)) => "You",
             (Player::Second, None) => "Diamonds",
             (Player::Second, Some(_)) => "Computer",
         }
     }
 
     fn headline(&self) -> String {
+        let is_against_computer = self.game.settings.computer.is_some();
         match self.game.stage {
+            Stage::Placing(Player::First) if is_against_computer => "Place your cells".into(),
+            Stage::Turn(Player::First) if is_against_computer => "Your move".into(),
             Stage::Placing(player) => format!("{} to place cells", self.name(player)),
             Stage::Turn(player) => format!("{} to move", self.name(player)),
             Stage::Won(player) => format!("{} won", self.name(player)),
@@ -67,11 +75,14 @@ impl DuelView {
             _ if self.computer.is_some() => "The computer is making its move.".into(),
             (Stage::Placing(player), _) => {
                 let left = self.game.settings.cells_each() - self.game.board.count(player);
-                format!("Click squares in your half to add or remove cells, and then confirm. You have {left} left.")
+                format!("Pick squares in your half to add or remove cells, and then confirm. You have {left} left.")
             }
-            (Stage::Turn(_), Some(Refusal::NothingPlaced)) => "Click an empty square to place a cell.".into(),
-            (Stage::Turn(_), Some(_)) => "Click an opponent's cell to remove it.".into(),
-            (Stage::Turn(_), None) => "Confirm to run one generation, or click again to change your move.".into(),
+            (Stage::Turn(_), Some(Refusal::NothingPlaced)) => "Pick an empty square to place a cell.".into(),
+            (Stage::Turn(_), Some(_)) => "Pick an opponent's cell to remove it.".into(),
+            (Stage::Turn(_), None) => "Confirm to run one generation, or pick again to change your move.".into(),
+            (Stage::Won(Player::First), _) if self.game.settings.computer.is_some() => {
+                "Yours is the only colour left.".into()
+            }
             (Stage::Won(_), _) => "Theirs is the only colour left.".into(),
             (Stage::BothDied, _) => "Both colours died together.".into(),
             (Stage::OutOfRounds, _) => format!("Both colours have lasted {ROUNDS} rounds."),
@@ -147,38 +158,77 @@ fn cell(painter: &Painter, palette: &Palette, player: Player, square: egui::Rect
     }
 }
 
+/// The two halves of a move.
+#[derive(Clone, Copy)]
+enum Deed {
+    Placed,
+    Removed,
+}
+
+/// A frame for a cell that is placed, and a cross for one that is removed.
+fn mark(painter: &Painter, deed: Deed, square: egui::Rect, ink: Color32) {
+    let (stroke, cross) = (Stroke::new(2.0, ink), square.shrink(square.width() * 0.15));
+    match deed {
+        Deed::Placed => _ = painter.rect_stroke(square, 3, stroke, StrokeKind::Inside),
+        Deed::Removed => {
+            painter.line_segment([cross.left_top(), cross.right_bottom()], stroke);
+            painter.line_segment([cross.right_top(), cross.left_bottom()], stroke);
+        }
+    }
+}
+
 pub(in crate::ui) fn show(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Intent> {
     view.let_computer_play(ui);
-    let is_wide = ui.available_width() > ui.available_height();
-    let panel = if is_wide { egui::Panel::right("duel").exact_size(300.0) } else { egui::Panel::bottom("duel below") };
-    let shown = panel.frame(style::bar(ui).inner_margin(18)).resizable(false).show(ui, |ui| {
-        egui::ScrollArea::vertical()
-            .min_scrolled_height(300.0)
-            .show(ui, |ui| score_and_buttons(ui, view, palette))
-            .inner
-    });
-    let backdrop = egui::Frame::new().fill(colour(palette.outside)).inner_margin(16);
+    let (room, is_on_desk) = (ui.available_size(), Arrangement::of(ui) == Arrangement::Desk);
+    let panel = match room.x > room.y {
+        true => egui::Panel::right("duel").exact_size(300.0),
+        // The board is as wide as the screen, if that leaves room to confirm a move.
+        false => egui::Panel::bottom("duel below").exact_size((room.y - room.x).max(200.0)),
+    };
+    let shown =
+        panel.frame(style::bar(ui).inner_margin(if is_on_desk { 18 } else { 10 })).resizable(false).show(ui, |ui| {
+            let scroll = egui::ScrollArea::vertical().auto_shrink(false);
+            scroll.show(ui, |ui| score_and_buttons(ui, view, palette, is_on_desk)).inner
+        });
+    let backdrop = egui::Frame::new().fill(colour(palette.outside)).inner_margin(if is_on_desk { 16 } else { 0 });
     egui::CentralPanel::no_frame().frame(backdrop).show(ui, |ui| board(ui, view, palette));
     shown.inner
 }
 
-fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Option<Intent> {
+/// A row with nothing to press, which need not be as high as a finger.
+fn low_row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 26.0),
+        egui::Layout::left_to_right(egui::Align::Center),
+        contents,
+    );
+}
+
+fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_desk: bool) -> Option<Intent> {
+    let keyed = |label: &str, key: &str| if is_on_desk { format!("{label} ({key})") } else { label.into() };
     let sample = |ui: &mut Ui, player, outlook, side: f32| {
         let (square, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
         cell(ui.painter(), palette, player, square, outlook);
     };
     let next = view.game.preview();
-    ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
-    for player in Player::BOTH {
-        ui.horizontal(|ui| {
-            sample(ui, player, Outlook::Lives, 26.0);
-            ui.label(RichText::new(format!("{}  {}", view.name(player), view.game.board.count(player))).size(18.0));
-            if !view.is_over() {
-                ui.weak(format!("next {}", next.count(player)));
-            }
-        });
+    let score = |ui: &mut Ui, player| {
+        sample(ui, player, Outlook::Lives, 26.0);
+        ui.label(RichText::new(format!("{}  {}", view.name(player), view.game.board.count(player))).size(18.0));
+    };
+    if is_on_desk {
+        ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
+        for player in Player::BOTH {
+            ui.horizontal(|ui| {
+                score(ui, player);
+                if !view.is_over() {
+                    ui.weak(format!("next {}", next.count(player)));
+                }
+            });
+        }
+        ui.add_space(10.0);
+    } else {
+        low_row(ui, |ui| Player::BOTH.into_iter().for_each(|player| score(ui, player)));
     }
-    ui.add_space(10.0);
     let headline = RichText::new(view.headline()).size(23.0);
     ui.label(match view.game.stage {
         Stage::Placing(player) | Stage::Turn(player) | Stage::Won(player) => headline.color(ink(palette, player)),
@@ -194,25 +244,36 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -> Opt
     ui.horizontal(|ui| {
         let is_human = view.computer.is_none();
         if view.is_over() {
-            if style::main_button(ui, "Rematch (Enter)", true).clicked() {
+            if style::main_button(ui, &keyed("Rematch", "Enter"), true).clicked() {
                 view.perform(Action::RunOrStop);
             }
             return;
         }
-        if style::main_button(ui, "Confirm (Enter)", is_human && view.game.missing().is_none()).clicked() {
+        if style::main_button(ui, &keyed("Confirm", "Enter"), is_human && view.game.missing().is_none()).clicked() {
             view.confirm();
         }
         if ui
-            .add_enabled(is_human && view.game.choice != Move::default(), egui::Button::new("Take back (Esc)"))
+            .add_enabled(is_human && view.game.choice != Move::default(), egui::Button::new(keyed("Take back", "Esc")))
             .clicked()
         {
             view.perform(Action::Undo);
         }
     });
 
-    ui.add_space(10.0);
+    ui.add_space(if is_on_desk { 10.0 } else { 0.0 });
+    if view.game.last_move != Move::default() {
+        let mover = view.game.last_mover();
+        style::heading(ui, &format!("Last move: {}", view.name(mover)));
+        low_row(ui, |ui| {
+            for (deed, meaning) in [(Deed::Placed, "placed"), (Deed::Removed, "removed")] {
+                let (square, _) = ui.allocate_exact_size(Vec2::splat(20.0), Sense::hover());
+                mark(ui.painter(), deed, square, ink(palette, mover));
+                ui.weak(meaning);
+            }
+        });
+    }
     style::heading(ui, "Next generation");
-    ui.horizontal(|ui| {
+    low_row(ui, |ui| {
         for (outlook, meaning) in [(Outlook::Lives, "lives"), (Outlook::Dies, "dies"), (Outlook::IsBorn, "is born")] {
             sample(ui, Player::First, outlook, 20.0);
             ui.weak(meaning);
@@ -244,7 +305,6 @@ fn board(ui: &mut Ui, view: &mut DuelView, palette: &Palette) {
     let next = if view.is_over() { game.board.clone() } else { game.preview() };
     let mover = if let Stage::Turn(player) = game.stage { Some(player) } else { None };
     let hovered = response.hover_pos().map(square_at).filter(|_| view.computer.is_none() && !view.is_over());
-    let mark = Stroke::new(2.0, ui.visuals().text_color());
     painter.rect_filled(frame.expand(1.0), 0, colour(palette.line));
     for at in area.points() {
         let is_closed = matches!(game.stage, Stage::Placing(player) if !game.is_in_half_of(player, at));
@@ -264,11 +324,12 @@ fn board(ui: &mut Ui, view: &mut DuelView, palette: &Palette) {
             cell(painter, palette, player, square(at), Outlook::IsBorn);
         }
     }
-    if let Some(at) = game.choice.place {
-        painter.rect_stroke(square(at), 3, mark, StrokeKind::Inside);
-    }
-    if let Some(cross) = game.choice.remove.map(|at| square(at).shrink(side * 0.15)) {
-        painter.line_segment([cross.left_top(), cross.right_bottom()], mark);
-        painter.line_segment([cross.right_top(), cross.left_bottom()], mark);
+    // The last move keeps its player's colour until the next is confirmed.
+    for (Move { place, remove }, ink) in
+        [(game.last_move, ink(palette, game.last_mover())), (game.choice, ui.visuals().text_color())]
+    {
+        for (deed, at) in [(Deed::Placed, place), (Deed::Removed, remove)] {
+            at.into_iter().for_each(|at| mark(painter, deed, square(at), ink));
+        }
     }
 }

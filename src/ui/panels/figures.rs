@@ -1,11 +1,14 @@
-//! The figures below the field.
+//! The figures that change as the cells do.
 
 use egui::{RichText, Ui, vec2};
 
-use crate::editor::Setup;
+use crate::editor::{Setup, Status};
 use crate::engine::EngineKind;
 use crate::numbers::{grouped, rounded};
 use crate::ui::playback::Playback;
+
+/// No card steps this many cells a second. A higher rate comes from skipping whole laps of a grid that repeats.
+const MOST_UPDATES: f64 = 1e15;
 
 struct Figure {
     caption: &'static str,
@@ -14,46 +17,73 @@ struct Figure {
     width: f32,
 }
 
-pub(in crate::ui) fn show(ui: &mut Ui, Playback { status, meter, .. }: &Playback, adapter: &str) {
+fn figure(caption: &'static str, value: String, width: f32) -> Figure {
+    Figure { caption, value, width }
+}
+
+/// In full, if it has no more than `digits`.
+fn count(number: u128, digits: u32) -> String {
+    if number < 10u128.pow(digits) { grouped(number) } else { rounded(number as f64) }
+}
+
+/// Cell updates a second, where every cell is updated: not on the plane, whose empty space costs nothing.
+fn cell_updates(status: &Status, generations: f64) -> Option<f64> {
+    let cells = status.setup.topology.size().filter(|_| status.engine != EngineKind::HashLife)?.area();
+    Some(generations * cells as f64).filter(|&rate| rate < MOST_UPDATES)
+}
+
+/// The figures shrink together if they have less than their own widths.
+fn row(ui: &mut Ui, figures: &[Figure], width: f32) {
+    let gaps = ui.spacing().item_spacing.x * figures.len() as f32;
+    let shrink = ((width - gaps) / figures.iter().map(|figure| figure.width).sum::<f32>()).clamp(0.0, 1.0);
+    for Figure { caption, value, width } in figures {
+        ui.vertical(|ui| {
+            ui.set_width(width * shrink);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.add(egui::Label::new(RichText::new(*caption).size(10.5).weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(value).size(14.0)).truncate());
+        });
+    }
+}
+
+/// The three that a phone has room for.
+pub(super) fn brief(ui: &mut Ui, Playback { status, pace, .. }: &Playback, width: f32) {
+    let steps = if pace.frames() > 1 { format!("1/{}", pace.frames()) } else { count(pace.generations().into(), 6) };
+    let figures = [
+        figure("Generation", count(status.now.generation.into(), 9), 112.0),
+        figure("Population", count(status.population(), 9), 112.0),
+        figure("Steps/frame", steps, 80.0),
+    ];
+    ui.allocate_ui_with_layout(vec2(width, 32.0), egui::Layout::left_to_right(egui::Align::Min), |ui| {
+        ui.set_width(width);
+        row(ui, &figures, width);
+    });
+}
+
+pub(in crate::ui) fn show(ui: &mut Ui, Playback { status, meter, .. }: &Playback) {
     let Setup { rule, topology, .. } = status.setup;
-    // On the plane, the cells that count are those in the bounding box.
-    let cells = topology.size().map(|size| size.area().into()).or(status.extent.bounds.map(|bounds| bounds.area()));
-    let count = |number: u128| if number < 10u128.pow(12) { grouped(number) } else { rounded(number as f64) };
-    let (population, population_width) = match status.extent.population.by_colour(rule) {
-        Some([first, second]) => (format!("{} and {}", count(first), count(second)), 190.0),
-        None => (count(status.population()), 112.0),
+    let population = match status.extent.population.by_colour(rule) {
+        Some([first, second]) => figure("Population", format!("{} and {}", count(first, 12), count(second, 12)), 190.0),
+        None => figure("Population", count(status.population(), 12), 120.0),
     };
+    let size = status.extent.bounds.map(|it| format!("{} x {}", count(it.width.into(), 9), count(it.height.into(), 9)));
     let rule = rule.name().map_or(rule.to_string(), String::from);
     let grid = topology.size().map(|size| format!("{size} ")).unwrap_or_default() + topology.name();
-    let engine = match status.engine {
-        EngineKind::Gpu | EngineKind::Cpu => format!("{}, {}", status.engine, status.kernel),
-        other => other.to_string(),
-    };
-    let figure = |caption, value, width| Figure { caption, value, width };
-    let figures = [
-        figure("Generation", count(status.now.generation.into()), 112.0),
-        figure("Population", population, population_width),
+    let mut figures = vec![
+        figure("Generation", count(status.now.generation.into(), 12), 120.0),
+        population,
+        figure("Bounding box", size.unwrap_or("none".into()), 170.0),
+        figure("Rule", format!("{rule}, {grid}"), 240.0),
+        figure("Engine", status.engine.to_string(), 80.0),
         figure("Frames/s", format!("{:.0}", meter.frames()), 62.0),
-        figure("Cell updates/s", rounded(meter.generations() * cells.unwrap_or(0) as f64), 112.0),
-        figure("Rule", format!("{rule}, {grid}"), 220.0),
-        figure("Engine", engine, 180.0),
-        figure("Adapter", adapter.into(), 220.0),
+        figure("Generations/s", rounded(meter.generations().round()), 120.0),
     ];
+    figures
+        .extend(cell_updates(status, meter.generations()).map(|rate| figure("Cell updates/s", rounded(rate), 120.0)));
     ui.spacing_mut().item_spacing = vec2(10.0, 4.0);
+    ui.spacing_mut().interact_size.y = 0.0;
     // A narrow window takes two rows, so that no figure is hidden.
-    let is_wide = ui.available_width() > figures.iter().map(|figure| figure.width + 10.0).sum();
-    let (across, shrink) = if is_wide { (figures.len(), 1.0) } else { (4, (ui.available_width() / 560.0).min(1.0)) };
-    for row in figures.chunks(across) {
-        ui.horizontal(|ui| {
-            for (nth, Figure { caption, value, width }) in (1..).zip(row) {
-                let width = if nth == row.len() { ui.available_width() } else { width * shrink };
-                ui.vertical(|ui| {
-                    ui.set_width(width.max(0.0));
-                    ui.spacing_mut().item_spacing.y = 1.0;
-                    ui.label(RichText::new(*caption).size(10.5).weak());
-                    ui.add(egui::Label::new(RichText::new(value).size(14.0)).truncate());
-                });
-            }
-        });
+    for part in figures.chunks(if ui.available_width() > 960.0 { figures.len() } else { 4 }) {
+        ui.horizontal(|ui| row(ui, part, ui.available_width()));
     }
 }

@@ -5,12 +5,14 @@ use egui::{Align, Layout, Ui};
 use super::style::{self, heading};
 use crate::ui::keys::{Binding, MENUS, TOOLS};
 
-const MOUSE: [[&str; 2]; 5] = [
+const MOUSE: [[&str; 2]; 7] = [
     ["Click", "Toggle a cell"],
     ["Drag", "Paint, or erase"],
     ["Wheel", "Zoom at the pointer"],
     ["Right drag", "Pan"],
     ["Arrows", "Pan"],
+    ["Two fingers", "Pan and zoom"],
+    ["Drag a selection", "Move or resize it"],
 ];
 
 fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
@@ -35,7 +37,7 @@ pub(super) fn show(ui: &mut Ui) {
         )
     };
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    let height = context.content_rect().height() - 120.0;
+    let height = context.content_rect().height() - 140.0;
     egui::ScrollArea::both().min_scrolled_height(height).max_height(height).show(ui, |ui| {
         let is_wide = context.content_rect().width() > 820.0;
         let layout = if is_wide { Layout::left_to_right(Align::Min) } else { Layout::top_down(Align::Min) };
@@ -46,8 +48,8 @@ pub(super) fn show(ui: &mut Ui) {
                 section(ui, "Tools", TOOLS.iter().map(row));
                 menu(ui, 0);
             });
-            ui.vertical(|ui| menu(ui, 1));
-            ui.vertical(|ui| [2, 3].into_iter().for_each(|nth| menu(ui, nth)));
+            ui.vertical(|ui| [1, 2].into_iter().for_each(|nth| menu(ui, nth)));
+            ui.vertical(|ui| [3, 4].into_iter().for_each(|nth| menu(ui, nth)));
         });
     });
 }

@@ -1,88 +1,180 @@
-//! The panel of built-in patterns.
+//! The panel of patterns to open or to stamp: the built-in ones, Golly's, and the user's own.
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use egui::{RichText, Sense, Ui, Vec2};
+use egui::{ComboBox, RichText, ScrollArea, Sense, Ui, Vec2};
 
-use super::overlay::paint_cells;
-use super::style;
-use crate::format::Document;
+use super::buttons::Controls;
+use super::{marks, style};
 use crate::library::LibraryPattern;
-use crate::render::{Camera, Look, Vector};
-use crate::simulation::Scene;
-use crate::ui::intent::Intent;
+use crate::platform::IS_WEB;
+use crate::render::Look;
+use crate::ui::contents::Contents;
+use crate::ui::intent::{Intent, Reading};
+use crate::ui::shelf::{Entry, Shelf, matches};
+use crate::ui::thumbnail::Thumbnail;
+use crate::words::printable;
 
 const THUMBNAIL: f32 = 60.0;
 
-static DOCUMENTS: LazyLock<Vec<Document>> =
-    LazyLock::new(|| LibraryPattern::all().iter().map(|it| it.document()).collect());
+static THUMBNAILS: LazyLock<Vec<Option<Thumbnail>>> =
+    LazyLock::new(|| LibraryPattern::all().iter().map(|it| Thumbnail::of(&it.document().world)).collect());
 
-/// The panel's search box.
-#[derive(Default)]
-pub(in crate::ui) struct LibrarySearch {
-    text: String,
-    pub wants_focus: bool,
+enum Pick {
+    Open,
+    Stamp,
 }
 
-/// The thumbnails have the colours of `look`.
-pub(in crate::ui) fn show(ui: &mut Ui, search: &mut LibrarySearch, look: Look) -> Option<Intent> {
-    let text_box = egui::TextEdit::singleline(&mut search.text).hint_text("Search by name, kind or finder");
-    let text_box = ui.add(text_box.desired_width(f32::INFINITY).margin(5));
-    search.wants_focus &= !text_box.has_focus();
-    if search.wants_focus {
+fn name_of(path: &Path) -> String {
+    printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+/// `folders` are the user's. The thumbnails have the colours of `look`. Returns the files that are in view.
+pub(in crate::ui) fn show(
+    ui: &mut Ui,
+    controls: &mut Controls,
+    shelf: &mut Shelf,
+    folders: &[PathBuf],
+    look: Look,
+) -> Vec<PathBuf> {
+    if !IS_WEB {
+        ui.horizontal(|ui| sources(ui, controls, shelf, folders));
+    }
+    let hint = if shelf.root().is_some() { "Search by file name" } else { "Search by name, kind or finder" };
+    let text_box = ui.add(style::text_box(ui, &mut shelf.search).hint_text(hint));
+    shelf.wants_focus &= !text_box.has_focus();
+    if shelf.wants_focus {
         text_box.request_focus();
         ui.request_repaint();
     }
-    let (wanted, mut intent) = (search.text.to_lowercase(), None);
-    let matches = |LibraryPattern { name, kind, discoverer, description, .. }: &LibraryPattern| {
-        let text = format!("{name} {kind} {discoverer} {description}").to_lowercase();
-        wanted.split_whitespace().all(|word| text.contains(word))
+    let Some(root) = shelf.root().map(Path::to_owned) else {
+        built_in(ui, controls, &shelf.search, look);
+        return Vec::new();
     };
-    let mut found: Vec<_> = LibraryPattern::all().iter().zip(&*DOCUMENTS).filter(|(it, _)| matches(it)).collect();
-    found.sort_by_key(|(pattern, _)| !pattern.name.contains(wanted.trim()));
+    if let Some(above) = shelf.folder.parent().map(Path::to_owned) {
+        let label = format!("‹  {}", printable(&shelf.folder.to_string_lossy()));
+        if ui.add(egui::Button::new(label).truncate()).on_hover_text("Up to the folder above").clicked() {
+            shelf.folder = above;
+        }
+    }
+    shelf.list();
+    files(ui, controls, shelf, &root, look)
+}
+
+fn sources(ui: &mut Ui, controls: &mut Controls, shelf: &mut Shelf, folders: &[PathBuf]) {
+    let of_golly = shelf.golly_folders.iter().map(|folder| (Some(folder.clone()), "Golly's patterns".into()));
+    let own = folders.iter().map(|folder| (Some(folder.clone()), name_of(folder)));
+    let sources: Vec<(Option<PathBuf>, String)> =
+        [(None, "Built in".into())].into_iter().chain(of_golly).chain(own).collect();
+    let chosen = shelf.root().map(Path::to_owned);
+    let name = sources.iter().find(|(root, _)| *root == chosen).map_or("A folder", |(_, name)| name);
+    let removable = chosen.clone().filter(|root| folders.contains(root));
+    let width = ui.available_width() - if removable.is_some() { 80.0 } else { 0.0 };
+    ComboBox::from_id_salt("source").width(width).truncate().selected_text(name).show_ui(ui, |ui| {
+        for (root, name) in &sources {
+            let place = root.as_ref().map_or("Part of gpulife".into(), |root| printable(&root.to_string_lossy()));
+            if ui.selectable_label(*root == chosen, name).on_hover_text(place).clicked() {
+                shelf.choose(root.clone());
+            }
+        }
+        controls.extend(ui.selectable_label(false, "Add a folder…").clicked().then_some(Intent::AddFolder));
+    });
+    if let Some(folder) = removable {
+        controls
+            .intent_button(ui, "Forget", || Intent::ForgetFolder(folder))
+            .on_hover_text("Its files stay as they are");
+    }
+}
+
+fn built_in(ui: &mut Ui, controls: &mut Controls, search: &str, look: Look) {
+    let is_match = |LibraryPattern { name, kind, discoverer, description, .. }: &LibraryPattern| {
+        matches(search, &format!("{name} {kind} {discoverer} {description}"))
+    };
+    let mut found: Vec<_> = LibraryPattern::all().iter().zip(&*THUMBNAILS).filter(|(it, _)| is_match(it)).collect();
+    found.sort_by_key(|(pattern, _)| !matches(search, pattern.name));
     if found.is_empty() {
         ui.weak("No pattern matches.");
     }
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for (pattern, document) in found {
-            ui.horizontal_top(|ui| {
-                let is_picked = thumbnail(ui, document, look);
-                ui.vertical(|ui| {
-                    ui.spacing_mut().item_spacing.y = 2.0;
-                    ui.spacing_mut().interact_size.y = 18.0;
-                    ui.label(RichText::new(pattern.name).size(14.5));
-                    ui.label(RichText::new(pattern.description).size(11.5).weak());
-                    ui.horizontal(|ui| {
-                        if ui
-                            .link("Open")
-                            .on_hover_text(format!("{}, by {}", pattern.kind, pattern.discoverer))
-                            .clicked()
-                        {
-                            intent = Some(Intent::Open(Scene::new(document.clone(), None).into()));
-                        }
-                        if ui.link("Stamp").on_hover_text("Place it on this field").clicked() || is_picked {
-                            intent = Some(Intent::Stamp(document.world.clone()));
-                        }
-                    });
-                });
-            });
+    ScrollArea::vertical().id_salt(search).auto_shrink(false).show(ui, |ui| {
+        for (pattern, thumbnail) in found {
+            let words = |ui: &mut Ui| {
+                let credit = format!("{}, by {}", pattern.kind, pattern.discoverer);
+                ui.label(RichText::new(pattern.name).size(14.5)).on_hover_text(credit);
+                ui.label(RichText::new(pattern.description).size(11.5).weak());
+            };
+            controls.extend(row(ui, thumbnail.as_ref(), look, words).map(|pick| match pick {
+                Pick::Open => Intent::Open(Contents::of_document(pattern.document())),
+                Pick::Stamp => Intent::Stamp(pattern.document().world),
+            }));
             ui.add_space(2.0);
         }
     });
-    intent
 }
 
-/// Returns whether it was clicked.
-fn thumbnail(ui: &mut Ui, document: &Document, look: Look) -> bool {
-    let (area, response) = ui.allocate_exact_size(Vec2::splat(THUMBNAIL), Sense::CLICK);
-    let world = &document.world;
-    if let Some(bounds) = world.pattern.bounds().filter(|_| ui.is_rect_visible(area)) {
-        let in_pixels = |Vec2 { x, y }| Vector::new(x.into(), y.into()) * ui.pixels_per_point().into();
-        let mut camera = Camera::new(world.rule, 1.0);
-        camera.frame(in_pixels(area.min.to_vec2()), in_pixels(area.size()));
-        camera.fit(bounds.grown(if bounds.width.max(bounds.height) < 6 { 2 } else { 0 }));
-        ui.painter().rect_filled(area, 5, style::colour(look.palette.dead));
-        paint_cells(ui.painter(), &world.pattern, Look { camera, rule: world.rule, ..look }, 1.0);
+fn files(ui: &mut Ui, controls: &mut Controls, shelf: &mut Shelf, root: &Path, look: Look) -> Vec<PathBuf> {
+    let Some(entries) = shelf.entries().filter(|entries| !entries.is_empty()) else {
+        ui.weak(if shelf.entries().is_some() { "No pattern files were found." } else { "Reading the folder…" });
+        return Vec::new();
+    };
+    let (mut in_view, mut entered, mut folders) = (Vec::new(), None, 0);
+    let height = THUMBNAIL.max(ui.spacing().interact_size.y + 22.0);
+    ScrollArea::vertical().id_salt((root, &shelf.folder, &shelf.search)).auto_shrink(false).show(ui, |ui| {
+        while let Some(Entry::Folder(path)) = entries.get(folders) {
+            let button = egui::Button::new(name_of(path)).right_text("›").truncate();
+            if ui.add(button.min_size(egui::vec2(ui.available_width(), 0.0))).clicked() {
+                entered = Some(path.clone());
+            }
+            folders += 1;
+        }
+        // A folder may have many thousands of files, so only those in view are laid out.
+        let (paths, pitch) = (&entries[folders..], height + ui.spacing().item_spacing.y);
+        let first = (((ui.clip_rect().top() - ui.cursor().top()) / pitch) as usize).min(paths.len());
+        let last = paths.len().min(first + (ui.clip_rect().height() / pitch) as usize + 2);
+        ui.add_space(first as f32 * pitch);
+        for entry in &paths[first..last] {
+            let Entry::File(path) = entry else { continue };
+            let words = |ui: &mut Ui| _ = ui.add(egui::Label::new(RichText::new(name_of(path)).size(14.5)).truncate());
+            let shown = ui.push_id(path, |ui| {
+                ui.set_min_height(height);
+                row(ui, shelf.thumbnail(path), look, words)
+            });
+            controls.extend(shown.inner.map(|pick| match pick {
+                Pick::Open => Intent::Read(root.join(path), Reading::Browse),
+                Pick::Stamp => Intent::Read(root.join(path), Reading::Stamp),
+            }));
+            in_view.push(path.clone());
+        }
+        ui.add_space((paths.len() - last) as f32 * pitch);
+    });
+    if let Some(folder) = entered {
+        shelf.folder = folder;
+        ui.request_repaint();
     }
-    response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
+    in_view
+}
+
+/// A pattern's picture, some `words`, and what can be done with it.
+fn row(ui: &mut Ui, thumbnail: Option<&Thumbnail>, look: Look, words: impl FnOnce(&mut Ui)) -> Option<Pick> {
+    let is_for_fingers = style::is_for_fingers(ui);
+    let choice = |ui: &mut Ui, label: &str| if is_for_fingers { ui.button(label) } else { ui.link(label) };
+    let shown = ui.horizontal_top(|ui| {
+        let (place, picture) = ui.allocate_exact_size(Vec2::splat(THUMBNAIL), Sense::CLICK);
+        marks::thumbnail(ui, place, thumbnail, look);
+        let is_picked = picture.on_hover_cursor(egui::CursorIcon::PointingHand).clicked();
+        let picks = ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            if !is_for_fingers {
+                ui.spacing_mut().interact_size.y = 18.0;
+            }
+            words(ui);
+            ui.horizontal(|ui| {
+                let is_opened = choice(ui, "Open").clicked();
+                let is_stamped = choice(ui, "Stamp").on_hover_text("Place it on this field").clicked() || is_picked;
+                is_opened.then_some(Pick::Open).or(is_stamped.then_some(Pick::Stamp))
+            })
+        });
+        picks.inner.inner
+    });
+    shown.inner
 }

@@ -7,13 +7,15 @@ pub(super) mod duel;
 pub(super) mod figures;
 mod help;
 pub(super) mod library;
+pub(super) mod marks;
 pub(super) mod overlay;
+pub(super) mod phone;
 mod states;
 pub(super) mod style;
+pub(super) mod tabs;
 pub(super) mod toolbar;
 pub(super) mod world;
 
 pub(super) use buttons::Controls;
 pub(super) use duel::DuelView;
-pub(super) use library::LibrarySearch;
 pub(super) use world::WorldForm;

@@ -14,7 +14,7 @@ fn swatch(ui: &Ui, state: State, Look { rule, palette, .. }: Look) -> Button<'st
     let ink = if fill.intensity() > 0.5 { Color32::BLACK } else { Color32::WHITE };
     Button::new(RichText::new(state.to_string()).color(ink))
         .fill(fill)
-        .min_size(vec2(28.0, ui.spacing().interact_size.y))
+        .min_size(vec2(ui.spacing().interact_size.y.max(28.0), ui.spacing().interact_size.y))
 }
 
 /// Returns the state that has just been chosen.
@@ -25,20 +25,23 @@ pub(super) fn picker(ui: &mut Ui, drawn: State, look: Look) -> Option<State> {
         look.rule.state_name(drawn).map_or("The state to draw".into(), |name| format!("The state to draw: {name}"));
     let response = ui.add(swatch(ui, drawn, look)).on_hover_text(hint);
     let list = |ui: &mut Ui| {
+        let across = if super::style::is_for_fingers(ui) { ACROSS / 3 } else { ACROSS };
         for state in states {
             let mut is_clicked = ui.add(swatch(ui, state, look)).clicked();
             if has_names {
                 is_clicked |= ui.selectable_label(state == drawn, look.rule.state_name(state).unwrap_or("")).clicked();
             }
             chosen = chosen.or(is_clicked.then_some(state));
-            if has_names || state % ACROSS == 0 {
+            if has_names || state % across == 0 {
                 ui.end_row();
             }
         }
     };
     egui::Popup::menu(&response).show(|ui| {
         let grid = egui::Grid::new("states").min_col_width(0.0).spacing([3.0, 3.0]);
-        egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| grid.show(ui, list));
+        egui::ScrollArea::vertical()
+            .max_height(420f32.min(ui.content_rect().height() - 80.0))
+            .show(ui, |ui| grid.show(ui, list));
     });
     chosen
 }

@@ -1,6 +1,6 @@
 //! The colours and measures of the frame, taken from the field's palette.
 
-use egui::{Color32, Frame, Margin, RichText, Stroke, Ui, vec2};
+use egui::{Color32, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui, vec2};
 
 use crate::render::{Colour, Theme};
 
@@ -8,26 +8,54 @@ pub(super) fn colour(Colour([red, green, blue]): Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-pub(in crate::ui) fn apply(context: &egui::Context, theme: Theme) {
+/// The least height of a control, in points, for a mouse and for a finger.
+const MOUSE_TARGET: f32 = 26.0;
+const FINGER_TARGET: f32 = 44.0;
+
+/// How the window is laid out. It goes by the size alone, so a small window on a desktop is laid out as a phone is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ui) enum Arrangement {
+    Desk,
+    Upright,
+    Sideways,
+}
+
+impl Arrangement {
+    pub fn of(context: &egui::Context) -> Self {
+        Self::for_size(context.content_rect().size().into())
+    }
+
+    /// In points.
+    pub fn for_size(size: [f32; 2]) -> Self {
+        match size {
+            [..560.0, _] => Self::Upright,
+            [_, ..480.0] => Self::Sideways,
+            _ => Self::Desk,
+        }
+    }
+}
+
+pub(in crate::ui) fn apply(ui: &mut Ui, theme: Theme, is_for_fingers: bool) {
+    let (context, target) = (ui.ctx().clone(), if is_for_fingers { FINGER_TARGET } else { MOUSE_TARGET });
     let [panel, control, text, quiet, accent] = match theme {
         Theme::Dark => [0x141922, 0x242c3a, 0xe3e9f2, 0x8c98ab, 0x6fdcb7],
         Theme::Light => [0xf3f5f8, 0xdfe4eb, 0x111c2b, 0x505e72, 0x1f63b5],
         Theme::ColourBlind => [0x171717, 0x2e2e2e, 0xf2f2f2, 0xa6a6a6, 0x56b4e9],
     }
     .map(|digits| colour(Colour::hex(digits)));
-    if context.global_style().visuals.panel_fill == panel {
+    if (ui.visuals().panel_fill, ui.spacing().interact_size.y) == (panel, target) {
         return;
     }
     context.set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
-    // The frame in hand has already taken the old style.
-    context.request_repaint();
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         style.animation_time = 0.0;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         style.spacing.button_padding = vec2(9.0, 4.0);
-        style.spacing.interact_size.y = 26.0;
+        style.spacing.interact_size = vec2(target.max(40.0), target);
+        let size = if is_for_fingers { 15.0 } else { 13.0 };
+        style.text_styles.extend([TextStyle::Body, TextStyle::Button].map(|it| (it, FontId::proportional(size))));
         style.spacing.item_spacing = vec2(6.0, 6.0);
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.window_stroke) = (panel, panel, Stroke::new(1.0, control));
@@ -44,6 +72,23 @@ pub(in crate::ui) fn apply(context: &egui::Context, theme: Theme) {
             widget.corner_radius = 5.into();
         }
     });
+    // The frame in hand has already taken the old style.
+    ui.set_style(context.global_style());
+}
+
+pub(super) fn is_for_fingers(ui: &Ui) -> bool {
+    ui.spacing().interact_size.y >= FINGER_TARGET
+}
+
+/// A button that is no narrower than it is high.
+pub(super) fn button<'a>(ui: &Ui, label: impl egui::IntoAtoms<'a>) -> egui::Button<'a> {
+    egui::Button::new(label).min_size(egui::Vec2::splat(ui.spacing().interact_size.y))
+}
+
+/// A line to type in, as wide as there is room for.
+pub(super) fn text_box<'a>(ui: &Ui, text: &'a mut String) -> egui::TextEdit<'a> {
+    let margin = Margin::symmetric(6, if is_for_fingers(ui) { 14 } else { 6 });
+    egui::TextEdit::singleline(text).desired_width(f32::INFINITY).margin(margin)
 }
 
 pub(super) fn accent(ui: &Ui) -> Color32 {
@@ -51,14 +96,16 @@ pub(super) fn accent(ui: &Ui) -> Color32 {
 }
 
 pub(in crate::ui) fn bar(ui: &Ui) -> Frame {
-    Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(12, 7))
+    let margin =
+        if Arrangement::of(ui) == Arrangement::Desk { Margin::symmetric(12, 7) } else { Margin::symmetric(8, 4) };
+    Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)
 }
 
 /// The button that a user is likeliest to want.
 pub(super) fn main_button(ui: &mut Ui, label: &str, is_enabled: bool) -> egui::Response {
     let button = match is_enabled {
-        true => egui::Button::new(RichText::new(label).color(ui.visuals().panel_fill)).fill(accent(ui)),
-        false => egui::Button::new(label),
+        true => button(ui, RichText::new(label).color(ui.visuals().panel_fill)).fill(accent(ui)),
+        false => button(ui, label),
     };
     ui.add_enabled(is_enabled, button)
 }

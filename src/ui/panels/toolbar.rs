@@ -1,32 +1,39 @@
 //! The bar above the field: the menus, the controls for time, and the switches for the side panels.
 
+use std::path::PathBuf;
+
 use egui::{Align, Button, Layout, Ui};
 
 use super::buttons::Controls;
+use super::style;
 use crate::editor::{Command, Pace};
-use crate::ui::intent::Intent;
+use crate::ui::intent::{Intent, Reading};
 use crate::ui::keys::{Action, MENUS, Menu, Side};
 use crate::ui::playback::Playback;
+use crate::words::printable;
 
 /// The slider stops at about a million steps a frame; the keys go further.
 const SLIDER_TOP: i32 = 20;
 
 /// Below this width, the controls for time have a row of their own.
-const ONE_ROW: f32 = 900.0;
+const ONE_ROW: f32 = 960.0;
 
-pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playback) {
-    let is_wide = ui.available_width() > ONE_ROW;
+pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playback, recent_files: &[PathBuf]) {
+    let is_wide = ui.available_width() > ONE_ROW * if style::is_for_fingers(ui) { 1.2 } else { 1.0 };
     ui.horizontal(|ui| {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
             for menu in MENUS {
-                ui.menu_button(menu.name, |ui| entries(ui, controls, menu));
+                ui.menu_button(menu.name, |ui| {
+                    let scroll = egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 80.0);
+                    scroll.show(ui, |ui| entries(ui, controls, menu, recent_files));
+                });
             }
         });
         if is_wide {
             ui.add_space(16.0);
-            time(ui, controls, playback, 420.0);
+            time(ui, controls, playback, if style::is_for_fingers(ui) { 490.0 } else { 420.0 });
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if is_wide {
@@ -42,10 +49,12 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playb
     }
 }
 
-fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu) {
+fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, recent_files: &[PathBuf]) {
     ui.set_min_width(230.0);
     ui.spacing_mut().item_spacing.y = 1.0;
-    ui.spacing_mut().interact_size.y = 23.0;
+    if !style::is_for_fingers(ui) {
+        ui.spacing_mut().interact_size.y = 23.0;
+    }
     for (nth, group) in menu.groups.iter().enumerate() {
         if nth > 0 {
             ui.separator();
@@ -57,6 +66,18 @@ fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu) {
             if ui.add_enabled(controls.can(binding.action), entry).clicked() {
                 controls.ask(Intent::Perform(binding.action));
             }
+            if binding.action == Action::Open && !recent_files.is_empty() {
+                ui.menu_button("Recent files", |ui| recent(ui, controls, recent_files));
+            }
+        }
+    }
+}
+
+fn recent(ui: &mut Ui, controls: &mut Controls, files: &[PathBuf]) {
+    for path in files {
+        let entry = Button::new(printable(&path.file_name().unwrap_or_default().to_string_lossy()));
+        if ui.add(entry).on_hover_text(printable(&path.to_string_lossy())).clicked() {
+            controls.ask(Intent::Read(path.clone(), Reading::Edit));
         }
     }
 }

@@ -3,13 +3,14 @@
 use egui::{ComboBox, DragValue, Ui};
 
 use super::style::{self, complaint, heading};
-use crate::editor::{Setup, Task};
+use crate::editor::{Setup, Status, Task};
 use crate::engine::EngineKind;
 use crate::format::Document;
 use crate::geometry::{Rect, Size, Topology};
 use crate::pattern::{Density, Soup, World};
 use crate::rule::{NAMED_RULES, RuleError, RuleFolders, WrittenRule};
 use crate::simulation::Scene;
+use crate::ui::contents::Contents;
 use crate::ui::intent::Intent;
 
 /// Each kind of grid, as Golly writes it. Others can be typed after the rule.
@@ -77,10 +78,10 @@ impl WorldForm {
     }
 }
 
-/// `present` is the field's own setup.
-pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, present: Setup) -> Option<Intent> {
+/// `adapter` is the name of the GPU that draws.
+pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, status: &Status, adapter: &str) -> Option<Intent> {
     ui.spacing_mut().combo_width = ui.available_width() - 4.0;
-    ui.spacing_mut().combo_height = 420.0;
+    ui.spacing_mut().combo_height = 420f32.min(ui.content_rect().height() / 2.0);
 
     heading(ui, "Rule");
     let written = form.written_rule();
@@ -94,7 +95,7 @@ pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, present: Setup) -> 
             }
         }
     });
-    let typed = ui.add(egui::TextEdit::singleline(&mut form.rule).desired_width(f32::INFINITY).margin(5));
+    let typed = ui.add(style::text_box(ui, &mut form.rule));
     let is_entered = typed.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
     written.as_ref().err().into_iter().for_each(|error| complaint(ui, error));
 
@@ -124,12 +125,15 @@ pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, present: Setup) -> 
             }
         }
     });
+    let kernel = matches!(status.engine, EngineKind::Gpu | EngineKind::Cpu).then(|| format!(" ({})", status.kernel));
+    let in_use = format!("Stepped by {}{}, and drawn by {adapter}.", status.engine, kernel.unwrap_or_default());
+    ui.label(egui::RichText::new(in_use).size(11.5).weak());
     refusal(form.engine).into_iter().for_each(|error| complaint(ui, error));
     setup.as_ref().err().filter(|_| written.is_ok()).into_iter().for_each(|error| complaint(ui, error));
     let setup = setup.as_ref().ok().copied().filter(|_| refusal(form.engine).is_none());
 
     ui.add_space(4.0);
-    let change = setup.filter(|&setup| setup != present);
+    let change = setup.filter(|&setup| setup != status.setup);
     let is_clicked = style::main_button(ui, "Apply, keeping the cells", change.is_some()).clicked();
     let rebuild = change.filter(|_| is_clicked || is_entered).map(|setup| Task::Rebuild { setup, may_cut: false });
 
@@ -140,5 +144,5 @@ pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, present: Setup) -> 
     let Some(Setup { rule, topology, .. }) = setup.filter(|_| is_clicked) else { return rebuild.map(Intent::from) };
     let area = Rect::centred(topology.size().unwrap_or(form.size)).intersection(topology.area());
     let empty = Document::new(World::default().with_rule(rule).with_topology(topology));
-    Some(Intent::Open(Scene::new(empty, area.map(|area| form.next_soup(area))).into()))
+    Some(Intent::Open(Contents::of(Scene::new(empty, area.map(|area| form.next_soup(area))))))
 }

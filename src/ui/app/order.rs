@@ -1,0 +1,109 @@
+//! Keeps what the user asks for in the order that it was asked.
+//!
+//! Some actions take a trip to an editor or a job before they are done: a copy, a paste, Select all. What comes after
+//! one of those waits here, so that Copy, Paste, Turn and a click do the same however fast they are typed.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use egui::Event;
+use web_time::Instant;
+
+use super::{App, Request};
+use crate::ui::dialog::{Dialog, Leaving};
+use crate::ui::intent::{Intent, Reading};
+use crate::ui::jobs::JobKind;
+use crate::ui::keys::{Action, Side};
+use crate::ui::shortcuts::{Focus, one_frame_of};
+
+/// A longer wait is one that the user has seen. Escape and Quit then call it off, and no longer take their turn.
+const UNNOTICED: Duration = Duration::from_millis(400);
+
+#[derive(Default)]
+pub(super) struct Queue(VecDeque<(Instant, Intent)>);
+
+impl Queue {
+    fn is_waiting_unnoticed(&self) -> bool {
+        self.0.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
+    }
+}
+
+impl App {
+    /// Does it as soon as all that was asked before has been done.
+    pub fn ask(&mut self, intent: Intent) {
+        match intent {
+            Intent::Perform(action) if action.is_only_a_look() => self.apply(intent),
+            Intent::Dismiss => self.apply(intent),
+            Intent::Perform(Action::Stop | Action::Quit) if !self.queue.is_waiting_unnoticed() => {
+                // A drag that had begun still has to end.
+                self.queue.0.retain(|(_, intent)| matches!(intent, Intent::Point(crate::ui::field::Gesture::Release)));
+                self.apply(intent);
+            }
+            _ => self.queue.0.push_back((Instant::now(), intent)),
+        }
+        self.work_through_queue();
+    }
+
+    pub(super) fn work_through_queue(&mut self) {
+        while self.queue.0.front().is_some_and(|(_, intent)| self.is_ready_for(intent)) {
+            self.queue.0.pop_front().into_iter().for_each(|(_, intent)| self.apply(intent));
+        }
+    }
+
+    fn is_ready_for(&self, intent: &Intent) -> bool {
+        let tab = self.tab();
+        let is_reading = self.has_job(JobKind::Reading)
+            || self.requests.iter().any(|it| matches!(it, Request::Paste | Request::OpenClipboard));
+        let is_replacing = matches!(self.leaving, Some(Leaving::Open(_) | Leaving::CloseTab)) && !self.is_naming();
+        let has_what_it_needs = match intent {
+            Intent::Perform(Action::Undo | Action::Redo) => true,
+            _ if tab.awaits_selection => false,
+            Intent::Perform(Action::Paste | Action::OpenClipboard) => {
+                !self.tabs.all().iter().any(|tab| tab.transfers.is_copying())
+            }
+            // These go by the rule, which an earlier command may be changing.
+            Intent::Perform(Action::History) => tab.playback.has_arrived(),
+            Intent::Perform(Action::New | Action::NewTab) => tab.playback.is_caught_up,
+            _ => true,
+        };
+        has_what_it_needs && !is_reading && !is_replacing && !tab.is_settling()
+    }
+
+    /// Whether a text box is about to take the keyboard, so that keys should wait for it.
+    fn expects_typing(&self, context: &egui::Context) -> bool {
+        let opens_one =
+            |(_, intent): &(_, Intent)| matches!(intent, Intent::Perform(action) if action.opens_text_box());
+        let is_searching =
+            self.shelf.wants_focus && self.settings().panel == Some(Side::Library) && self.duel.is_none();
+        let has_one = self.dialog.as_ref().map_or(is_searching, Dialog::has_text_box);
+        has_one && !context.text_edit_focused()
+            || self.queue.is_waiting_unnoticed() && self.queue.0.iter().any(opens_one)
+    }
+
+    /// Takes one frame's events from `backlog`, acts on the shortcuts among them, and returns the rest for egui.
+    pub fn take_events(&mut self, context: &egui::Context, backlog: &mut Vec<Event>) -> Vec<Event> {
+        let is_typed = |event: &Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
+        let first_held = backlog.iter().position(is_typed).filter(|_| self.expects_typing(context));
+        let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
+        let mut events: Vec<Event> = backlog.drain(..count).collect();
+        let is_asking = self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Help));
+        let focus = Focus { is_typing: context.text_edit_focused(), is_asking };
+        self.shortcuts.begin_frame();
+        events.retain(|event| {
+            let (action, is_for_egui) = self.shortcuts.read(event, focus);
+            action.into_iter().for_each(|action| self.ask(Intent::Perform(action)));
+            is_for_egui
+        });
+        events
+    }
+
+    /// Of several files that are dropped together, each after the first gets a tab of its own.
+    pub fn take_dropped(&mut self, paths: impl IntoIterator<Item = std::path::PathBuf>) {
+        for (nth, path) in paths.into_iter().enumerate() {
+            if nth > 0 {
+                self.ask(Intent::Perform(Action::NewTab));
+            }
+            self.ask(Intent::Read(path, Reading::Edit));
+        }
+    }
+}

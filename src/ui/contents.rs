@@ -1,0 +1,49 @@
+//! What a tab is opened on.
+
+use std::path::PathBuf;
+
+use super::backup::Slot;
+use crate::format::{Document, Format};
+use crate::geometry::Rect;
+use crate::render::Camera;
+use crate::simulation::Scene;
+
+/// The file that a tab is named after.
+#[derive(Clone)]
+pub(super) struct File {
+    pub path: PathBuf,
+    /// Whether Save replaces it without asking for a name.
+    pub saves_in_place: bool,
+}
+
+impl File {
+    /// A file that the user has opened by name. It is saved in place if it is a file of its own, its name gives a
+    /// format that loses nothing, and all of it was understood.
+    pub fn opened(path: PathBuf, document: &Document) -> Self {
+        let is_in_archive = path.ancestors().skip(1).any(std::path::Path::is_file);
+        let is_whole = matches!(Format::for_path(&path), Some(Format::Rle | Format::Macrocell));
+        Self { saves_in_place: is_whole && !is_in_archive && document.notices.is_empty(), path }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Contents {
+    pub scene: Scene,
+    pub file: Option<File>,
+    /// No file holds these cells.
+    pub is_unsaved: bool,
+    /// The camera and the selection of the tab that it is a duplicate of.
+    pub view: Option<(Camera, Option<Rect>)>,
+    /// The backup that it is from, and the generation to run on to.
+    pub backup: Option<(Slot, u64)>,
+}
+
+impl Contents {
+    pub fn of(scene: Scene) -> Box<Self> {
+        Box::new(Self { scene, ..Self::default() })
+    }
+
+    pub fn of_document(document: Document) -> Box<Self> {
+        Self::of(Scene::new(document, None))
+    }
+}

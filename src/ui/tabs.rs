@@ -1,0 +1,101 @@
+//! The open patterns, which share one device and one budget of memory. One of them is in front.
+
+use std::time::Duration;
+
+use super::backup::Backup;
+use super::host::{Store, Wake};
+use super::playback::Playback;
+use super::tab::Tab;
+use crate::editor::{Budget, Command, Editor, Status};
+use crate::engine::{EngineError, Options};
+use crate::gpu::Gpu;
+use crate::platform::block_on;
+
+/// What every tab is made with.
+pub(super) struct Shared {
+    pub options: Options,
+    pub budget: Budget,
+    pub frame_time: Duration,
+    pub backups: Store,
+    pub wake: Wake,
+}
+
+impl Shared {
+    fn tab_on(&self, editor: Editor, status: Status) -> Tab {
+        let playback = Playback::new(editor, status, self.frame_time, self.wake.clone());
+        Tab::new(playback, Backup::new(self.backups.clone(), self.wake.clone()), self.wake.clone())
+    }
+}
+
+pub(super) struct Tabs {
+    /// Never empty.
+    all: Vec<Tab>,
+    front: usize,
+    pub shared: Shared,
+}
+
+impl Tabs {
+    pub fn new(editor: Editor, status: Status, shared: Shared) -> Self {
+        Self { all: vec![shared.tab_on(editor, status)], front: 0, shared }
+    }
+
+    pub fn all(&self) -> &[Tab] {
+        &self.all
+    }
+
+    pub fn all_mut(&mut self) -> &mut [Tab] {
+        &mut self.all
+    }
+
+    pub fn front_index(&self) -> usize {
+        self.front
+    }
+
+    pub fn front(&self) -> &Tab {
+        &self.all[self.front]
+    }
+
+    pub fn front_mut(&mut self) -> &mut Tab {
+        &mut self.all[self.front]
+    }
+
+    /// Adds an empty tab at the end, with the front one's tool, pace and rule files. Returns its index.
+    pub fn add(&mut self) -> Result<usize, EngineError> {
+        let mut editor = Editor::empty(self.shared.options.clone(), &self.shared.budget)?;
+        let status = block_on(editor.status())?;
+        let (mut tab, front) = (self.shared.tab_on(editor, status), self.front());
+        (tab.field.tool, tab.form.rule_folders) = (front.field.tool, front.form.rule_folders.clone());
+        tab.send(Command::SetPace(front.playback.pace));
+        self.all.push(tab);
+        Ok(self.all.len() - 1)
+    }
+
+    /// The tab that was in front pauses.
+    pub fn bring_to_front(&mut self, index: usize) {
+        if index != self.front && index < self.all.len() {
+            let (tool, pointer) = (self.front().field.tool, self.front().field.pointer);
+            self.front_mut().send(Command::StandBy);
+            self.front = index;
+            let tab = self.front_mut();
+            (tab.field.tool, tab.field.pointer, tab.has_new_picture) = (tool, pointer, true);
+        }
+    }
+
+    /// Closes the front tab, with its backup. The last one stays, and this returns whether it was that.
+    pub fn close(&mut self) -> bool {
+        self.front_mut().backup.discard();
+        if self.all.len() == 1 {
+            return true;
+        }
+        let closing = self.front;
+        self.bring_to_front(if closing == 0 { 1 } else { closing - 1 });
+        self.all.remove(closing);
+        self.front = closing.saturating_sub(1);
+        false
+    }
+
+    pub fn use_gpu(&mut self, gpu: &Gpu) {
+        self.shared.options.gpu = Some(gpu.clone());
+        self.all.iter_mut().for_each(|tab| tab.send(Command::UseGpu(gpu.clone())));
+    }
+}

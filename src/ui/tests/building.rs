@@ -1,0 +1,135 @@
+//! Building a circuit: selections, pastes and tabs.
+
+use egui::vec2;
+use egui_kittest::kittest::Queryable;
+
+use super::bench::Bench;
+use crate::editor::Part;
+use crate::engine::reference;
+use crate::geometry::{Point, Rect, Symmetry};
+use crate::ui::dialog::Dialog;
+use crate::ui::keys::{Direction, Side, Tool};
+use crate::ui::*;
+use crate::{Document, LibraryPattern, Pattern, World};
+
+fn on(cells: &str) -> Bench {
+    Bench::with(cells.parse().unwrap(), [1280.0, 720.0], None)
+}
+
+fn cells(picture: &str) -> Pattern {
+    picture.parse::<Document>().unwrap().world.pattern
+}
+
+#[test]
+fn a_selection_is_resized_dragged_nudged_and_shrunk_and_follows_an_undo() {
+    let mut bench = on("2o4bo$2o!");
+    bench.app().press(Action::Use(Tool::Select));
+    bench.0.run_steps(3);
+    let (from, to) = (bench.place_of(-1, -1), bench.place_of(0, 2));
+    bench.drag(from, to);
+    bench.until(|app| app.tab().playback.status.selected == Some((Rect::new(-1, -1, 2, 4), 2)));
+    assert!(bench.0.query_by_label("2 x 4, 2 cells").is_some());
+
+    let (right_side, wider) = (bench.place_of(0, 1) + vec2(16.0, 0.0), bench.place_of(2, 5));
+    bench.drag(right_side, wider);
+    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(-1, -1, 4, 4)));
+
+    // On its way, the block passes over the lone cell.
+    let (inside, beyond) = (bench.place_of(0, 0), bench.place_of(10, 0));
+    bench.drag(inside, beyond);
+    assert_eq!(bench.world().pattern, cells("6bo3b2o$10b2o!"));
+    [Action::Shrink, Action::Nudge(Direction::Down)].into_iter().for_each(|action| bench.app().press(action));
+    assert_eq!(bench.world().pattern, cells("6bo$10b2o$10b2o!"));
+    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(10, 1, 2, 2)));
+
+    (0..2).for_each(|_| bench.app().press(Action::Undo));
+    assert_eq!(bench.world().pattern, cells("2o4bo$2o!"));
+    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(-1, -1, 4, 4)));
+}
+
+#[test]
+fn commands_that_are_given_at_once_take_effect_in_their_order() {
+    let (mut bench, mut clipboard) = (Bench::on("glider"), "10o!".to_owned());
+    let glider = bench.world();
+    let (step, flip) = (Action::NextGeneration, Action::Transform(Symmetry::FlipX));
+    let actions =
+        [step, Action::SelectAll, Action::Cut, Action::Paste, step, step, step, Action::StepBack, flip, Action::Place];
+    actions.into_iter().for_each(|action| bench.app().press(action));
+    bench.until_with_clipboard(&mut clipboard, |app| app.title().contains("glider* - generation 1, population 5"));
+    let expected = (0..3).fold(glider, |world, _| reference::step(&world)).pattern.transformed(Symmetry::FlipX);
+    assert_eq!(bench.world().pattern.placed_at(Point::ORIGIN), expected.placed_at(Point::ORIGIN));
+}
+
+#[test]
+fn an_empty_field_offers_the_rule_of_what_is_pasted() {
+    for (answer, rule) in [("Use its rule", "B36/S23"), ("Keep the field's", "B3/S23")] {
+        let mut bench = on("!");
+        bench.app().press(Action::Paste);
+        let mut clipboard = "x = 3, y = 1, rule = B36/S23\n3o!".to_owned();
+        bench.until_with_clipboard(&mut clipboard, |app| matches!(app.dialog, Some(Dialog::TheirRule(_))));
+        bench.click(answer);
+        bench.click_field(600.0, 400.0);
+        let World { pattern, rule: own, .. } = bench.world();
+        assert_eq!((pattern.population(), own.to_string()), (3, rule.into()));
+    }
+}
+
+#[test]
+fn from_too_far_to_see_a_cell_a_click_draws_nothing_and_a_drag_pans() {
+    let mut bench = Bench::on("block");
+    [Action::OneToOne, Action::ZoomOut].into_iter().for_each(|action| bench.app().press(action));
+    bench.click_field(300.0, 300.0);
+    assert!(bench.app().tab().message.as_ref().unwrap().text.contains("Zoom in"));
+    let before = bench.place_of(0, 0);
+    bench.drag([300.0, 300.0].into(), [340.0, 320.0].into());
+    assert_eq!(bench.place_of(0, 0) - before, vec2(40.0, 20.0));
+    assert_eq!(bench.world().pattern.population(), 4);
+}
+
+#[test]
+fn a_duplicate_tab_has_its_own_cells_and_history_and_closing_it_asks() {
+    let mut bench = Bench::on("glider");
+    let actions = [Action::NextGeneration, Action::DuplicateTab, Action::SelectAll, Action::Clear];
+    actions.into_iter().for_each(|action| bench.app().press(action));
+    bench.until_title("glider copy* - generation 1, population 0");
+    bench.app().press(Action::PreviousTab);
+    bench.app().press(Action::Undo);
+    bench.until_title("glider - generation 0, population 5");
+    bench.click("glider copy");
+    bench.until_title("glider copy* - generation 1, population 0");
+    bench.click("Close glider copy");
+    bench.until_title("Save your edits?");
+    bench.click("Discard");
+    bench.until(|app| app.tabs.all().len() == 1 && app.title().starts_with("glider - generation 0"));
+}
+
+#[test]
+fn advancing_a_selection_times_a_glider_and_leaves_the_rest_alone() {
+    let glider = LibraryPattern::find("glider").unwrap().document().world;
+    let blinker = cells("3o!").translated(30, 0);
+    let mut bench =
+        Bench::with(Document::new(glider.with_pattern(glider.pattern.with(&blinker))), [1280.0, 720.0], None);
+    bench.app().tab_mut().field.selection = Some(Rect::new(-4, -4, 11, 11));
+    (0..3).for_each(|_| bench.app().press(Action::Advance(Part::Inside)));
+    let later = (0..3).fold(glider, |world, _| reference::step(&world));
+    assert_eq!(bench.world(), World::new(later.pattern.with(&blinker)));
+}
+
+#[test]
+fn a_click_in_the_census_runs_to_the_object_and_selects_it() {
+    let mut bench = Bench::on("r-pentomino");
+    bench.app().press(Action::Show(Side::Analysis));
+    bench.0.run_steps(3);
+    bench.click("Analyse the field");
+    bench.until(|app| app.tab().inspection.is_some());
+    assert!(bench.app().tab().inspection.as_ref().unwrap().objects.iter().all(|kind| kind.thumbnail.is_some()));
+    let mut places = Vec::new();
+    for _ in 0..2 {
+        bench.click("6 × glider");
+        let (world, area) = (bench.world(), bench.app().tab().field.selection.unwrap());
+        assert_eq!((world.generation, world.pattern.within(area).population()), (1103, 5));
+        assert!(bench.app().tab().field.camera.viewport().area.encloses(area));
+        places.push(area);
+    }
+    assert_ne!(places[0], places[1]);
+}

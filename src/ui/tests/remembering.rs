@@ -1,0 +1,129 @@
+//! What outlasts the window: settings, unsaved tabs, and folders of patterns.
+
+use std::path::Path;
+
+use egui_kittest::kittest::Queryable;
+
+use super::bench::Bench;
+use crate::editor::{Command, Task, Travel};
+use crate::ui::app::Request;
+use crate::ui::intent::Reading;
+use crate::ui::keys::Side;
+use crate::ui::*;
+use crate::{Document, Point, Theme};
+
+fn started_in(home: &Path) -> Bench {
+    Bench::with("#N first\nx = 2, y = 2, rule = LifeHistory\n2A$2A!".parse().unwrap(), [1280.0, 720.0], Some(home))
+}
+
+/// The generation in each backup's note.
+fn noted(home: &Path) -> Vec<u64> {
+    let store = Store(Some(home.into()));
+    let generation = |name: &String| {
+        serde_json::from_slice::<serde_json::Value>(&store.read(name).ok()??).ok()?["generation"].as_u64()
+    };
+    let mut generations: Vec<u64> = store.names().iter().filter_map(generation).collect();
+    generations.sort_unstable();
+    generations
+}
+
+#[test]
+fn unsaved_tabs_come_back_to_one_window_as_edited_and_as_run_until_they_are_given_up() {
+    let home = tempfile::tempdir().unwrap();
+    let mut bench = started_in(home.path());
+    bench.app().tab_mut().order(Task::Press(Point::new(9, 9), 1));
+    bench.app().press(Action::DuplicateTab);
+    bench.until_title("first copy*");
+    // The run kills both lone cells before a backup could have been due.
+    bench.app().tab_mut().order(Task::Press(Point::new(-9, -9), 1));
+    bench.app().tab_mut().send(Command::Travel(Travel::To(7)));
+    bench.until(|_| noted(home.path()) == [0, 7]);
+
+    let mut beside = started_in(home.path());
+    beside.until(|app| app.jobs().next().is_none());
+    assert_eq!(beside.app().tabs.all().len(), 1);
+    drop((bench, beside));
+
+    let mut bench = started_in(home.path());
+    bench.until(|app| app.tabs.all().iter().filter(|tab| tab.label().ends_with('*')).count() == 2);
+    bench.app().ask(Intent::ShowTab(2));
+    bench.until_title("first copy* - generation 7, population 4");
+    bench.app().press(Action::Reset);
+    bench.until_title("first copy* - generation 0, population 6");
+    bench.app().press(Action::PreviousTab);
+    bench.until_title("first* - generation 0, population 5");
+    assert_eq!(bench.app().look().rule.to_string(), "LifeHistory");
+
+    bench.app().press(Action::Quit);
+    for name in ["first*", "first copy*"] {
+        bench.until_title(&format!("{name} - Save your edits?"));
+        bench.click("Discard");
+    }
+    bench.until(|app| app.requests == [Request::Quit]);
+    assert!(Store(Some(home.path().into())).names().iter().all(|name| name == "settings.json"));
+}
+
+#[test]
+fn a_backup_of_version_1_opens_and_a_damaged_one_is_set_aside() {
+    let home = tempfile::tempdir().unwrap();
+    let note = r#"{"version":1,"generation":3,"file":"/a/row.rle","saves_in_place":true}"#;
+    for (name, text) in [("1.mc", "[M2]\n#R B3/S23\n***$\n4 1 0 0 0\n"), ("1.json", note), ("2.mc", "[M2]\n9 9 9")] {
+        std::fs::write(home.path().join(name), text).unwrap();
+    }
+    let mut bench = started_in(home.path());
+    bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.contains("2.damaged")));
+    bench.app().press(Action::NextTab);
+    bench.until_title("row.rle* - generation 3, population 3");
+    assert_eq!(std::fs::read_to_string(home.path().join("2.damaged")).unwrap(), "[M2]\n9 9 9");
+}
+
+#[test]
+fn choices_and_recent_files_are_there_at_the_next_start() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("row.rle");
+    std::fs::write(&path, "#N A row\n3o!").unwrap();
+    let mut bench = started_in(home.path());
+    bench.app().ask(Intent::Read(path.clone(), Reading::Edit));
+    let actions = [Action::Theme(Theme::Light), Action::Show(Side::World), Action::Faster, Action::Lines];
+    actions.into_iter().for_each(|action| bench.app().press(action));
+    bench.until(|app| app.title().starts_with("row.rle - ") && app.tab().playback.pace.generations() == 2);
+    drop(bench);
+
+    let mut bench = started_in(home.path());
+    let app = bench.app();
+    assert_eq!([actions[0], actions[1], actions[3]].map(|action| app.is_on(action)), [true, true, false]);
+    assert_eq!(app.tab().playback.pace.generations(), 2);
+    for label in ["File", "Recent files", "row.rle"] {
+        bench.click(label);
+    }
+    bench.until_title("row.rle - generation 0, population 3");
+    [Action::NextGeneration, Action::Save].into_iter().for_each(|action| bench.app().press(action));
+    bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.starts_with("Saved")));
+    let saved: Document = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    assert_eq!((saved.world.generation, saved.name.as_deref()), (1, Some("A row")));
+}
+
+#[test]
+fn the_library_browses_and_searches_a_folder_and_never_saves_over_it() {
+    let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::on("block"));
+    std::fs::create_dir(folder.path().join("ships")).unwrap();
+    for (name, text) in [("row.rle", "3o!"), ("ships/small.rle", "bo$2bo$3o!"), ("notes.pdf", "")] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    bench.click("Library");
+    bench.app().dialog = Some(dialog::Dialog::Path(files::FileUse::Browse, folder.path().to_str().unwrap().into()));
+    bench.app().answer(dialog::Answer::Yes);
+    bench.until(|app| app.shelf.thumbnail(Path::new("row.rle")).is_some());
+    assert_eq!(
+        ["row.rle", "small.rle", "notes.pdf"].map(|name| bench.0.query_by_label(name).is_some()),
+        [true, false, false]
+    );
+    bench.click("ships");
+    assert!(bench.0.query_by_label("small.rle").is_some());
+    bench.click("‹");
+    bench.type_text("SMALL");
+    bench.click("Open");
+    bench.until_title("small.rle - generation 0, population 5");
+    assert!(!bench.app().tab().file.as_ref().unwrap().saves_in_place);
+    assert_eq!(bench.app().settings().folders, [folder.path()]);
+}

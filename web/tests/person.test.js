@@ -1,0 +1,176 @@
+// What goes wrong only at a person's pace, with a person's fingers, or beside the browser's own habits.
+
+import assert from "node:assert/strict";
+import { after, afterEach, before, describe, test } from "node:test";
+import { BROWSERS, launch, until } from "./browser.js";
+
+/** @type {{size: [number, number]}[]} */
+const [UPRIGHT, SIDEWAYS] = [{ size: [360, 640] }, { size: [640, 360] }];
+
+/** Where things are on an upright phone. @satisfies {Record<string, [number, number]>} */
+const AT = {
+  menu: [30, 26],
+  next: [214, 614],
+  library: [90, 345],
+  goTo: [270, 395],
+  duplicate: [90, 445],
+  search: [180, 345],
+  stampFirst: [160, 450],
+  place: [40, 455],
+};
+
+/** Whether the page would have the browser ask before it is closed or reloaded. @param {import("puppeteer-core").Page} page */
+const asksBeforeLeaving = (page) => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl], ["Firefox", BROWSERS.firefox]])) {
+  describe(`a person in ${name}`, () => {
+    /** @type {Awaited<ReturnType<typeof launch>>} */
+    let browser;
+    before(async () => (browser = await launch(options)));
+    after(() => browser.close());
+    afterEach(() => assert.deepEqual(browser.errors.splice(0), []));
+
+    test("types into a dialog and the library on a fresh page, and gets the keyboard back", async () => {
+      const { titled, answer, press } = await browser.open("pattern=r-pentomino");
+      await titled("generation 0");
+      await answer("g", "Go to", "1103");
+      await titled("generation 1103, population 116");
+      // Outside the search box, the b would step back.
+      await press("l", ..."boat", "Escape", "Space");
+      await titled("generation 1104,");
+    });
+
+    test("pastes what was cut a moment before, and not what the clipboard had", async () => {
+      const { page, titled, hit, click } = await browser.open("pattern=glider");
+      await titled("population 5");
+      await page.evaluate(() => navigator.clipboard.writeText("9o!"));
+      for (const chord of ["Control+a", "Control+x", "Control+v"]) await hit(chord);
+      await titled("pasting");
+      await click(200, 400);
+      await titled("glider* - generation 0, population 5");
+    });
+
+    test("pans and zooms with two fingers, and draws with one", async () => {
+      const { titled, swipe, sees } = await browser.open("pattern=block", UPRIGHT);
+      await titled("population 4");
+      const first = await sees(({ width }) => width === 63);
+      await swipe([100, 400, 60, 440], [200, 400, 160, 440]);
+      await sees(({ left, top }) => Math.abs(left - (first.left - 40)) <= 1 && Math.abs(top - (first.top + 40)) <= 1);
+      await swipe([90, 335, 40, 335], [190, 335, 240, 335]);
+      await sees(({ width }) => width === 127);
+      await titled("block - generation 0, population 4");
+      await swipe([30, 480, 30 + 2 * 64, 480]);
+      await titled("block* - generation 0, population 7");
+    });
+
+    test("plays through the page on a phone, with the keyboard on its screen", async () => {
+      const { page, titled, tap, swipe, sees, press } = await browser.open("pattern=r-pentomino", UPRIGHT);
+      const keyboardIsUp = () => page.waitForFunction(() => document.activeElement instanceof HTMLInputElement);
+      // Such a keyboard inserts text, and presses no keys.
+      const insert = (/** @type {string} */ text) => page.evaluate((text) => document.execCommand("insertText", false, text), text);
+      await titled("generation 0");
+      await tap(...AT.next);
+      await titled("generation 1, population 6");
+      await tap(...AT.menu);
+      await sees(({ top, height }) => top > 50 && top + height < 270);
+      await tap(...AT.goTo);
+      await keyboardIsUp();
+      await insert("11077");
+      await press("Backspace", "Backspace");
+      await insert("3");
+      await press("Enter");
+      await titled("generation 1103, population 116");
+      await page.waitForFunction(() => document.activeElement instanceof HTMLCanvasElement);
+
+      for (const place of [AT.menu, AT.duplicate, AT.menu, AT.library, AT.search]) await tap(...place);
+      await keyboardIsUp();
+      await insert("pulsar");
+      await tap(...AT.stampFirst);
+      await titled("r-pentomino copy - pasting");
+      await swipe([180, 250, 200, 200]);
+      await tap(...AT.place);
+      await titled("r-pentomino copy* - generation 1103, population 164");
+    });
+
+    test("reaches the end of the menu on a phone that is on its side", async () => {
+      const { page, titled, tap, swipe } = await browser.open("pattern=block", SIDEWAYS);
+      await titled("population 4");
+      await tap(...AT.menu);
+      for (let swipes = 0; swipes < 10; swipes++) await swipe([487, 350, 487, 115]);
+      await until(async () => (await tap(410, 335).then(() => page.title())).includes("Keys and mouse"), () => "the last entry was not reached");
+    });
+
+    test("keeps the browser's keys for the browser, and has Cmd on a Mac", async () => {
+      const onAMac = () => {
+        Object.defineProperty(navigator, "userAgent", { value: "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7)" });
+      };
+      const { page, titled, press } = await browser.open("pattern=glider", { prepare: onAMac });
+      await titled("population 5");
+      await press("Meta+a", "Meta+x");
+      await titled("population 0");
+      await press("Meta+z");
+      await titled("glider - generation 0, population 5");
+      // Real keys would reload the page.
+      const isSwallowed = (/** @type {KeyboardEventInit} */ key) =>
+        page.evaluate((key) => !document.querySelector("canvas")?.dispatchEvent(new KeyboardEvent("keydown", { ...key, cancelable: true, bubbles: true })), key);
+      const keys = [{ key: "F5" }, { key: "r", ctrlKey: true }, { key: "r", metaKey: true }, { key: "F4" }];
+      assert.deepEqual(await Promise.all(keys.map(isSwallowed)), [false, false, false, true]);
+    });
+
+    test("gets the cells back when the browser takes its graphics away", async () => {
+      const { page, titled, press, answer, sees } = await browser.open("pattern=blinker");
+      await titled("population 3");
+      await sees(({ width, height }) => width > height);
+      await page.evaluate(() => {
+        const canvas = document.querySelector("canvas");
+        canvas?.classList.add("lost");
+        canvas?.getContext("webgl2")?.getExtension("WEBGL_lose_context")?.loseContext();
+      });
+      await page.waitForFunction(() => document.activeElement?.matches("canvas:not(.lost)"));
+      await press("Space");
+      await sees(({ width, height }) => width < height);
+      await answer("g", "Go to", "12");
+      await titled("generation 12, population 3");
+    });
+
+    test("opens a link that asks for a missing GPU, and that another site has added to", async () => {
+      const { titled, press } = await browser.open("pattern=glider&engine=gpu&fbclid=1");
+      await titled("glider - generation 0");
+      await press("Space");
+      await titled("glider - generation 1, population 5");
+    });
+
+    test("finds settings and unsaved edits after a reload, but not those of a page that is still open", async () => {
+      const { page, titled, press, click } = await browser.open("pattern=block");
+      await titled("population 4");
+      await press("+", "+");
+      await click(200, 400);
+      await titled("block* - generation 0, population 5");
+      assert.ok(await asksBeforeLeaving(page));
+      await page.waitForFunction(() => Object.keys(localStorage).some((key) => /\d\.json$/.test(key)));
+      await page.reload();
+      await titled("block - generation 0, population 4");
+      await press("PageDown");
+      await titled("block* - generation 0, population 5");
+      await press("Tab");
+      await titled("generation 4,");
+
+      const beside = await browser.open("pattern=glider", { isBeside: true });
+      await beside.titled("glider - generation 0");
+      await beside.press("PageDown", "Space");
+      await beside.titled("glider - generation 1");
+    });
+
+    test("is asked before a game in progress is left", async () => {
+      const { page, titled, answer, click, press } = await browser.open("pattern=block");
+      await titled("population 4");
+      await answer("Control+d", "Two-player game", "");
+      await titled("Circles to move, 50 to 50");
+      assert.ok(!(await asksBeforeLeaving(page)));
+      for (let column = 0; column < 20; column++) await click(85 + 28 * column, 310);
+      await press("Enter");
+      await titled("Diamonds to move");
+      assert.ok(await asksBeforeLeaving(page));
+    });
+  });
+}
