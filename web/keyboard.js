@@ -1,6 +1,6 @@
 // The keyboard and the clipboard: which keys are the browser's, a phone's keyboard, and pasting in order.
 
-/** @typedef {{Pasted: string} | {Typed: {erased: number, text: string}} | "Entered"} Typing */
+/** @typedef {{Pasted: string} | {Typed: {erased: number, text: string}} | {Pressed: string}} Typing */
 
 /** A keyboard on the screen reports Backspace only if there is something for it to erase. */
 const PADDING = " ".repeat(200);
@@ -65,7 +65,7 @@ export function listenToKeyboard(arrive, drop) {
     box.dataset.sent = box.value;
     arrive({ Typed: { erased: before.length - same, text: after.slice(same).join("") } });
   });
-  box.addEventListener("keydown", ({ key }) => key === "Enter" && arrive("Entered"));
+  box.addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && arrive({ Pressed: key }));
 
   addEventListener("paste", ({ clipboardData, target }) => {
     const [file, text] = [clipboardData?.files[0], clipboardData?.getData("text") ?? ""];
@@ -81,7 +81,11 @@ export function listenToKeyboard(arrive, drop) {
   /** @param {KeyboardEvent} event */
   const spare = (event) => {
     const isCommand = (event.ctrlKey || event.metaKey) && [...BROWSER_COMMANDS, "v"].includes(event.key.toLowerCase());
-    if (isCommand || BROWSER_KEYS.includes(event.key)) event.stopPropagation();
+    if (isCommand || BROWSER_KEYS.includes(event.key)) return event.stopPropagation();
+    // winit reports a key before the modifiers that came with it, so Ctrl+X would be X if it had missed the Ctrl. A key
+    // that means nothing tells it first.
+    const { ctrlKey, shiftKey, altKey, metaKey } = event;
+    canvas()?.dispatchEvent(new KeyboardEvent("keyup", { key: "Unidentified", ctrlKey, shiftKey, altKey, metaKey }));
   };
   addEventListener("keydown", spare, { capture: true });
 }

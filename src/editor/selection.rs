@@ -117,10 +117,11 @@ impl Editor {
         let Some(Viewport { area, .. }) = self.viewport.filter(|view| self.previews && is_near(view)) else {
             return Ok(None);
         };
-        let (topology, mut sources) = (self.simulation.topology(), Vec::new());
+        let (topology, mut sources) = (self.simulation.topology(), hashbrown::HashSet::new());
         let Some(area) = area.intersection(topology.area()) else { return Ok(None) };
         // Triangles feel twice their range along a row.
-        topology.for_each_image(area.grown(2 * self.simulation.rule().range()), |image| sources.push(image.source));
+        topology
+            .for_each_image(area.grown(2 * self.simulation.rule().range()), |image| _ = sources.insert(image.source));
         let mut cells = Pattern::default();
         for source in sources {
             cells = cells.with(&self.simulation.snapshot(source).await?);

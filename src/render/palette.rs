@@ -49,7 +49,7 @@ pub(crate) struct FarColours {
     pub alive: [Colour; 2],
     /// Of all states above 1.
     pub others: [Colour; 2],
-    /// Marks show only where no cell lives.
+    /// Marks show only where no cell is in state 1.
     pub others_are_marks: bool,
 }
 
@@ -173,12 +173,9 @@ impl Palette {
     pub fn far(&self, rule: Rule) -> FarColours {
         let (dead, others_are_marks) = (self.dead, rule.annotation().is_some());
         let with_contrast = |contrast| {
-            let alive = self.shades(self.alive, contrast);
-            let others = match rule.last_state() {
-                1 => alive,
-                _ if others_are_marks => [dead.mixed(self.second, 0.6), self.second],
-                _ => self.shades(self.second, contrast),
-            };
+            // A sample does not tell a marked live cell from an envelope, so both stand out, and live cells more.
+            let alive = self.shades(self.alive, if others_are_marks { 2.0 * contrast } else { contrast });
+            let others = if rule.last_state() == 1 { alive } else { self.shades(self.second, contrast) };
             FarColours { dead, alive, others, others_are_marks }
         };
         // A mixture of two hues can be darker than either.
@@ -209,9 +206,11 @@ mod tests {
                 let palette = theme.palette().under(rule);
                 let (far, shares) = (palette.far(rule), [0, 1, 2, 3, 120, 700, 2048]);
                 for (first, others) in shares.into_iter().flat_map(|first| shares.map(|others| (first, others))) {
-                    let has_life = first > 0 || others > 0 && !far.others_are_marks;
                     let contrast = far.of(first | others << 16).contrast(palette.dead);
-                    assert!(!has_life || contrast >= 4.5, "{theme:?}, {name}, {first} and {others}: {contrast}");
+                    assert!(
+                        first + others == 0 || contrast >= 4.5,
+                        "{theme:?}, {name}, {first} and {others}: {contrast}"
+                    );
                 }
                 // Ash is 3% alive, and a fresh soup half.
                 assert!(far.of(2048).contrast(far.of(120)) > 1.3, "{theme:?}, {name}");

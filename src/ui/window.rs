@@ -79,7 +79,9 @@ impl OpenWindow {
                     self.backlog.extend((0..erased).flat_map(|_| key_stroke(egui::Key::Backspace)));
                     self.backlog.extend((!text.is_empty()).then_some(egui::Event::Text(text)));
                 }
-                Arrival::Entered => self.backlog.extend(key_stroke(egui::Key::Enter)),
+                Arrival::Pressed(name) => {
+                    self.backlog.extend(egui::Key::from_name(&name).into_iter().flat_map(key_stroke))
+                }
                 Arrival::Link(fragment) => app.open_link(&fragment),
             }
         }

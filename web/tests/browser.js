@@ -58,7 +58,7 @@ function personAt(page, errors) {
   const titled = (part) =>
     until(
       async () => (await page.title()).includes(part),
-      async () => `waited for "${part}", and saw "${await page.title()}"; ${errors}`,
+      async () => `waited for "${part}", and saw "${await page.title()}"; ${await page.evaluate(() => document.body.innerText)} ${errors}`,
     );
   /** @param {string} chord Such as `g`, `+` or `Control+s`. */
   async function hit(chord) {
@@ -122,7 +122,8 @@ export async function launch(options) {
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
   const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
-  const [browser, downloadPath] = await Promise.all([puppeteer.launch(options), mkdtemp(join(tmpdir(), "gpulife-"))]);
+  // Puppeteer takes flags out of the list that it is given.
+  const [browser, downloadPath] = await Promise.all([puppeteer.launch(structuredClone(options)), mkdtemp(join(tmpdir(), "gpulife-"))]);
   /** @type {string[]} */
   const errors = [];
   /** @type {import("puppeteer-core").BrowserContext | undefined} */
@@ -139,13 +140,14 @@ export async function launch(options) {
       context = await browser.createBrowserContext({ downloadBehavior: { policy: "allow", downloadPath } });
       if (options.browser !== "firefox") await context.overridePermissions(origin, ["clipboard-read", "clipboard-sanitized-write"]);
     }
-    const page = await context.newPage();
+    // A browser that poses as a phone also reports that it has no mouse.
+    const [page, hasTouch] = [await context.newPage(), width < 700];
     page.setDefaultTimeout(PATIENCE);
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(String(error)));
     page.on("request", (request) => request.url().includes(origin) || errors.push(`fetched ${request.url()}`));
     page.on("dialog", (dialog) => dialog.accept().catch(() => {}));
-    await page.setViewport({ width, height, hasTouch: options.browser !== "firefox" });
+    await page.setViewport({ width, height, hasTouch: hasTouch && options.browser !== "firefox" });
     if (prepare) await page.evaluateOnNewDocument(prepare);
     await page.goto(`${origin}/life/#${fragment}`);
     return personAt(page, errors);

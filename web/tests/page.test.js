@@ -91,7 +91,7 @@ for (const { kind, options, engine } of [
 
       await answer("Control+s", "Save as", "mine");
       const saved = await browser.downloaded("mine.rle");
-      await press("Space");
+      await press(" ");
       await titled("mine.rle - generation 1, population 3");
       const [chooser] = await Promise.all([page.waitForFileChooser(), hit("Control+o")]);
       await chooser.accept([saved]);
@@ -134,9 +134,9 @@ for (const { kind, options, engine } of [
         const link = new URLSearchParams({ rle: `x = 0, y = 0, rule = ${rule}\n${cells}!`, engine });
         const { titled, press } = await browser.open(link.toString());
         await titled("generation 0");
-        await press("Space");
+        await press(" ");
         await titled("generation 1");
-        await press("Space");
+        await press(" ");
         await titled(`generation 2, population ${population} `);
       }
       const { page, titled, press } = await browser.open("pattern=block");
@@ -148,7 +148,7 @@ for (const { kind, options, engine } of [
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
       });
       // The title does not tell when the rule has changed, but under Life the block would never grow.
-      await until(async () => !(await press("Space").then(() => page.title())).includes("population 4 "), () => "the block never grew");
+      await until(async () => !(await press(" ").then(() => page.title())).includes("population 4 "), () => "the block never grew");
     });
   });
 }

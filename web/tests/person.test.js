@@ -16,7 +16,7 @@ const AT = {
   duplicate: [90, 445],
   search: [180, 345],
   stampFirst: [160, 450],
-  place: [40, 455],
+  place: [50, 457],
 };
 
 /** Whether the page would have the browser ask before it is closed or reloaded. @param {import("puppeteer-core").Page} page */
@@ -36,18 +36,25 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await answer("g", "Go to", "1103");
       await titled("generation 1103, population 116");
       // Outside the search box, the b would step back.
-      await press("l", ..."boat", "Escape", "Space");
+      await press("l", ..."boat", "Escape", " ");
       await titled("generation 1104,");
     });
 
     test("pastes what was cut a moment before, and not what the clipboard had", async () => {
-      const { page, titled, hit, click } = await browser.open("pattern=glider");
+      const { page, titled, hit, click, press } = await browser.open("pattern=glider");
       await titled("population 5");
       await page.evaluate(() => navigator.clipboard.writeText("9o!"));
       for (const chord of ["Control+a", "Control+x", "Control+v"]) await hit(chord);
       await titled("pasting");
       await click(200, 400);
       await titled("glider* - generation 0, population 5");
+
+      // Ctrl stays down from a paste to an undo.
+      await page.keyboard.down("Control");
+      await press("v", "z");
+      await page.keyboard.up("Control");
+      await press("Escape");
+      await titled("glider* - generation 0, population 0");
     });
 
     test("pans and zooms with two fingers, and draws with one", async () => {
@@ -96,8 +103,8 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       const { page, titled, tap, swipe } = await browser.open("pattern=block", SIDEWAYS);
       await titled("population 4");
       await tap(...AT.menu);
-      for (let swipes = 0; swipes < 10; swipes++) await swipe([487, 350, 487, 115]);
-      await until(async () => (await tap(410, 335).then(() => page.title())).includes("Keys and mouse"), () => "the last entry was not reached");
+      for (let swipes = 0; swipes < 9; swipes++) await swipe([487, 350, 487, 115]);
+      await until(async () => (await tap(555, 335).then(() => page.title())).includes("Keys and mouse"), () => "the last entry was not reached");
     });
 
     test("keeps the browser's keys for the browser, and has Cmd on a Mac", async () => {
@@ -127,7 +134,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
         canvas?.getContext("webgl2")?.getExtension("WEBGL_lose_context")?.loseContext();
       });
       await page.waitForFunction(() => document.activeElement?.matches("canvas:not(.lost)"));
-      await press("Space");
+      await press(" ");
       await sees(({ width, height }) => width < height);
       await answer("g", "Go to", "12");
       await titled("generation 12, population 3");
@@ -136,7 +143,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
     test("opens a link that asks for a missing GPU, and that another site has added to", async () => {
       const { titled, press } = await browser.open("pattern=glider&engine=gpu&fbclid=1");
       await titled("glider - generation 0");
-      await press("Space");
+      await press(" ");
       await titled("glider - generation 1, population 5");
     });
 
@@ -157,17 +164,17 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
 
       const beside = await browser.open("pattern=glider", { isBeside: true });
       await beside.titled("glider - generation 0");
-      await beside.press("PageDown", "Space");
+      await beside.press("PageDown", " ");
       await beside.titled("glider - generation 1");
     });
 
     test("is asked before a game in progress is left", async () => {
-      const { page, titled, answer, click, press } = await browser.open("pattern=block");
+      const { page, titled, answer, press } = await browser.open("pattern=block");
       await titled("population 4");
       await answer("Control+d", "Two-player game", "");
       await titled("Circles to move, 50 to 50");
       assert.ok(!(await asksBeforeLeaving(page)));
-      for (let column = 0; column < 20; column++) await click(85 + 28 * column, 310);
+      for (let column = 0; column < 20; column++) await page.mouse.click(85 + 28 * column, 310);
       await press("Enter");
       await titled("Diamonds to move");
       assert.ok(await asksBeforeLeaving(page));

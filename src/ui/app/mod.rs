@@ -54,7 +54,8 @@ pub(super) struct App {
 }
 
 impl App {
-    pub fn new(mut tabs: Tabs, stored: SettingsFile) -> Self {
+    pub fn new(mut tabs: Tabs, mut stored: SettingsFile) -> Self {
+        stored.settings.panel.take_if(|&mut panel| panel == Side::Menu);
         let wake = tabs.shared.wake.clone();
         tabs.front_mut().send(Command::SetPace(stored.settings.steps_per_frame));
         Self {
@@ -289,7 +290,10 @@ impl App {
     pub fn answer(&mut self, answer: Answer) {
         let (Some(dialog), tab) = (self.dialog.take(), self.tabs.front_mut()) else { return };
         match dialog {
-            _ if answer == Answer::Cancel => self.leaving = None,
+            _ if answer == Answer::Cancel => {
+                self.leaving = None;
+                self.queue.call_off();
+            }
             Dialog::Unsaved(leaving) if answer == Answer::Other => self.discard_and_leave(leaving),
             Dialog::Unsaved(leaving) => {
                 self.leaving = Some(leaving);

@@ -11,6 +11,7 @@ use web_time::Instant;
 
 use super::{App, Request};
 use crate::ui::dialog::{Dialog, Leaving};
+use crate::ui::field::Gesture;
 use crate::ui::intent::{Intent, Reading};
 use crate::ui::jobs::JobKind;
 use crate::ui::keys::{Action, Side};
@@ -23,6 +24,11 @@ const UNNOTICED: Duration = Duration::from_millis(400);
 pub(super) struct Queue(VecDeque<(Instant, Intent)>);
 
 impl Queue {
+    /// A drag that had begun still has to end.
+    pub fn call_off(&mut self) {
+        self.0.retain(|(_, intent)| matches!(intent, Intent::Point(Gesture::Release)));
+    }
+
     fn is_waiting_unnoticed(&self) -> bool {
         self.0.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
     }
@@ -34,9 +40,8 @@ impl App {
         match intent {
             Intent::Perform(action) if action.is_only_a_look() => self.apply(intent),
             Intent::Dismiss => self.apply(intent),
-            Intent::Perform(Action::Stop | Action::Quit) if !self.queue.is_waiting_unnoticed() => {
-                // A drag that had begun still has to end.
-                self.queue.0.retain(|(_, intent)| matches!(intent, Intent::Point(crate::ui::field::Gesture::Release)));
+            Intent::Perform(Action::Stop | Action::Quit) if self.is_asking() || !self.queue.is_waiting_unnoticed() => {
+                self.queue.call_off();
                 self.apply(intent);
             }
             _ => self.queue.0.push_back((Instant::now(), intent)),
@@ -66,7 +71,11 @@ impl App {
             Intent::Perform(Action::New | Action::NewTab) => tab.playback.is_caught_up,
             _ => true,
         };
-        has_what_it_needs && !is_reading && !is_replacing && !tab.is_settling()
+        has_what_it_needs && !is_reading && !is_replacing && !tab.is_settling() && !self.is_asking()
+    }
+
+    fn is_asking(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Help))
     }
 
     /// Whether a text box is about to take the keyboard, so that keys should wait for it.
@@ -86,8 +95,7 @@ impl App {
         let first_held = backlog.iter().position(is_typed).filter(|_| self.expects_typing(context));
         let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
         let mut events: Vec<Event> = backlog.drain(..count).collect();
-        let is_asking = self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Help));
-        let focus = Focus { is_typing: context.text_edit_focused(), is_asking };
+        let focus = Focus { is_typing: context.text_edit_focused(), is_asking: self.is_asking() };
         self.shortcuts.begin_frame();
         events.retain(|event| {
             let (action, is_for_egui) = self.shortcuts.read(event, focus);

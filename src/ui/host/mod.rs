@@ -49,7 +49,8 @@ pub(crate) enum Arrival {
         erased: usize,
         text: String,
     },
-    Entered,
+    /// Enter or Escape, in that keyboard's text box.
+    Pressed(String),
     Link(String),
 }
 

@@ -143,17 +143,20 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
     // A least width keeps the buttons still while the figures change.
     let size = egui::RichText::new(format!("{} x {}{cells}", grouped(area.width), grouped(area.height))).weak();
     ui.add_sized([132.0, ui.spacing().interact_size.y], egui::Label::new(size));
-    let is_on_desk = Arrangement::of(ui) == Arrangement::Desk;
+    let arrangement = Arrangement::of(ui);
     let buttons = [
         ("Advance", Action::Advance(Part::Inside)),
         ("Shrink", Action::Shrink),
         ("Cut", Action::Cut),
         ("Copy", Action::Copy),
-        ("Clear", Action::Clear),
     ];
     buttons.into_iter().for_each(|(label, action)| controls.text_button(ui, label, action));
-    turns(ui, controls);
-    if is_on_desk {
+    // A phone on its side has room for only one row. Its menu has the rest.
+    if arrangement != Arrangement::Sideways {
+        controls.text_button(ui, "Clear", Action::Clear);
+        turns(ui, controls);
+    }
+    if arrangement == Arrangement::Desk {
         controls.text_button(ui, "Fill", Action::Fill);
         controls.intent_button(ui, "Fate", || Intent::Inspect).on_hover_text("How these cells would end, left alone");
     } else {

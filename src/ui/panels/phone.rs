@@ -101,7 +101,8 @@ fn entries(ui: &mut Ui, controls: &mut Controls, actions: impl Iterator<Item = A
 
 pub(in crate::ui) fn menu(ui: &mut Ui, controls: &mut Controls, labels: impl Iterator<Item = String>, front: usize) {
     let [library, world, analysis] = [Side::Library, Side::World, Side::Analysis].map(Action::Show);
-    let first = [library, world, analysis, Action::GoTo, Action::DuplicateTab, Action::Duel];
+    let first =
+        [library, world, analysis, Action::GoTo, Action::DuplicateTab, Action::Duel, Action::Paste, Action::Save];
     entries(ui, controls, first.into_iter());
     heading(ui, "Tabs");
     let width = ui.available_width() - ui.spacing().interact_size.y - 2.0;
