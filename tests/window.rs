@@ -215,26 +215,31 @@ fn a_user_can_select_paste_undo_save_and_reopen_at_any_display_scale() {
 }
 
 #[test]
-fn keys_that_are_typed_at_once_build_two_variants_which_outlast_a_kill() {
+fn a_new_field_after_a_soup_is_the_plane_at_a_scale_to_draw_at() {
     if !has_a_desktop() {
         return;
     }
-    let mut desktop = Desktop::open(&["--soup", "--size", "600"], "1");
+    let desktop = Desktop::open(&["--soup", "--size", "600"], "1");
     desktop.wait_for_title("soup - running");
     desktop.xdotool("key --delay 0 ctrl+n");
     desktop.wait_for_title("untitled - generation 0, population 0");
     // Only on the plane can one go on drawing this far from the middle, and only at a scale that shows the cells.
     desktop.xdotool("key --delay 0 --repeat 100 Right mousemove 600 400 click 1");
     desktop.wait_for_title("untitled* - generation 0, population 1");
-    desktop.xdotool("key ctrl+z");
-    desktop.wait_for_title("untitled - generation 0, population 0");
+}
 
+#[test]
+fn keys_that_are_typed_at_once_build_two_variants_which_outlast_a_kill() {
+    if !has_a_desktop() {
+        return;
+    }
+    let mut desktop = Desktop::open(&["block"], "1");
     std::fs::write(desktop.folder.path().join("row.rle"), "3o!").unwrap();
     desktop.restart(&["row.rle"]);
     desktop.wait_for_title("row.rle - generation 0, population 3");
     let row = desktop.wait_for_cells(3, 1, CELL);
     desktop.xdotool(&format!("{} key --delay 0 ctrl+a ctrl+c ctrl+v space click 1", over(row, 8, 0)));
-    desktop.wait_for_cells(9, 3, CELL);
+    desktop.wait_for_title("row.rle* - generation 0, population 6");
     desktop.xdotool("key --delay 0 d Delete g 1 2 Return");
     desktop.wait_for_title("row copy* - generation 12, population 3");
     let backups = desktop.folder.path().join("gpulife/unsaved");

@@ -2,7 +2,6 @@
 
 use super::history::{Moment, Revision, Setup};
 use super::pace::Pace;
-use super::selection::{Part, Preview};
 use crate::engine::EngineKind;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::gpu::Gpu;
@@ -34,6 +33,20 @@ pub(crate) enum Command {
     WindDown,
     Travel(Travel),
     Use(Task),
+}
+
+/// The part of the field that is stepped while the rest stands still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Inside,
+    Outside,
+}
+
+/// The cells in view, in this generation and the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Preview {
+    pub now: Pattern,
+    pub next: Pattern,
 }
 
 /// A move in time. It stops a run, and adds to a move that is under way.

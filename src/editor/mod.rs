@@ -12,11 +12,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 
 pub(crate) use budget::Budget;
-pub(crate) use command::{Command, Forecast, PasteMode, Reply, Status, Task, Ticket, Travel};
+pub(crate) use command::{Command, Forecast, Part, PasteMode, Preview, Reply, Status, Task, Ticket, Travel};
 use history::{Checkpoint, History, Leg};
 pub(crate) use history::{Moment, Revision, Setup};
 pub(crate) use pace::Pace;
-pub(crate) use selection::{Part, Preview, one_step_on};
+pub(crate) use selection::one_step_on;
 use state::{Journey, OnStop, State};
 pub(crate) use tasks::transformed_area;
 

@@ -1,6 +1,6 @@
 //! Work on a rectangle of cells apart from the rest: stepping it, moving it, counting it and previewing it.
 
-use super::{Editor, Moment, Reply};
+use super::{Editor, Moment, Part, Preview, Reply};
 use crate::engine::{Edit, EngineError, EngineKind, Options};
 use crate::geometry::{Point, Rect};
 use crate::numbers::counted;
@@ -10,26 +10,12 @@ use crate::simulation::Simulation;
 /// A wider view has cells too small to show their next states in.
 const MOST_PREVIEWED: u128 = 1 << 18;
 
-/// The part of the field that is stepped while the rest stands still.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Inside,
-    Outside,
-}
-
 /// Cells that have been moved. While they go on being moved, what they pass over is neither picked up nor lost.
 pub(super) struct Carried {
     cells: Pattern,
     covered: Pattern,
     area: Rect,
     since: Moment,
-}
-
-/// The cells in view, in this generation and the next.
-#[derive(Clone, Debug)]
-pub(crate) struct Preview {
-    pub now: Pattern,
-    pub next: Pattern,
 }
 
 /// The cells one step on, to be put back into the generation that they came from. Under a rule with B0 that is two

@@ -5,15 +5,11 @@ use std::collections::BTreeMap;
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, TouchId, TouchPhase};
 
 use super::FieldView;
-use super::tools::{Gesture, Press};
+use super::tools::{FINGER_REACH, Gesture, MOUSE_REACH, Press};
 use crate::render::Vector;
 
 /// How far a finger may slide before it draws, in points. The first finger of a pinch lands a moment before the second.
 const SLOP: f64 = 10.0;
-
-/// How near to the selection's border, in points, a mouse and a finger take hold of it.
-pub(super) const MOUSE_REACH: f64 = 5.0;
-const FINGER_REACH: f64 = 14.0;
 
 /// A wheel that reports in points gives this many for a notch, or more.
 const NOTCH: f32 = 50.0;

@@ -3,11 +3,14 @@
 use egui::CursorIcon;
 
 use super::FieldView;
-use super::pointer::MOUSE_REACH;
 use crate::editor::Task;
 use crate::geometry::{Point, Rect, Topology};
 use crate::render::Vector;
 use crate::ui::keys::Tool;
+
+/// How near to the selection's border, in points, a mouse and a finger take hold of it.
+pub(super) const MOUSE_REACH: f64 = 5.0;
+pub(super) const FINGER_REACH: f64 = 14.0;
 
 /// Positions are in pixels.
 #[derive(Clone, Copy)]

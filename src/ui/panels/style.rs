@@ -26,10 +26,10 @@ impl Arrangement {
     }
 
     /// In points.
-    pub fn for_size(size: [f32; 2]) -> Self {
-        match size {
-            [..560.0, _] => Self::Upright,
-            [_, ..480.0] => Self::Sideways,
+    pub fn for_size([width, height]: [f32; 2]) -> Self {
+        match (width, height) {
+            (..560.0, _) => Self::Upright,
+            (_, ..480.0) => Self::Sideways,
             _ => Self::Desk,
         }
     }
