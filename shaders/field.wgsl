@@ -80,24 +80,32 @@ fn plain_colour(place: vec2f, at: vec2f, value: u32) -> vec3f {
     return mix(mix(view.full.rgb, view.full_other.rgb, hue), lone, empty * empty * empty);
 }
 
-fn squares(at: vec2f) -> vec3f {
+// What a pixel covers. Every shape of cell gives one, so that there is only one copy of the costly `colour_of` for each of
+// four samples: a software adapter runs all the branches of a shader.
+struct Cover {
+    first: vec2f,
+    // Of the next column of samples, and of the next row.
+    share: vec2f,
+    // Its alpha is how much of the pixel it takes.
+    line: vec4f,
+}
+
+fn squares(at: vec2f) -> Cover {
     let footprint = min(1 / view.scale, 1);
     let start = at - footprint / 2;
     let first = floor(start);
     let share = saturate((start + footprint - first - 1) / footprint);
-    let upper = mix(colour_of(first, at), colour_of(first + vec2f(1, 0), at), share.x);
-    let lower = mix(colour_of(first + vec2f(0, 1), at), colour_of(first + 1, at), share.x);
     // A line takes the first pixel of each cell.
     let shifted = at + footprint / 16;
     let starts_cell = fract(shifted) * view.scale < vec2f(1);
     let is_line = any(starts_cell) && all(at >= view.grid.xy) && all(at < view.grid.zw + footprint);
     let is_tenth = fract((floor(shifted) + view.past_major_line + 0.5) / MAJOR_SPACING) < vec2f(1 / MAJOR_SPACING);
     let line = select(view.line.rgb, view.major_line.rgb, any(starts_cell & is_tenth));
-    return mix(mix(upper, lower, share.y), line, select(0, view.line_strength, is_line));
+    return Cover(first, share, vec4f(line, select(0, view.line_strength, is_line)));
 }
 
 // A pixel belongs to the nearest centre, and is on a line when the second nearest is as near.
-fn hexagons(at: vec2f) -> vec3f {
+fn hexagons(at: vec2f) -> Cover {
     let first = floor(at - 0.5);
     var nearest = first;
     var squared = vec2f(9);
@@ -110,19 +118,26 @@ fn hexagons(at: vec2f) -> vec3f {
     }
     let on_line = saturate(1.1 - (squared.y - squared.x) / 2 * view.scale);
     let is_in_grid = all(nearest >= view.grid.xy) && all(nearest < view.grid.zw);
-    return mix(colour_of(nearest, at), view.line.rgb, select(0, on_line * view.line_strength, is_in_grid));
+    return Cover(nearest, vec2f(0), vec4f(view.line.rgb, select(0, on_line * view.line_strength, is_in_grid)));
 }
 
 @fragment
 fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = view.origin + pixel.x * view.across + pixel.y * view.down;
-    var colour: vec3f;
+    var cover: Cover;
     if (view.scale < 2) & (pixel.x > 0) {
-        colour = colour_of(floor(at), at);
+        cover.first = floor(at);
     } else if has(IS_HEXAGONAL) & has(HOLDS_STATES) & (view.scale >= 3) & (pixel.x > 0) {
-        colour = hexagons(at);
+        cover = hexagons(at);
     } else {
-        colour = squares(at);
+        cover = squares(at);
     }
+    var colour = colour_of(cover.first, at);
+    if any(cover.share > vec2f(0)) {
+        let upper = mix(colour, colour_of(cover.first + vec2f(1, 0), at), cover.share.x);
+        let lower = mix(colour_of(cover.first + vec2f(0, 1), at), colour_of(cover.first + 1, at), cover.share.x);
+        colour = mix(upper, lower, cover.share.y);
+    }
+    colour = mix(colour, cover.line.rgb, cover.line.a);
     return vec4f(select(colour, pow(colour, vec3f(2.2)), has(TARGET_IS_LINEAR)), 1);
 }
