@@ -11,22 +11,6 @@ struct Soup {
 
 @group(1) @binding(1) var<uniform> soup: Soup;
 
-// Threefry-2x32-20 (Salmon, Moraes, Dror and Shaw, 2011).
-fn threefry(counter: vec2u) -> vec2u {
-    const ROTATIONS = array(13u, 15u, 26u, 6u, 17u, 29u, 16u, 24u);
-    let keys = vec3u(soup.seed, 0x1bd11bdau ^ soup.seed.x ^ soup.seed.y);
-    var state = counter + keys.xy;
-    @unroll for (var group = 0u; group < 5u; group++) {
-        @unroll for (var nth = 0u; nth < 4u; nth++) {
-            const rotation = ROTATIONS[group % 2u * 4u + nth];
-            state.x += state.y;
-            state.y = ((state.y << rotation) | (state.y >> (32u - rotation))) ^ state.x;
-        }
-        state += vec2u(keys[(group + 1u) % 3u], keys[(group + 2u) % 3u] + group + 1u);
-    }
-    return state;
-}
-
 // 64 cells in their natural order, as a row of even and odd ones.
 fn unzipped(cells: vec2u) -> vec2u {
     var bits = vec4u(cells, cells >> vec2u(1)) & vec4u(0x55555555);
@@ -42,12 +26,12 @@ fn random_row(column: i32, y: i32) -> vec4u {
     let counter = vec2u(u32(column) << 5u, u32(y));
     var alive = vec2u(select(0u, ALL, soup.density == 65536u));
     for (var digit = firstTrailingBit(soup.density); digit < 16u; digit++) {
-        let tosses = threefry(counter | vec2u(digit, 0));
+        let tosses = threefry(counter | vec2u(digit, 0), soup.seed);
         alive = select(alive & tosses, alive | tosses, ((soup.density >> digit) & 1u) == 1u);
     }
     var second = vec2u(0);
     if PLANES == 2u && soup.colours == 2u {
-        second = unzipped(alive & threefry(counter | vec2u(16, 0)));
+        second = unzipped(alive & threefry(counter | vec2u(16, 0), soup.seed));
     }
     return vec4u(unzipped(alive), second);
 }

@@ -65,7 +65,7 @@ pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
 pub use render::Theme;
 pub use rule::{Rule, RuleError, RuleFolders, State, WrittenRule};
 #[cfg(not(target_arch = "wasm32"))]
-pub use search::{Findings, FindingsError, Lifespan, Search};
+pub use search::{Find, Findings, FindingsError, Lifespan, ObjectKind, Search, SoupSymmetry, SymmetryError};
 pub use simulation::{Scene, Simulation, Statistics};
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]

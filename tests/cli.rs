@@ -167,19 +167,6 @@ fn the_end_of_the_game_is_found_told_and_counted() {
 }
 
 #[test]
-fn merged_shards_equal_one_search_on_any_number_of_threads() {
-    let folder = Folder::new();
-    (0..3).for_each(|shard| {
-        _ = folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json"))
-    });
-    assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
-    assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
-    fs::write(folder.path().join("future.json"), folder.read("1.json").replace("\"version\": 1", "\"version\": 2"))
-        .unwrap();
-    assert!(folder.run("merge future.json").stderr.contains("version 2"));
-}
-
-#[test]
 fn render_draws_each_cell_with_no_display_and_no_adapter() {
     let folder = Folder::new();
     let picture_of = |arguments: &str| {

@@ -62,6 +62,24 @@ fn under_nohup_a_closed_terminal_stops_nothing() {
 }
 
 #[test]
+fn a_killed_search_leaves_a_checkpoint_that_is_true() {
+    let folder = Folder::new();
+    let mut child = start(folder.command("search --soups 1e9 --checkpoint kept.json --checkpoint-every 50ms"));
+    while folder.run("merge kept.json --json").stdout.parse::<Value>().map_or(true, |kept| kept["soups"] == 0) {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let mut kept = folder.json("merge kept.json");
+    let end = kept["done"].as_array().unwrap().last().unwrap()["end"].clone();
+    kept["planned"] = end.clone();
+    fs::write(folder.path().join("kept.json"), kept.to_string()).unwrap();
+    assert_eq!(
+        folder.json(&format!("search --soups {end} --checkpoint kept.json")),
+        folder.json(&format!("search --soups {end}"))
+    );
+}
+
+#[test]
 fn a_stopped_search_saves_a_result_that_merges() {
     let folder = Folder::new();
     let child = start(folder.command("search --soups 1e9 -o part.json"));

@@ -111,6 +111,8 @@ pub fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
             ("xs10_g8o652z01", "boat-tie"),
             ("xs8_69ic", "mango"),
             ("xs14_69bqic", "paperclip"),
+            ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "block-laying switch engine"),
+            ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
         ];
         LibraryPattern::all()
             .iter()
@@ -155,7 +157,7 @@ impl Namer {
     }
 
     /// `cells` repeat in `span` generations, on the plane, with the rule and from the generation of `world`.
-    fn each_in_piece(
+    pub fn each_in_piece(
         &mut self,
         analyser: &mut Analyser,
         cells: &[Cell],

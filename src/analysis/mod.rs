@@ -6,6 +6,8 @@ mod clusters;
 mod cycle;
 mod ending;
 mod fate;
+#[cfg(not(target_arch = "wasm32"))]
+mod growers;
 mod growth;
 mod limits;
 mod marks;

@@ -3,9 +3,10 @@
 use super::analyser::Analyser;
 use super::census::Namer;
 use super::ending::{Ending, Finder};
+use super::growers;
 use super::limits::Limits;
 use crate::engine::EngineError;
-use crate::pattern::World;
+use crate::pattern::{Cell, World};
 use crate::simulation::Simulation;
 
 /// How a soup ended.
@@ -16,8 +17,19 @@ pub(crate) enum Outcome {
         /// The first generation of its end, if that was worth finding.
         lifespan: Option<u64>,
     },
-    Grows,
+    Grows {
+        objects: Vec<String>,
+    },
     Undecided,
+}
+
+impl Outcome {
+    pub fn objects(&self) -> &[String] {
+        match self {
+            Self::Settled { objects, .. } | Self::Grows { objects } => objects,
+            Self::Undecided => &[],
+        }
+    }
 }
 
 /// It remembers the shapes that it has met, so later soups are counted faster.
@@ -32,17 +44,38 @@ impl<'a> SoupRunner<'a> {
         Self { analyser: Analyser::new(simulation), finder: Finder::default(), namer: Namer::default() }
     }
 
+    /// The apgcodes of the objects in `cells`, which are in reading order and repeat in `span` generations.
+    pub fn name(&mut self, cells: &[Cell], span: u64) -> Result<Vec<String>, EngineError> {
+        let (world, mut codes) = (World::default().with_rule(self.analyser.simulation.rule()), Vec::new());
+        self.namer.each_in_piece(&mut self.analyser, cells, &world, span, &mut |code, _| codes.push(code.into()))?;
+        Ok(codes)
+    }
+
+    /// The first generation of a soup's end, if it settles.
+    pub fn lifespan(&mut self, soup: &World, limits: Limits) -> Result<Option<u64>, EngineError> {
+        self.analyser.load(soup)?;
+        let ending = self.finder.run(&mut self.analyser, limits)?;
+        let settles = matches!(ending, Ending::Periodic { .. });
+        settles.then(|| Ok(self.finder.beginning(&mut self.analyser, &ending, soup)?.generation)).transpose()
+    }
+
     /// Finding a lifespan costs as much as the run again, so it is left out where it is surely below `least_lifespan`.
     pub fn run(&mut self, soup: &World, limits: Limits, least_lifespan: u64) -> Result<Outcome, EngineError> {
         let Self { analyser, finder, namer } = self;
         analyser.load(soup)?;
         let ending = finder.run(analyser, limits)?;
+        let mut objects = Vec::new();
         let (core, fleets) = match &ending {
             Ending::Unknown => return Ok(Outcome::Undecided),
-            Ending::Growing(_) => return Ok(Outcome::Grows),
+            Ending::Growing(growth) => {
+                let first = finder.beginning(analyser, &ending, soup)?;
+                growers::each_object(analyser, namer, &first, growth.trend.span(), &mut |code| {
+                    objects.push(code.into())
+                })?;
+                return Ok(Outcome::Grows { objects });
+            }
             Ending::Periodic { core, fleets } => (core, fleets),
         };
-        let mut objects = Vec::new();
         for cycle in [core].into_iter().chain(fleets) {
             namer.each_object(analyser, cycle, &mut |code, _| objects.push(code.into()))?;
         }

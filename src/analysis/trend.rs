@@ -75,7 +75,7 @@ pub(super) fn populations(analyser: &mut Analyser, world: &World, count: u64) ->
 }
 
 /// The least shift that leaves `values` the same where they overlap (Knuth, Morris and Pratt, 1977).
-fn least_period(values: &[i64]) -> usize {
+pub(super) fn least_period(values: &[i64]) -> usize {
     // For each length, that of the longest start of the values that also ends there.
     let mut borders = vec![0; values.len() + 1];
     for (index, value) in values.iter().enumerate().skip(1) {
@@ -88,7 +88,7 @@ fn least_period(values: &[i64]) -> usize {
     values.len() - borders[values.len()]
 }
 
-fn differences(earlier: &[i64], later: &[i64]) -> Vec<i64> {
+pub(super) fn differences(earlier: &[i64], later: &[i64]) -> Vec<i64> {
     earlier.iter().zip(later).map(|(earlier, later)| later - earlier).collect()
 }
 

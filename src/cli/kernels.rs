@@ -8,8 +8,9 @@ use crate::gpu::{self, Gpu};
 use crate::platform::{block_on, write_atomically};
 use crate::rule::logic::Gates;
 use crate::rule::{FAMILIES, Family};
+use crate::search;
 use crate::simulation::Check;
-use crate::{Adapter, Options, Rule, Size, Topology};
+use crate::{Adapter, EngineError, Options, Rule, Search, Size, Topology};
 
 #[derive(serde::Serialize)]
 pub(super) struct KernelReport {
@@ -48,6 +49,17 @@ pub(super) fn cases() -> Result<Vec<Case>> {
 /// Life is checked on every kernel, and the other rules and the plane on the likeliest.
 pub(super) fn check(adapter: &Adapter, cases: &[Case], style: Style) -> Result<Vec<KernelReport>> {
     let (gpu, mut reports) = (&block_on(Gpu::on(&adapter.handle))?, Vec::new());
+    let mut report = |kernel: String, rule: Rule, topology: Topology, outcome: Result<bool, EngineError>| {
+        let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
+        if !style.json {
+            let word = if verified { "ok" } else { "WRONG" };
+            let line =
+                format!("  {word:<6}{kernel:<34}{rule} on a {} {}", topology.name(), error.as_deref().unwrap_or(""));
+            say!("{}", line.trim_end().replace("a unbounded", "the unbounded"))?;
+        }
+        reports.push(KernelReport { kernel, rule: rule.to_string(), edges: topology.name(), verified, error });
+        anyhow::Ok(())
+    };
     for Case { rule, topology, check } in cases.iter().filter(|_| gpu.can_compute) {
         let strips = Kernel::candidates(gpu, *rule).into_iter();
         let count = if *rule == Rule::LIFE && !topology.is_plane() { usize::MAX } else { 1 };
@@ -55,26 +67,13 @@ pub(super) fn check(adapter: &Adapter, cases: &[Case], style: Style) -> Result<V
             // With this, a small field has its kernel checked for the skipping of sleeping tiles, as a large one does.
             let mut options = Options::default().on_kernel(gpu, kernel);
             options.gpu_plan.limits = Some(SheetLimits { least_to_sleep: 0, ..SheetLimits::of(gpu) });
-            let outcome = check.passes(&options);
-            let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
-            if !style.json {
-                let word = if verified { "ok" } else { "WRONG" };
-                let line = format!(
-                    "  {word:<6}{kernel:<34}{} on a {} {}",
-                    rule,
-                    topology.name(),
-                    error.as_deref().unwrap_or("")
-                );
-                say!("{}", line.trim_end().replace("a unbounded", "the unbounded"))?;
-            }
-            reports.push(KernelReport {
-                kernel: kernel.to_string(),
-                rule: rule.to_string(),
-                edges: topology.name(),
-                verified,
-                error,
-            });
+            report(kernel.to_string(), *rule, *topology, check.passes(&options))?;
         }
+    }
+    if gpu.can_compute {
+        let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(crate::EngineKind::Gpu) };
+        let outcome = Search::new(Rule::LIFE, 1, 1).run_alone(.., &options);
+        report("soup search".into(), Rule::LIFE, Topology::PLANE, outcome.map(|(_, effort)| effort.on_gpu == 1))?;
     }
     Ok(reports)
 }
@@ -89,6 +88,11 @@ pub(super) fn export(folder: &std::path::Path) -> Result<()> {
     };
     for kernel in Gates::ALL.into_iter().flat_map(Kernel::for_hardware).chain([Kernel::SINGLE]) {
         write("", Rule::LIFE, kernel)?;
+    }
+    for (name, wgsl) in
+        ["search-step.wgsl", "search-tend.wgsl"].into_iter().zip(search::gpu::shaders::wgsl(Rule::LIFE, Gates::Fused))
+    {
+        write_atomically(&folder.join(name), |file| std::io::Write::write_all(file, wgsl.as_bytes()))?;
     }
     for Family { name, example } in FAMILIES {
         let (prefix, rule) = (name.to_lowercase() + "-", example.parse()?);

@@ -18,6 +18,7 @@ mod rule;
 mod run;
 mod search;
 mod signals;
+mod summary;
 mod world;
 
 use std::io::{self, Write};
@@ -37,6 +38,7 @@ Examples:
   gpulife run acorn -g 5206          step without a window
   gpulife run in.rle -g 2^30 -o out.mc
   gpulife identify rabbits           how it ends
+  gpulife search --soups 1e5         what random soups leave
   gpulife render lwss --follow -o lwss.gif
   gpulife bench                      cell updates a second";
 
@@ -126,14 +128,20 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
 }
 
 #[cfg(feature = "gui")]
-fn open_window(arguments: PatternArgs) -> Result<()> {
+fn open_window(mut arguments: PatternArgs) -> Result<()> {
+    let findings = arguments.pattern.take_if(|path| crate::ui::gallery::is_result_file(path));
+    let findings = findings.as_deref().map(crate::ui::gallery::read).transpose()?;
     let (options, rule_folders) = (arguments.world.options()?, arguments.world.rule.folders()?);
     arguments.world.rule.written(arguments.pattern.as_deref())?;
     // A bad file is reported before any window flashes up.
     let read = arguments.pattern.as_ref().map(|_| arguments.scene(None)).transpose()?;
     let file = arguments.pattern.clone().filter(|source| source.as_os_str() != "-" && world::is_file(source));
+    let empty = |it: &crate::Findings| {
+        crate::Scene::new(crate::Document::new(crate::World::default().with_rule(it.rule)), None)
+    };
+    let read = read.or(findings.as_ref().map(empty));
     let scene = Box::new(move |size| read.map_or_else(|| arguments.scene(Some(size)), Ok));
-    crate::ui::open(crate::ui::Opening { options, rule_folders, scene, file, duel: None })
+    crate::ui::open(crate::ui::Opening { options, rule_folders, scene, file, duel: None, findings })
 }
 
 #[cfg(not(feature = "gui"))]

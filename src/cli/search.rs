@@ -5,20 +5,21 @@ use std::io::Write;
 use std::num::NonZeroU16;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::failure::UsageError;
-use super::identify::{label, print_commonest};
-use super::output::{self, Style, notice, say};
+use super::output::{self, Style, notice};
 use super::progress::Progress;
 use super::rule::RuleArgs;
 use super::signals::{self, Interrupted};
+use super::summary;
+use super::world::{engine_parser, on_processors};
 use crate::logged::Logged;
 use crate::numbers::{counted, grouped, parse_count};
 use crate::platform::{check_writable, write_atomically};
-use crate::words::printable;
-use crate::{Findings, Options, Rule, Search, WrittenRule};
+use crate::{EngineKind, Findings, Options, Search, SoupSymmetry, WrittenRule};
 
 #[derive(clap::Args)]
 pub(super) struct SearchArguments {
@@ -28,6 +29,12 @@ pub(super) struct SearchArguments {
     /// Which soups they are
     #[arg(long, default_value = "1", value_parser = parse_count)]
     seed: u64,
+    /// Take apgsearch's soups instead: the id of each is TEXT and its number, from 0
+    #[arg(long, value_name = "TEXT", conflicts_with = "seed")]
+    root: Option<String>,
+    /// The soups' symmetry, by Catagolue's names: C2_4, D2_+1, D8_1 and so on
+    #[arg(long, value_name = "NAME", default_value = "C1")]
+    symmetry: SoupSymmetry,
     /// Do only part I of N; count I from 1 or from 0, as you like
     #[arg(long, value_name = "I/N", value_parser = parse_shard, default_value = "1/1")]
     shard: Shard,
@@ -36,6 +43,18 @@ pub(super) struct SearchArguments {
     /// Threads [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
+    /// The counts do not depend on it; with a GPU, the cores search too
+    #[arg(long, default_value = "auto", value_parser = engine_parser(), hide_possible_values = true, value_name = "auto|cpu|gpu")]
+    engine: EngineKind,
+    /// Part of a GPU adapter's name, from `gpulife adapters`
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// Keep the result so far in this file; the same command then goes on from it
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// How often to write that, such as 30s or 2h
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = humantime::parse_duration, requires = "checkpoint")]
+    checkpoint_every: Duration,
     #[command(flatten)]
     report: Report,
 }
@@ -84,17 +103,52 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     let WrittenRule { rule, topology } = arguments.rule.written(None)?.unwrap_or_default();
     ensure!(topology.is_none(), UsageError("a search runs on the plane, so its rule takes no grid".into()));
     arguments.report.check()?;
-    super::world::use_threads(arguments.threads)?;
-    let soups = arguments.shard.of(arguments.soups);
-    let wanted = soups.end - soups.start;
-    let (search, progress) = (Search::new(rule, arguments.seed, arguments.soups), Progress::default());
+    let options = Options::default().engine(arguments.engine);
+    let options = on_processors(options, arguments.threads, arguments.adapter.as_deref())?;
+    let search = match &arguments.root {
+        Some(root) => Search::with_root(rule, root, arguments.soups),
+        None => Search::new(rule, arguments.seed, arguments.soups),
+    };
+    let (mut findings, soups) =
+        (search.symmetry(arguments.symmetry).no_findings(), arguments.shard.of(arguments.soups));
+    let (checkpoint, wanted) = (arguments.checkpoint.as_deref(), soups.end - soups.start);
+    if let Some(path) = checkpoint {
+        resume(&mut findings, path, &soups)
+            .with_context(|| format!("cannot use {} as the checkpoint", path.display()))?;
+    }
+    // The search is worth more than a checkpoint, so it goes on without one.
+    let keep = |findings: &Findings| {
+        if let Some(Err(error)) = checkpoint.map(|path| save(findings, path)) {
+            log::warn!("{error:#}");
+        }
+    };
+    let (progress, every) = (Progress::default(), checkpoint.map_or(Duration::MAX, |_| arguments.checkpoint_every));
     signals::catch();
-    let findings = search.run(soups, &progress.follow(Options::default(), 0, wanted, "soups"))?;
+    let outcome = findings.complete(soups, &progress.follow(options, 0, wanted - findings.soups, "soups"), every, keep);
     drop(progress);
     signals::begin_saving();
+    keep(&findings);
+    outcome?;
     arguments.report.deliver(&findings)?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
     Ok(())
+}
+
+/// Adds to empty `findings` what a checkpoint has of `soups`.
+fn resume(findings: &mut Findings, path: &Path, soups: &Range<u64>) -> Result<()> {
+    check_writable(path)?;
+    if path.try_exists()? {
+        findings.merge(Findings::read(File::open(path)?)?)?;
+        let is_ours = findings.done.iter().all(|done| soups.start <= done.start && done.end <= soups.end);
+        ensure!(is_ours, "it has soups of another shard; give each shard a file of its own");
+        notice(&format!("going on from {}, which has {}", path.display(), counted(findings.soups.into(), "soup")));
+    }
+    Ok(())
+}
+
+fn save(findings: &Findings, path: &Path) -> Result<()> {
+    let text = serde_json::to_string_pretty(findings)?;
+    write_atomically(path, |file| writeln!(file, "{text}")).with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
@@ -134,46 +188,14 @@ impl Report {
 
     /// If the file cannot be written, the whole result is printed, as JSON that can be saved and merged.
     fn deliver(&self, findings: &Findings) -> Result<()> {
-        let text = serde_json::to_string_pretty(findings)?;
         if let Some(path) = self.file()
-            && let Err(error) = write_atomically(path, |file| writeln!(file, "{text}"))
+            && let Err(error) = save(findings, path)
         {
-            output::rescue(".json", |file| Ok(writeln!(file, "{text}")?));
+            output::rescue(".json", |file| Ok(serde_json::to_writer_pretty(file, findings)?));
             output::json(findings).or_log("print the result");
-            return Err(error).with_context(|| format!("cannot write {}, so the result was printed", path.display()));
+            bail!("cannot write {}, so the result was printed: {}", path.display(), error.root_cause());
         }
         let is_json = self.style.json || self.output.is_some() && self.file().is_none();
-        signals::unless_interrupted(if is_json { output::json(findings) } else { print(findings) })
+        signals::unless_interrupted(if is_json { output::json(findings) } else { Ok(summary::print(findings)?) })
     }
-}
-
-fn print(findings: &Findings) -> Result<()> {
-    let rule = findings.rule;
-    let objects: u128 = findings.objects.values().map(|&count| u128::from(count)).sum();
-    let each = objects as f64 / findings.soups.max(1) as f64;
-    say!(
-        "{} under {rule} left {}, {each:.2} each.\n\nCommonest",
-        counted(findings.soups.into(), "soup"),
-        counted(objects, "object")
-    )?;
-    print_commonest(&findings.objects, rule, 12)?;
-
-    let seed_of = |code: &str| {
-        findings.first_seen.get(code).map_or(String::new(), |&soup| format!("--seed {}", findings.seed_of(soup)))
-    };
-    let mut rarest: Vec<_> = findings.objects.iter().collect();
-    rarest.sort_by_key(|&(code, count)| (count, code.starts_with("xs"), std::cmp::Reverse(code.len())));
-    say!("\nRarest")?;
-    for (code, &count) in rarest.into_iter().take(8) {
-        say!("{:>12}  {}  {}", grouped(count), seed_of(code), label(code, rule))?;
-    }
-    for (kind, &count) in &findings.unfinished {
-        say!("{:>12}  {}  (not counted: {})", grouped(count), seed_of(kind), printable(kind))?;
-    }
-    say!("\nLongest-lived, in generations")?;
-    for lifespan in findings.longest_lived.iter().take(5) {
-        say!("{:>12}  --seed {}", grouped(lifespan.generations), findings.seed_of(lifespan.soup))?;
-    }
-    let rule = if rule == Rule::LIFE { String::new() } else { format!(" --rule {rule}") };
-    Ok(say!("\nTo open a soup: gpulife --soup --size {} --edges none{rule} --seed ...", Search::SOUP_SIDE)?)
 }

@@ -12,9 +12,12 @@ use super::output::notice;
 use super::rule::RuleArgs;
 use crate::numbers::{Bytes, parse_count};
 use crate::{
-    Adapter, Density, Document, EngineKind, LibraryPattern, Options, ReadOptions, Rect, Scene, Size, Soup, Topology,
-    World, WrittenRule, is_apgcode,
+    Adapter, Density, Document, EngineKind, LibraryPattern, Options, Pattern, ReadOptions, Rect, Rule, Scene, Search,
+    Size, Soup, SoupSymmetry, Topology, World, WrittenRule, is_apgcode,
 };
+
+/// A symmetric soup is made on the host, cell by cell.
+const LARGEST_SYMMETRIC_SOUP: u32 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Edges {
@@ -27,7 +30,7 @@ pub(super) enum Edges {
 }
 
 /// Not derived, so that clap stays out of the library's API.
-fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
+pub(super) fn engine_parser() -> impl TypedValueParser<Value = EngineKind> {
     let described = |&kind: &EngineKind| {
         PossibleValue::new(kind.name()).help(match kind {
             EngineKind::Auto => "Whichever of the others is making the fastest progress",
@@ -66,6 +69,12 @@ pub(super) struct WorldArgs {
     /// The soup's seed; it gives the same cells on every engine
     #[arg(long, default_value = "1", value_parser = parse_count)]
     pub seed: u64,
+    /// The soup that apgsearch and Catagolue know by this id
+    #[arg(long, value_name = "ID", conflicts_with_all = ["soup", "seed"])]
+    pub soup_id: Option<String>,
+    /// Make the soup symmetric, by Catagolue's names: C2_4, D2_+1, D8_1 and so on
+    #[arg(long, value_name = "NAME")]
+    pub symmetry: Option<SoupSymmetry>,
     /// The engine; one that is named is used or refused, never swapped
     #[arg(long, default_value = "auto", value_parser = engine_parser())]
     pub engine: EngineKind,
@@ -87,7 +96,16 @@ pub(super) fn parse_size(text: &str) -> Result<Size, &'static str> {
     size.ok_or("write 1920x1080, or 4096 for a square; a side is from 1 to 2,000,000,000 cells")
 }
 
-pub(super) fn use_threads(threads: Option<NonZeroU16>) -> Result<()> {
+/// `options`, on so many threads and with that adapter.
+pub(super) fn on_processors(options: Options, threads: Option<NonZeroU16>, adapter: Option<&str>) -> Result<Options> {
+    use_threads(threads)?;
+    let Some(name) = adapter else { return Ok(options) };
+    // A name that matches nothing is a mistake, even if the engine would never have used the GPU.
+    Adapter::find(name)?;
+    Ok(options.adapter(name))
+}
+
+fn use_threads(threads: Option<NonZeroU16>) -> Result<()> {
     let Some(threads) = threads else { return Ok(()) };
     // Threads far beyond the cores add nothing but their stacks.
     let most = std::thread::available_parallelism().map_or(64, |cores| 8 * cores.get());
@@ -106,11 +124,7 @@ impl WorldArgs {
     }
 
     pub fn options(&self) -> Result<Options> {
-        use_threads(self.threads)?;
-        let Some(name) = &self.adapter else { return Ok(self.limits()) };
-        // A name that matches nothing is a mistake, even if the engine would never have used the GPU.
-        Adapter::find(name)?;
-        Ok(self.limits().adapter(name))
+        on_processors(self.limits(), self.threads, self.adapter.as_deref())
     }
 
     /// The grid that the arguments ask for, where `known_size` stands in for a missing `--size`.
@@ -134,11 +148,39 @@ impl WorldArgs {
 
     /// A soup on the grid that the arguments give, or else on a torus of `default_size`.
     pub fn soup_scene(&self, default_size: Option<Size>) -> Result<Scene> {
-        let written = self.rule.written(None)?;
-        let (rule, topology) = (written.map(|written| written.rule), self.topology(written, default_size)?);
+        let (written, default_size) = (self.rule.written(None)?, default_size.filter(|_| !self.names_a_soup()));
+        let (rule, topology) = (written.unwrap_or_default().rule, self.topology(written, default_size)?);
         let topology = topology.or(default_size.map(Topology::torus).transpose()?).unwrap_or_default();
-        let document = Document::new(World::default().with_rule(rule.unwrap_or_default()).with_topology(topology));
-        Ok(Scene::new(document, Some(self.soup_on(topology, default_size)?)))
+        let cells = self.named_soup(rule, topology)?;
+        let soup = cells.is_none().then(|| self.soup_on(topology, default_size)).transpose()?;
+        Ok(Scene::new(
+            Document::new(World::new(cells.unwrap_or_default()).with_rule(rule).with_topology(topology)),
+            soup,
+        ))
+    }
+
+    fn names_a_soup(&self) -> bool {
+        self.soup_id.is_some() || self.symmetry.is_some()
+    }
+
+    /// The cells of a soup that has an id or a symmetry, unless it is an ordinary one.
+    fn named_soup(&self, rule: Rule, topology: Topology) -> Result<Option<Pattern>> {
+        let density = self.soup.unwrap_or(Density::HALF);
+        Ok(Some(match (&self.soup_id, self.symmetry, topology.size().or(self.size)) {
+            (Some(id), symmetry, _) => symmetry.unwrap_or_default().soup_with_id(id),
+            (None, None, _) => return Ok(None),
+            (None, Some(symmetry), None) => symmetry.soup_with_seed(Search::SOUP_SIDE, density, self.seed, rule),
+            (None, Some(symmetry), Some(_)) if symmetry == SoupSymmetry::default() => return Ok(None),
+            (None, Some(_), Some(size)) if size.width.min(size.height) > LARGEST_SYMMETRIC_SOUP => {
+                return usage(&format!(
+                    "a symmetric soup is at most {LARGEST_SYMMETRIC_SOUP} across; use a smaller --size"
+                ));
+            }
+            (None, Some(symmetry), Some(size)) => match symmetry.soup_to_fill(size, density, self.seed, rule) {
+                Some(cells) => cells,
+                None => return usage(&format!("no {symmetry} soup fits in {size}; use a larger --size")),
+            },
+        }))
     }
 
     fn soup_on(&self, topology: Topology, default_size: Option<Size>) -> Result<Soup> {
@@ -157,11 +199,14 @@ impl PatternArgs {
     pub fn scene(&self, default_size: Option<Size>) -> Result<Scene> {
         let world = &self.world;
         let Some(source) = &self.pattern else {
-            if world.soup.is_none() && default_size.is_none() {
+            if world.soup.is_none() && !world.names_a_soup() && default_size.is_none() {
                 return usage("give a pattern, such as a file or `glider`, or ask for --soup with a --size");
             }
             return world.soup_scene(default_size);
         };
+        if world.names_a_soup() {
+            return usage("--soup-id and --symmetry make the pattern; leave out the other one");
+        }
         let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
         let rule = world.rule.written(Some(source))?;
         let options = world.rule.read_options(rule, &world.limits())?;

@@ -98,6 +98,59 @@ fn run_netlist(simd: SimdLevel, schedule: &Schedule, words: &mut [u32]) {
     simd.run(Run(schedule, words));
 }
 
+/// Steps four rows of eight lanes under a netlist of two states.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) struct FourRows {
+    simd: SimdLevel,
+    memory: Vec<CacheLine>,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl FourRows {
+    pub fn new(simd: SimdLevel) -> Self {
+        Self { simd, memory: Vec::new() }
+    }
+
+    /// The next generation of the inner four of `rows`.
+    #[inline(always)]
+    pub fn step<L: Lanes>(&mut self, program: &Program, rows: [Triple<L>; 6]) -> [L; 4] {
+        let Program::Netlist(netlist) = program else { unreachable!("a rule of two states has a netlist") };
+        if self.memory.len() < netlist.schedule.slots * SLOT_ROWS {
+            self.memory.resize(netlist.schedule.slots * SLOT_ROWS, CacheLine::zeroed());
+        }
+        let words = bytemuck::cast_slice_mut(&mut self.memory);
+        for (row, columns) in rows.into_iter().enumerate() {
+            for (column, cells) in columns.into_iter().enumerate() {
+                cells.store(&mut words[(column * SLOT_ROWS + row) * L::COUNT..]);
+            }
+        }
+        Self::run(self.simd, &netlist.schedule, words);
+        let (lanes, next) = (rows[0][0], &words[netlist.schedule.outputs[0] * L::COUNT..][..4 * L::COUNT]);
+        [
+            lanes.load(next),
+            lanes.load(&next[L::COUNT..]),
+            lanes.load(&next[2 * L::COUNT..]),
+            lanes.load(&next[3 * L::COUNT..]),
+        ]
+    }
+
+    #[inline(never)]
+    fn run(simd: SimdLevel, schedule: &Schedule, words: &mut [u32]) {
+        struct Run<'a>(&'a Schedule, &'a mut [u32]);
+
+        impl super::simd::EightLaneJob for Run<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<Eight: Lanes>(self, lanes: Eight) {
+                execute::<Eight, 6>(lanes, &self.0.for_rows, self.1);
+                execute::<Eight, 4>(lanes, &self.0.for_cells, self.1);
+            }
+        }
+        simd.run_on_eight(Run(schedule, words));
+    }
+}
+
 /// The accumulator is a register for each row, so decoding an instruction costs little beside doing it.
 #[inline(always)]
 fn execute<L: Lanes, const ROWS: usize>(lanes: L, instructions: &[Instruction], words: &mut [u32]) {

@@ -5,7 +5,7 @@ mod checkpoint;
 mod cpu;
 pub(crate) mod gpu;
 mod hashlife;
-mod interpreter;
+pub(crate) mod interpreter;
 mod kind;
 mod laps;
 mod larger;

@@ -32,6 +32,10 @@ pub(crate) trait Lanes: Bits {
 
     fn is_zero(self) -> bool;
 
+    /// The set of lanes that are not zero.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn nonzero_lanes(self) -> u16;
+
     #[inline(always)]
     fn shifted_down(self, by: u32) -> Self {
         self.funnel(self.filled(false), by)
@@ -61,6 +65,14 @@ pub(crate) trait SimdJob {
 
     /// `native` is one register, and `sixteen` as many as make 16 lanes.
     fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) -> Self::Output;
+}
+
+/// The same, for work on exactly eight lanes.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) trait EightLaneJob {
+    type Output;
+
+    fn run<Eight: Lanes>(self, lanes: Eight) -> Self::Output;
 }
 
 /// An instruction set that this machine has. The default is the best.
@@ -125,6 +137,11 @@ impl SimdLevel {
             return job.run(Portable::new(u32x16::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)));
         }
         dispatch!(self.level, simd => portably(simd, job))
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn run_on_eight<J: EightLaneJob>(self, job: J) -> J::Output {
+        dispatch!(self.level, simd => job.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
     }
 }
 
@@ -235,6 +252,11 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Lanes for Portable<S, V> {
     #[inline(always)]
     fn is_zero(self) -> bool {
         self.0.simd_eq(self.filled(false).0).all_true()
+    }
+    #[cfg(not(target_arch = "wasm32"))]
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u16 {
+        (self.0.simd_eq(self.filled(false).0).to_bitmask() ^ ((1 << V::LEN) - 1)) as u16
     }
 }
 
@@ -351,6 +373,10 @@ mod avx512 {
         #[inline(always)]
         fn is_zero(self) -> bool {
             self.0.is_zero()
+        }
+        #[inline(always)]
+        fn nonzero_lanes(self) -> u16 {
+            self.0.nonzero_lanes()
         }
     }
 }

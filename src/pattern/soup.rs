@@ -111,6 +111,13 @@ impl Soup {
         Tile::from_fn(planes.len(), |plane, y| if rows >> y & 1 == 1 { planes[plane][y] & columns } else { 0 })
     }
 
+    /// The first 64 cells in row `y` of a soup that is half alive.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn half_alive_row(seed: u64, y: u32) -> u64 {
+        let [low, high] = threefry([Density::HALF.0.trailing_zeros(), y], [seed as u32, (seed >> 32) as u32]);
+        u64::from(high) << 32 | u64::from(low)
+    }
+
     /// Each binary digit of the density, from the lowest, halves the chance so far, and a 1 adds a half.
     fn live_cells(self, column: u32, top: u32) -> [u64; 64] {
         let density = self.density.0;

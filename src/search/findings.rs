@@ -6,16 +6,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::soup::{Series, SoupSymmetry};
 use crate::analysis::Census;
-use crate::analysis::soups::Outcome;
+use crate::pattern::World;
 use crate::rule::Rule;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const LONGEST_KEPT: usize = 10;
 
-/// What a soup counts as when it leaves no census.
-const GROWS: &str = "grows";
-const UNDECIDED: &str = "undecided";
+/// What a soup counts as when it does not end.
+pub(super) const GROWS: &str = "grows";
+pub(super) const UNDECIDED: &str = "undecided";
 
 /// What a search, or a part of one, has found. Serialised as JSON, it is the result file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,8 +26,14 @@ pub struct Findings {
     /// The search's rule. One from a file is stored as the whole text of that.
     #[serde(with = "as_text")]
     pub rule: Rule,
-    /// The search's seed.
+    /// The search's seed, or 0 if it has a root.
     pub seed: u64,
+    /// What the ids of the soups start with, if they are apgsearch's.
+    #[serde(default)]
+    pub root: Option<String>,
+    /// The symmetry of the soups.
+    #[serde(default)]
+    pub symmetry: SoupSymmetry,
     /// The size of the whole search, of which this may be a part.
     pub planned: u64,
     /// The numbers of the soups that are counted here.
@@ -35,7 +42,7 @@ pub struct Findings {
     pub soups: u64,
     /// What they left.
     pub objects: Census,
-    /// How many of them left no census, under `grows` or `undecided`.
+    /// How many of them did not end, under `grows` or `undecided`. The undecided ones have no census.
     pub unfinished: Census,
     /// For each object and each kind of unfinished soup, the number of the first soup with it.
     pub first_seen: BTreeMap<String, u64>,
@@ -64,7 +71,7 @@ pub enum FindingsError {
     #[error("it is not the result of a search: {0}")]
     Syntax(String),
     /// The file has a format that this release does not know.
-    #[error("its format is version {0}, and this gpulife reads {FORMAT_VERSION}; upgrade it")]
+    #[error("its format is version {0}, and this gpulife reads up to {FORMAT_VERSION}; upgrade it")]
     Version(u64),
     /// The two are parts of different searches.
     #[error("it is from a different search: its {what} is {theirs}, not {ours}")]
@@ -85,10 +92,23 @@ pub enum FindingsError {
 }
 
 impl Findings {
-    pub(super) fn new(rule: Rule, seed: u64, planned: u64) -> Self {
+    pub(super) fn new(rule: Rule, Series { seed, root, symmetry }: Series, planned: u64) -> Self {
         let (objects, unfinished, first_seen, done, longest_lived) = Default::default();
         let version = FORMAT_VERSION;
-        Self { version, rule, seed, planned, done, soups: 0, objects, unfinished, first_seen, longest_lived }
+        Self {
+            version,
+            rule,
+            seed,
+            root,
+            symmetry,
+            planned,
+            done,
+            soups: 0,
+            objects,
+            unfinished,
+            first_seen,
+            longest_lived,
+        }
     }
 
     /// Reads a result file of this release or any earlier one.
@@ -98,25 +118,58 @@ impl Findings {
             false => FindingsError::Syntax(error.to_string()),
         };
         let value: serde_json::Value = serde_json::from_reader(io::BufReader::new(source)).map_err(failure)?;
-        if let Some(version) = value["version"].as_u64().filter(|&version| version != u64::from(FORMAT_VERSION)) {
+        if let Some(version) =
+            value["version"].as_u64().filter(|&version| !(1..=FORMAT_VERSION.into()).contains(&version))
+        {
             return Err(FindingsError::Version(version));
         }
-        // Merging checks the counts, and puts the lists in order.
+        // Version 1 differs only in having no root and no symmetry. Merging checks the counts, and puts the lists in order.
         let stored: Self = serde_json::from_value(value).map_err(failure)?;
-        let mut findings = Self::new(stored.rule, stored.seed, stored.planned);
+        let mut findings = Self::new(stored.rule, stored.series(), stored.planned);
         findings.merge(stored)?;
         Ok(findings)
     }
 
     /// The seed of soup `number`, for [`Soup::new`](crate::Soup::new).
     pub fn seed_of(&self, number: u64) -> u64 {
-        self.seed.wrapping_mul(1_000_000_000_000).wrapping_add(number)
+        self.series().seed_of(number)
+    }
+
+    /// The id of soup `number`, if the search has a root.
+    pub fn id_of(&self, number: u64) -> Option<String> {
+        self.series().id_of(number)
+    }
+
+    /// Soup `number`, at its first generation.
+    pub fn soup(&self, number: u64) -> World {
+        World::new(self.series().soup(number, self.rule)).with_rule(self.rule)
+    }
+
+    pub(super) fn series(&self) -> Series {
+        Series { seed: self.seed, root: self.root.clone(), symmetry: self.symmetry }
+    }
+
+    /// The soups of `part` that are not counted here.
+    pub(crate) fn missing(&self, part: Range<u64>) -> Vec<Range<u64>> {
+        let starts = [0].into_iter().chain(self.done.iter().map(|done| done.end));
+        let ends = self.done.iter().map(|done| done.start).chain([u64::MAX]);
+        starts
+            .zip(ends)
+            .map(|(start, end)| start.max(part.start)..end.min(part.end))
+            .filter(|gap| !gap.is_empty())
+            .collect()
     }
 
     /// Adds another part of the same search. After an error, nothing has been added.
     pub fn merge(&mut self, other: Self) -> Result<(), FindingsError> {
         let settings = |it: &Self| {
-            [("rule", it.rule.to_string()), ("seed", it.seed.to_string()), ("number of soups", it.planned.to_string())]
+            [
+                ("rule", it.rule.to_string()),
+                ("root", it.root.as_ref().map_or("none".into(), |root| format!("{root:?}"))),
+                ("symmetry", it.symmetry.to_string()),
+                ("seed", it.seed.to_string()),
+                ("number of soups", it.planned.to_string()),
+            ]
         };
         if let Some(((what, ours), (_, theirs))) =
             settings(self).into_iter().zip(settings(&other)).find(|(a, b)| a != b)
@@ -136,27 +189,42 @@ impl Findings {
         if let Some(pair) = done.windows(2).find(|pair| pair[1].start < pair[0].end) {
             return Err(FindingsError::Overlap(pair[1].start));
         }
-        done.dedup_by(|next, kept| (kept.end == next.start).then(|| kept.end = next.end).is_some());
-        (self.done, self.soups) = (done, self.soups + other.soups);
-        self.add_counts(other);
+        self.add_done(other.done);
+        for (ours, theirs) in [(&mut self.objects, other.objects), (&mut self.unfinished, other.unfinished)] {
+            theirs.iter().for_each(|(code, &count)| add_count(ours, code, count));
+        }
+        other.first_seen.iter().for_each(|(code, &soup)| self.add_sighting(code, soup));
+        other.longest_lived.into_iter().for_each(|lifespan| self.add_lifespan(lifespan));
         Ok(())
     }
 
-    pub(super) fn add_counts(&mut self, other: Self) {
-        for (ours, theirs) in [(&mut self.objects, other.objects), (&mut self.unfinished, other.unfinished)] {
-            for (code, count) in theirs {
-                ours.entry(code).and_modify(|sum| *sum = sum.saturating_add(count)).or_insert(count);
-            }
+    /// `soups` are not counted here yet.
+    pub(super) fn add_done(&mut self, soups: impl IntoIterator<Item = Range<u64>>) {
+        for soups in soups.into_iter().filter(|soups| !soups.is_empty()) {
+            self.soups += soups.end - soups.start;
+            self.done.push(soups);
         }
-        for (code, soup) in other.first_seen {
-            self.first_seen.entry(code).and_modify(|first| *first = soup.min(*first)).or_insert(soup);
-        }
-        other.longest_lived.into_iter().for_each(|lifespan| self.add_lifespan(lifespan));
+        self.done.sort_by_key(|soups| soups.start);
+        self.done.dedup_by(|next, kept| (kept.end == next.start).then(|| kept.end = next.end).is_some());
     }
 
-    fn add_lifespan(&mut self, lifespan: Lifespan) {
+    pub(super) fn add_objects(&mut self, code: &str, count: u64, first_soup: u64) {
+        add_count(&mut self.objects, code, count);
+        self.add_sighting(code, first_soup);
+    }
+
+    pub(super) fn add_unfinished(&mut self, kind: &str, soup: u64) {
+        add_count(&mut self.unfinished, kind, 1);
+        self.add_sighting(kind, soup);
+    }
+
+    fn add_sighting(&mut self, code: &str, soup: u64) {
+        self.first_seen.entry(code.into()).and_modify(|first| *first = soup.min(*first)).or_insert(soup);
+    }
+
+    pub(super) fn add_lifespan(&mut self, lifespan: Lifespan) {
         self.longest_lived.push(lifespan);
-        self.longest_lived.sort_by_key(|it| (std::cmp::Reverse(it.generations), it.soup));
+        self.longest_lived.sort_by_key(Lifespan::rank);
         self.longest_lived.truncate(LONGEST_KEPT);
     }
 
@@ -165,22 +233,19 @@ impl Findings {
         self.longest_lived.get(LONGEST_KEPT - 1).map_or(0, |last| last.generations)
     }
 
-    /// Counts a soup whose number is higher than any before it. It does not add it to `done`.
-    pub(super) fn add_soup(&mut self, soup: u64, outcome: Outcome) {
-        let (tally, codes) = match outcome {
-            Outcome::Undecided => (&mut self.unfinished, vec![UNDECIDED.into()]),
-            Outcome::Grows => (&mut self.unfinished, vec![GROWS.into()]),
-            Outcome::Settled { objects, lifespan } => {
-                lifespan.into_iter().for_each(|generations| self.add_lifespan(Lifespan { generations, soup }));
-                (&mut self.objects, objects)
-            }
-        };
-        for code in codes {
-            *tally.entry(code).or_insert_with_key(|code| {
-                self.first_seen.insert(code.clone(), soup);
-                0
-            }) += 1;
-        }
+    pub(super) fn would_keep(&self, lifespan: &Lifespan) -> bool {
+        self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| lifespan.rank() < last.rank())
+    }
+}
+
+fn add_count(census: &mut Census, code: &str, count: u64) {
+    census.entry(code.into()).and_modify(|sum| *sum = sum.saturating_add(count)).or_insert(count);
+}
+
+impl Lifespan {
+    /// The longest comes first.
+    pub(super) fn rank(&self) -> (std::cmp::Reverse<u64>, u64) {
+        (std::cmp::Reverse(self.generations), self.soup)
     }
 }
 

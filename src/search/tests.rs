@@ -1,6 +1,12 @@
 use super::*;
 use crate::analysis::identify;
 use crate::cancel::CancelToken;
+use crate::engine::simd::SimdLevel;
+use crate::{Density, EngineKind, Rect, Soup, World};
+
+fn on_cpu() -> Options {
+    Options::default().engine(EngineKind::Cpu)
+}
 
 fn searched(soups: std::ops::Range<u64>, planned: u64) -> Findings {
     Search::new(Rule::LIFE, 1, planned).run(soups, &Options::default()).unwrap()
@@ -65,4 +71,80 @@ fn a_stop_within_a_soup_keeps_just_the_finished_ones() {
         }
     });
     assert_eq!(search(first..800, stopping), search(first..ENDLESS_SOUP, Options::default()));
+}
+
+#[test]
+fn an_id_gives_the_soup_that_apgsearch_makes() {
+    // The population of each, and a sum over its cells that no other arrangement is likely to have, from lifelib 2.5.6.
+    let soups = [
+        ("C1", "k_example7", 126, 15_827_498),
+        ("C2_1", "k_example7", 252, 266_026_052),
+        ("C2_2", "k_example7", 252, 253_422_772),
+        ("C2_4", "k_example7", 252, 295_912_200),
+        ("C4_1", "k_example7", 480, 1_256_983_584),
+        ("C4_4", "k_example7", 504, 1_544_643_828),
+        ("D2_+1", "k_example7", 243, 200_984_589),
+        ("D2_+2", "k_example7", 252, 228_310_466),
+        ("D2_x", "k_example7", 120, 10_769_118),
+        ("D4_+1", "k_example7", 462, 1_242_541_074),
+        ("D4_+2", "k_example7", 486, 1_388_014_957),
+        ("D4_+4", "k_example7", 504, 1_573_579_350),
+        ("D4_x1", "k_example7", 480, 1_286_819_872),
+        ("D4_x4", "k_example7", 504, 1_585_727_574),
+        ("D8_1", "k_example7", 444, 1_161_772_804),
+        ("D8_4", "k_example7", 480, 1_452_632_064),
+        ("D2_+1_gO1s0", "k_example7", 252, 253_483_436),
+        ("D2_+1_gO1s1", "k_example7", 252, 256_278_586),
+        ("D2_+1_gO1s2", "k_example7", 252, 259_358_648),
+        ("8x32", "k_example7", 126, 8_439_933),
+        ("4x64", "k_example7", 126, 4_833_063),
+        ("2x128", "k_example7", 126, 3_329_599),
+        ("1x256", "k_example7", 126, 2_734_366),
+        ("iC1", "k_example7", 504, 1_830_067_498),
+        ("iiD8_4", "k_example7", 7680, 21_949_750_821_120),
+        ("C2_2", "l_example7", 258, 265_303_542),
+    ];
+    assert!(SoupSymmetry::all().all(|symmetry| soups.iter().any(|soup| soup.0 == symmetry.to_string())));
+    for (name, id, population, sum) in soups {
+        let soup = name.parse::<SoupSymmetry>().unwrap().soup_with_id(id);
+        let corner = soup.bounds().unwrap().corner();
+        let places = soup.cells().map(|cell| (cell.at.x - corner.x, cell.at.y - corner.y));
+        let own: i64 = places.map(|(x, y)| (x + 1).pow(2) * (y + 1).pow(3) + x).sum();
+        assert_eq!((soup.population(), own), (population, sum), "{name}");
+    }
+}
+
+/// Rules of each kind that an arena steps: Life's own circuit, another's, a netlist, B0, and fewer neighbours.
+pub(super) const RULES: [&str; 6] = ["B3/S23", "B36/S125", "B3/S2-i34q", "B01245/S0125", "B2/S34H", "B2/S013V"];
+
+#[test]
+fn an_arena_finds_what_the_general_analysis_does_at_every_simd_level() {
+    for (rule, symmetry) in
+        RULES.into_iter().zip(["C1", "C2_2", "D2_x", "C1", "8x32", "C1"]).chain([("B3/S23", "D8_1")])
+    {
+        let search = Search::with_root(rule.parse().unwrap(), "k_arena", 24).symmetry(symmetry.parse().unwrap());
+        let expected = search.run(.., &Options::default().engine(EngineKind::HashLife)).unwrap();
+        for simd in SimdLevel::available() {
+            assert_eq!(search.run(.., &Options { simd, ..on_cpu() }).unwrap(), expected, "{rule} {symmetry} {simd}");
+        }
+    }
+}
+
+#[test]
+fn findings_so_far_can_be_completed_later() {
+    let (search, token) = (Search::with_root(Rule::LIFE, "k_later", 600), CancelToken::default());
+    let (mut findings, mut shown) = (search.no_findings(), None);
+    let slowly = on_cpu().cancel_token(token.clone()).on_progress(|_| std::thread::sleep(Duration::from_millis(20)));
+    let show = |so_far: &Findings| {
+        if so_far.soups > 0 {
+            shown = Some(serde_json::to_vec(so_far).unwrap());
+            token.cancel();
+        }
+    };
+    findings.complete(.., &slowly, Duration::ZERO, show).unwrap();
+    for mut part in [findings, Findings::read(&shown.unwrap()[..]).unwrap()] {
+        assert!(part.soups < 600);
+        part.complete(.., &on_cpu(), Duration::MAX, |_| ()).unwrap();
+        assert_eq!(part, search.run(.., &on_cpu()).unwrap());
+    }
 }

@@ -12,7 +12,7 @@ use crate::format::{Document, Format, ReadOptions};
 use crate::pattern::World;
 
 pub(super) const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
-const ENDINGS_ONLY_READ: &[&str] = &["rule", "zip"];
+const ENDINGS_ONLY_READ: &[&str] = if crate::platform::IS_WEB { &["rule", "zip"] } else { &["rule", "zip", "json"] };
 
 /// What a file is being chosen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,19 +22,28 @@ pub(super) enum FileUse {
     Browse,
     Save,
     Export(Medium),
+    /// The result of a search.
+    #[cfg(not(target_arch = "wasm32"))]
+    SaveFindings,
 }
 
 impl FileUse {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Save | Self::Export(_))
+        !matches!(self, Self::Open | Self::Browse)
     }
 
     fn ending(self) -> &'static str {
-        if let Self::Export(medium) = self { medium.ending() } else { "rle" }
+        match self {
+            Self::Export(medium) => medium.ending(),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::SaveFindings => "json",
+            _ => "rle",
+        }
     }
 
     /// The file name to offer for a pattern that is called `name`.
     pub fn suggested_name(self, name: &str) -> String {
+        let name = if self.ending() == "json" { "search" } else { name };
         let stem = name.split('.').next().unwrap_or_default();
         let stem: String =
             stem.chars().take(60).map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' }).collect();
@@ -54,7 +63,7 @@ impl FileUse {
             Self::Open => host::choose_file(Wanted::File, &[PATTERN_ENDINGS, ENDINGS_ONLY_READ].concat()),
             Self::Browse => host::choose_file(Wanted::Folder, &[]),
             Self::Save => host::choose_file(Wanted::NewFile(self.suggested_name(name)), PATTERN_ENDINGS),
-            Self::Export(_) => host::choose_file(Wanted::NewFile(self.suggested_name(name)), &[self.ending()]),
+            _ => host::choose_file(Wanted::NewFile(self.suggested_name(name)), &[self.ending()]),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::contents::Contents;
 use super::field::Gesture;
+use super::files::FileUse;
 use super::keys::Action;
 use crate::editor::{Command, PasteMode, Task};
 use crate::pattern::World;
@@ -27,7 +28,8 @@ pub(super) enum Intent {
     Find(usize),
     ShowTab(usize),
     CloseTab(usize),
-    AddFolder,
+    /// Asks for a file or a folder.
+    Choose(FileUse),
     ForgetFolder(PathBuf),
     Dismiss,
     LeaveDuel,

@@ -27,6 +27,12 @@ impl<T: Send + 'static> Job<T> {
         Self { token, outcome }
     }
 
+    /// The outcome still comes.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn ask_to_stop(&self) {
+        self.token.cancel();
+    }
+
     pub fn take_outcome(&mut self) -> Option<T> {
         self.outcome.try_recv().or_log("hear from a job").flatten()
     }

@@ -84,6 +84,7 @@ pub(super) enum Side {
     Library,
     World,
     Analysis,
+    Search,
     /// A phone has no room for a menu bar.
     Menu,
 }
@@ -250,6 +251,7 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Show(Side::Library), "Library", &[Key::L]),
                 plain(Action::Show(Side::World), "World", &[Key::W]),
                 plain(Action::Show(Side::Analysis), "Analysis", &[Key::I]),
+                plain(Action::Show(Side::Search), "Soup search", &[Key::U]),
             ],
             &[
                 plain(Action::Theme(Theme::Dark), "Dark", &[]),
@@ -329,9 +331,9 @@ impl Action {
         fitting.max_by_key(|binding| binding.modifiers.shift).map(|binding| binding.action)
     }
 
-    /// A page cannot quit, and only a page has an address.
+    /// A page can neither quit nor search, and only a page has an address.
     pub fn exists_here(self) -> bool {
-        self != if IS_WEB { Self::Quit } else { Self::CopyLink }
+        if IS_WEB { !matches!(self, Self::Quit | Self::Show(Side::Search)) } else { self != Self::CopyLink }
     }
 
     /// Whether holding its key down does it again and again.

@@ -122,6 +122,10 @@ fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, ad
             };
             scroll.show(ui, |ui| analysis::show(ui, controls, &subject));
         }
+        Side::Search => {
+            #[cfg(not(target_arch = "wasm32"))]
+            super::panels::search::show(ui, controls, &mut app.gallery, look);
+        }
         Side::Menu => {
             let labels = app.tabs.all().iter().map(|tab| tab.label());
             scroll.show(ui, |ui| phone::menu(ui, controls, labels, app.tabs.front_index()));

@@ -70,7 +70,15 @@ pub(super) fn opening(fragment: &str) -> super::Opening {
         Ok(linked.ok().flatten().unwrap_or(soup))
     };
     let options = crate::Options::default().engine(engine.unwrap_or_default());
-    super::Opening { options, rule_folders: Default::default(), scene: Box::new(scene), file: None, duel: None }
+    super::Opening {
+        options,
+        rule_folders: Default::default(),
+        scene: Box::new(scene),
+        file: None,
+        duel: None,
+        #[cfg(not(target_arch = "wasm32"))]
+        findings: None,
+    }
 }
 
 #[cfg(test)]

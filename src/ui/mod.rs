@@ -6,6 +6,8 @@ mod contents;
 mod dialog;
 mod field;
 mod files;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod gallery;
 mod host;
 mod intent;
 mod jobs;
@@ -75,6 +77,9 @@ pub(crate) struct Opening {
     /// The file that the scene is from.
     pub file: Option<PathBuf>,
     pub duel: Option<crate::duel::Settings>,
+    /// The result of a search, to look through.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub findings: Option<crate::Findings>,
 }
 
 /// Shows the window until it is closed.
@@ -132,7 +137,7 @@ async fn first_editor(scene: &mut Scene, options: &mut Options, budget: &Budget)
 }
 
 async fn show(screen: Screen, opening: Opening, mut stored: SettingsFile, wake: Wake) -> Result<OpenWindow> {
-    let Opening { options, rule_folders, scene, file, duel } = opening;
+    let Opening { options, rule_folders, scene, file, duel, .. } = opening;
     let (mut scene, budget) = (scene(soup_size_for(&screen.gpu))?, Budget::new(options.memory_limit()));
     let file = file.map(|path| File::opened(path, &scene.document));
     let mut options = Options { gpu: Some(screen.gpu.clone()), ..options };
@@ -159,6 +164,8 @@ async fn show(screen: Screen, opening: Opening, mut stored: SettingsFile, wake: 
         tab.message = Some(Message::hint(&hint).after(tab.message.take()));
     }
     app.duel = duel.map(panels::DuelView::new);
+    #[cfg(not(target_arch = "wasm32"))]
+    opening.findings.into_iter().for_each(|findings| app.show_findings(findings));
     if app.duel.is_none() {
         app.restore_backups();
     }

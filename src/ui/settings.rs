@@ -86,6 +86,11 @@ pub(super) struct SettingsFile {
 }
 
 impl SettingsFile {
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn store(&self) -> Store {
+        self.store.clone().unwrap_or_default()
+    }
+
     /// Nothing in the file can keep the window from opening.
     pub fn open(store: Store) -> Self {
         #[derive(Deserialize)]

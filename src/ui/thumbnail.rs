@@ -14,9 +14,17 @@ pub(super) struct Thumbnail {
 }
 
 impl Thumbnail {
-    pub fn of(World { pattern, rule, .. }: &World) -> Option<Self> {
-        let bounds = pattern.bounds()?;
+    pub fn of(world: &World) -> Option<Self> {
+        Self::of_each(std::slice::from_ref(world)).pop()
+    }
+
+    /// They all show the same area, so that they can follow one another as the frames of a film.
+    pub fn of_each(worlds: &[World]) -> Vec<Self> {
+        let Some(bounds) = worlds.iter().filter_map(|world| world.pattern.bounds()).reduce(Rect::union) else {
+            return Vec::new();
+        };
         let level = bounds.width.max(bounds.height).div_ceil(MOST_SAMPLES_ACROSS).next_power_of_two().ilog2();
-        Some(Self { picture: pattern.picture(Viewport { area: bounds, level }), bounds, rule: *rule })
+        let viewport = Viewport { area: bounds, level };
+        worlds.iter().map(|world| Self { picture: world.pattern.picture(viewport), bounds, rule: world.rule }).collect()
     }
 }

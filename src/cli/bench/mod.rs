@@ -2,6 +2,7 @@
 
 mod frames;
 mod measure;
+mod soups;
 mod suite;
 
 use std::time::Duration;
@@ -43,9 +44,13 @@ pub(super) struct Arguments {
     /// Time every GPU kernel, and the CPU at every SIMD level
     #[arg(long)]
     all: bool,
-    /// Time a card at every size, in every rule family, on the plane and drawing frames, in under five minutes
-    #[arg(long, conflicts_with_all = ["all", "generations", "size", "rule", "edges", "soup"])]
+    /// Time a card at every size, in every rule family, on the plane, drawing frames and searching soups, in under five minutes
+    #[arg(long, conflicts_with_all = ["all", "generations", "size", "rule", "edges", "soup", "soup_id", "symmetry"])]
     suite: bool,
+    /// Time only the suite's soup search, on the GPU and on the cores; a number gives each so many soups
+    #[arg(long, value_name = "SOUPS", value_parser = parse_count, num_args = 0..=1, require_equals = true)]
+    #[arg(conflicts_with_all = ["suite", "all", "generations", "size", "rule", "edges", "soup", "soup_id", "symmetry", "engine"])]
+    search: Option<Option<u64>>,
     #[command(flatten)]
     style: Style,
     #[command(flatten)]
@@ -53,7 +58,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
-    if arguments.suite {
+    if let Some(soups) = arguments.search {
+        return soups::execute(&arguments.world.options()?, soups, arguments.style);
+    } else if arguments.suite {
         let is_for_gpu = matches!(arguments.world.engine, EngineKind::Auto | EngineKind::Gpu);
         ensure!(is_for_gpu, UsageError("--suite times a GPU, with the CPU beside it; leave out --engine".into()));
         return suite::execute(&arguments.world, arguments.style);

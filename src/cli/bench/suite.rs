@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::frames::{self, FrameRate, SCREEN};
 use super::measure::{Measurement, Method, as_interrupted};
+use super::soups::{self, SoupRates};
 use super::{DEFAULT_SIZE, SOFTWARE_WARNING, WRONG_CELLS};
 use crate::cli::output::{self, Style, say};
 use crate::cli::rule::RuleArgs;
@@ -43,6 +44,7 @@ enum Group {
     Rule,
     Cpu,
     Frames,
+    Search,
 }
 
 struct Case {
@@ -68,6 +70,7 @@ fn cases(is_software: bool) -> Vec<Case> {
         Case { edges: Edges::Dead, ..life(Group::Edges, "Life in a dead border", RULES_SIDE) },
         Case { edges: Edges::None, ..life(Group::Edges, "Life on the plane", RULES_SIDE) },
         life(Group::Frames, "Frames", DEFAULT_SIZE.width),
+        life(Group::Search, "Soup search", crate::Search::SOUP_SIDE),
         life(Group::Cpu, "Life on the CPU", DEFAULT_SIZE.width),
     ];
     USUAL_SIDES.map(torus).into_iter().chain(others).chain(FAMILIES.map(family)).chain(LARGE_SIDES.map(torus)).collect()
@@ -96,6 +99,7 @@ struct Report {
     software: bool,
     results: Vec<Row>,
     frames: Vec<FrameRate>,
+    search: Option<SoupRates>,
     skipped: Vec<Skipped>,
     seconds: f64,
 }
@@ -110,6 +114,7 @@ pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
         software: gpu::adapter::is_software(&gpu.info),
         results: Vec::new(),
         frames: Vec::new(),
+        search: None,
         skipped: Vec::new(),
         seconds: 0.0,
     };
@@ -124,7 +129,8 @@ pub(super) fn execute(world: &WorldArgs, style: Style) -> Result<()> {
         report.print()?
     }
     outcome.map_err(as_interrupted)?;
-    let verdicts = report.results.iter().map(|row| row.measurement.verified);
+    let verdicts =
+        report.results.iter().map(|row| row.measurement.verified).chain(report.search.as_ref().map(|it| it.verified));
     ensure!(verdicts.chain(report.frames.iter().map(|rate| rate.verified)).all(|verified| verified), WRONG_CELLS);
     Ok(())
 }
@@ -168,6 +174,7 @@ impl Report {
         on_gpu.gpu_plan.kernel = KernelChoice::Fastest(LONGEST_TUNING);
         let measurement = match group {
             Group::Frames => return frames::measure(&scene, gpu, &on_gpu, &STEPS_PER_FRAME).map(|it| self.frames = it),
+            Group::Search => return soups::measure(&on_gpu, None).map(|it| self.search = Some(it)),
             Group::Cpu => METHOD.measure(&scene, &options.clone().engine(EngineKind::Cpu))?,
             _ => METHOD.measure(&scene, &on_gpu)?,
         };
@@ -199,12 +206,13 @@ impl Report {
             let pace = crate::numbers::counted(steps.into(), "step");
             say!("| {pace} a frame | {width}x{height} | {frames_per_second:.1} | {kernel} | {} |", word(verified))?;
         }
+        self.search.iter().try_for_each(|rates| say!().and_then(|()| rates.print()))?;
         say!()?;
         for Skipped { name, side, reason } in &self.skipped {
             say!("Left out: {name} at {side}x{side}, because {reason}.\n")?;
         }
         say!(
-            "Each rate is the median of {} runs. The suite took {} seconds.",
+            "Each rate of cell updates is the median of {} runs. The suite took {} seconds.",
             METHOD.repeats,
             grouped(self.seconds as u64)
         )

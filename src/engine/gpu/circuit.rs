@@ -154,6 +154,27 @@ pub(super) fn wgsl(rule: Rule, gates: Gates) -> String {
     )
 }
 
+/// The same two functions for a rule of two states, on rows that are one word with the cells in their natural order.
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn wgsl_for_words(rule: Rule, gates: Gates) -> String {
+    let (logic, printer) = (Logic::of(rule), Printer::new(gates));
+    let cells = ["row << 1u", "row", "row >> 1u"].map(|name| printer.inputs(1, |_| name.into()));
+    let summary = logic.phase(0).hand_to(Summarise(rule, &logic, cells.each_ref().map(Vec::as_slice)));
+    let (words, summarise) =
+        (summary.len(), printer.print("u32", &Vec::from_iter(summary.into_iter().map(|word| vec![word]))));
+    let next = |generation: u64| {
+        let rows =
+            ["above", "upper", "lower", "below"].map(|row| printer.inputs(words, |word| format!("{row}[{word}]")));
+        printer.print("u32", &logic.phase(generation).hand_to(Next(rule, &logic, rows)))
+    };
+    let odd = if rule.alternates() { format!("    if is_odd {{\n{}    }}\n", next(1)) } else { String::new() };
+    format!(
+        "alias Summary = array<u32, {words}>;\nfn summarise(row: u32) -> Summary {{\n{summarise}}}\n\
+         fn next(is_odd: bool, above: Summary, upper: Summary, lower: Summary, below: Summary) -> array<u32, 2> {{\n{odd}{}}}\n",
+        next(0)
+    )
+}
+
 /// The body of `next`, given the upper and lower results of its logic on one parity's `rows`.
 fn loop_over_parities(printer: &Printer, [upper, lower]: [Vec<Symbol>; 2]) -> String {
     let shift_in = |(plane, (upper, lower)): (usize, (&Symbol, &Symbol))| {

@@ -111,12 +111,21 @@ impl Kernel {
             })
     }
 
-    /// The strip kernels to time on `gpu`, the likeliest first.
-    pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
-        use Form::{Packed, Portable, Subgroup};
+    /// The gates that `gpu` has as single instructions.
+    pub fn gates_for(gpu: &Gpu) -> Gates {
         const NVIDIA: u32 = 0x10de;
         const AMD: u32 = 0x1002;
         const INTEL: u32 = 0x8086;
+        match gpu.info.vendor {
+            NVIDIA | INTEL => Gates::Ternary,
+            AMD => Gates::Fused,
+            _ => Gates::Binary,
+        }
+    }
+
+    /// The strip kernels to time on `gpu`, the likeliest first.
+    pub fn candidates(gpu: &Gpu, rule: Rule) -> Vec<Self> {
+        use Form::{Packed, Portable, Subgroup};
         let new = Self::new;
         let is_swiftshader = gpu.info.name.contains("SwiftShader") || gpu.info.backend == wgpu::Backend::BrowserWebGpu;
         let mut kernels = if gpu.is_software() && is_swiftshader {
@@ -130,11 +139,7 @@ impl Kernel {
             ];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
-            Self::for_hardware(match gpu.info.vendor {
-                NVIDIA | INTEL => Gates::Ternary,
-                AMD => Gates::Fused,
-                _ => Gates::Binary,
-            })
+            Self::for_hardware(Self::gates_for(gpu))
         };
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
         Self::lightened_for(rule, gpu.is_software(), kernels)

@@ -34,6 +34,11 @@ pub(crate) use border::Border;
 pub(crate) use kernel::Kernel;
 pub(crate) use sheet::SheetLimits;
 pub(crate) use tuner::KernelChoice;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use {
+    circuit::wgsl_for_words,
+    source::{THREEFRY, assemble},
+};
 
 use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
 use crate::geometry::Rect;

@@ -8,6 +8,7 @@ use crate::rule::Rule;
 use crate::rule::logic::Logic;
 
 const SHEET: &str = include_str!("../../../shaders/sheet.wgsl");
+pub(crate) const THREEFRY: &str = include_str!("../../../shaders/threefry.wgsl");
 
 /// A compute shader that does not step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +38,7 @@ impl Utility {
     pub fn wgsl(self, rule: Rule, border: Border) -> String {
         let parts: &[&str] = match self {
             Self::Gather | Self::Blend | Self::Commit => &[SHEET, include_str!("../../../shaders/patch.wgsl")],
-            Self::Fill => &[SHEET, include_str!("../../../shaders/soup.wgsl")],
+            Self::Fill => &[SHEET, THREEFRY, include_str!("../../../shaders/soup.wgsl")],
             Self::Survey => &[SHEET, include_str!("../../../shaders/survey.wgsl")],
             Self::Count | Self::Finish => &[SHEET, include_str!("../../../shaders/sample.wgsl")],
             Self::Compare | Self::Spread => &[include_str!("../../../shaders/sleep.wgsl")],
@@ -86,7 +87,7 @@ impl Kernel {
     }
 }
 
-fn assemble(numbers: &[(&str, u32)], flags: &[(&str, bool)], parts: &[&str]) -> String {
+pub(crate) fn assemble(numbers: &[(&str, u32)], flags: &[(&str, bool)], parts: &[&str]) -> String {
     let mut text: String = numbers.iter().map(|(name, value)| format!("const {name} = {value}u;\n")).collect();
     text.extend(flags.iter().map(|(name, value)| format!("const {name} = {value};\n")));
     text.extend(parts.iter().map(|part| unrolled(part, numbers)));

@@ -25,6 +25,8 @@ pub(super) enum Outcome {
     Stamp(World),
     Apply(Rule),
     Chosen(FileUse, Choice),
+    #[cfg(not(target_arch = "wasm32"))]
+    Findings(Box<crate::Findings>),
     Restored(Vec<anyhow::Result<Contents>>),
 }
 
@@ -44,6 +46,8 @@ impl App {
             Ok(Outcome::Open(contents)) => self.apply(Intent::Open(contents)),
             Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
             Ok(Outcome::Apply(rule)) => self.tab_mut().change_rule(rule, false),
+            #[cfg(not(target_arch = "wasm32"))]
+            Ok(Outcome::Findings(findings)) => self.show_findings(*findings),
             Ok(Outcome::Chosen(file_use, Choice::File(path))) => self.use_file(file_use, path),
             Ok(Outcome::Chosen(file_use, Choice::NoDialog)) => {
                 self.dialog = Some(Dialog::Path(file_use, file_use.suggested_name(&self.tab().name())));
@@ -56,6 +60,12 @@ impl App {
             }),
             Err(error) => self.tab_mut().warn(&format!("{error:#}")),
         }
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn show_findings(&mut self, findings: crate::Findings) {
+        self.gallery.open(findings);
+        self.stored.settings.panel = Some(crate::ui::keys::Side::Search);
     }
 
     pub fn read_options(&self) -> ReadOptions {
@@ -80,6 +90,10 @@ impl App {
     pub(super) fn read_file(&mut self, path: PathBuf, reading: Reading) {
         let options = self.read_options();
         self.jobs.start(JobKind::Reading, async move |_| {
+            #[cfg(not(target_arch = "wasm32"))]
+            if crate::ui::gallery::is_result_file(&path) {
+                return Ok(Outcome::Findings(crate::ui::gallery::read(&path)?.into()));
+            }
             Ok(Outcome::of(files::read(&path, options).await?, |document| {
                 let file = match reading {
                     Reading::Stamp => return Outcome::Stamp(document.world),
@@ -132,6 +146,11 @@ impl App {
                 self.shelf.choose(lasting(&path).or(Some(path)));
             }
             FileUse::Save => tab.fetch(Rect::EVERYTHING, Purpose::Save(path)),
+            #[cfg(not(target_arch = "wasm32"))]
+            FileUse::SaveFindings => match self.gallery.save(&path) {
+                Ok(()) => tab.tell(&format!("Saved {}.", path.display())),
+                Err(error) => tab.warn(&format!("{error:#}")),
+            },
             FileUse::Export(medium) => {
                 tab.fetch(Rect::EVERYTHING, Purpose::Export(path, Export { medium, ..self.export.clone() }));
             }

@@ -42,6 +42,8 @@ pub(super) struct App {
     pub stored: SettingsFile,
     pub export: Export,
     pub shelf: Shelf,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub gallery: super::gallery::Gallery,
     pub pointer: Pointer,
     pub requests: Vec<Request>,
     /// It waits for the editors to catch up, or for a save.
@@ -55,10 +57,12 @@ pub(super) struct App {
 
 impl App {
     pub fn new(mut tabs: Tabs, mut stored: SettingsFile) -> Self {
-        stored.settings.panel.take_if(|&mut panel| panel == Side::Menu);
+        stored.settings.panel.take_if(|&mut panel| panel == Side::Menu || !Action::Show(panel).exists_here());
         let wake = tabs.shared.wake.clone();
         tabs.front_mut().send(Command::SetPace(stored.settings.steps_per_frame));
         Self {
+            #[cfg(not(target_arch = "wasm32"))]
+            gallery: super::gallery::Gallery::new(&tabs.shared.options, stored.store(), wake.clone()),
             tabs,
             duel: None,
             dialog: None,
@@ -151,6 +155,8 @@ impl App {
         }
         self.jobs.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
         self.shelf.catch_up();
+        #[cfg(not(target_arch = "wasm32"))]
+        self.gallery.catch_up();
         self.leave_if_ready();
         self.work_through_queue();
     }
@@ -225,7 +231,7 @@ impl App {
                 self.tabs.bring_to_front(index);
                 self.leave(Leaving::CloseTab);
             }
-            Intent::AddFolder => self.choose_file(FileUse::Browse),
+            Intent::Choose(file_use) => self.choose_file(file_use),
             Intent::ForgetFolder(folder) => {
                 self.stored.settings.folders.retain(|known| *known != folder);
                 self.shelf.choose(None);

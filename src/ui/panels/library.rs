@@ -11,6 +11,7 @@ use crate::library::LibraryPattern;
 use crate::platform::IS_WEB;
 use crate::render::Look;
 use crate::ui::contents::Contents;
+use crate::ui::files::FileUse;
 use crate::ui::intent::{Intent, Reading};
 use crate::ui::shelf::{Entry, Shelf, matches};
 use crate::ui::thumbnail::Thumbnail;
@@ -78,7 +79,8 @@ fn sources(ui: &mut Ui, controls: &mut Controls, shelf: &mut Shelf, folders: &[P
                 shelf.choose(root.clone());
             }
         }
-        controls.extend(ui.selectable_label(false, "Add a folder…").clicked().then_some(Intent::AddFolder));
+        controls
+            .extend(ui.selectable_label(false, "Add a folder…").clicked().then_some(Intent::Choose(FileUse::Browse)));
     });
     if let Some(folder) = removable {
         controls

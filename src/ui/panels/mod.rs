@@ -10,6 +10,8 @@ pub(super) mod library;
 pub(super) mod marks;
 pub(super) mod overlay;
 pub(super) mod phone;
+#[cfg(not(target_arch = "wasm32"))]
+pub(super) mod search;
 mod states;
 pub(super) mod style;
 pub(super) mod tabs;

@@ -18,6 +18,9 @@ const SLIDER_TOP: i32 = 20;
 /// Below this width, the controls for time have a row of their own.
 const ONE_ROW: f32 = 960.0;
 
+/// With less than this left for the panels' buttons, the search is only in the menu.
+const ROOM_FOR_SEARCH: f32 = 340.0;
+
 pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playback, recent_files: &[PathBuf]) {
     let is_wide = ui.available_width() > ONE_ROW * if style::is_for_fingers(ui) { 1.2 } else { 1.0 };
     ui.horizontal(|ui| {
@@ -26,7 +29,8 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playb
             ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
             for menu in MENUS {
                 ui.menu_button(menu.name, |ui| {
-                    let scroll = egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 80.0);
+                    let height = ui.content_rect().height() - 80.0;
+                    let scroll = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
                     scroll.show(ui, |ui| entries(ui, controls, menu, recent_files));
                 });
             }
@@ -38,6 +42,10 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playb
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if is_wide {
                 controls.text_button(ui, "?", Action::Help);
+            }
+            let search = Action::Show(Side::Search);
+            if search.exists_here() && ui.available_width() > ROOM_FOR_SEARCH {
+                controls.text_button(ui, "Search", search);
             }
             for action in [Side::Analysis, Side::World, Side::Library].map(Action::Show) {
                 controls.text_button(ui, action.name(), action);

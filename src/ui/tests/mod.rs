@@ -4,6 +4,7 @@ mod bench;
 mod building;
 mod phone;
 mod remembering;
+mod searching;
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;

@@ -1,0 +1,188 @@
+//! The slots on a GPU: it keeps them supplied with soups, and fetches their records.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use wgpu::BufferUsages;
+
+use super::SIDE;
+use super::shaders::{SLOT_BYTES, WORKGROUP};
+use super::table::Table;
+use crate::gpu::{Class, Download, Gpu, GpuError};
+use crate::platform::block_on;
+use crate::search::arena::TILE;
+
+/// The cells of one slot.
+const ARENA_BYTES: u64 = (2 * SIDE * SIDE * TILE * 4) as u64;
+
+/// In one submission. A soup of Life takes about twenty.
+const ROUNDS: usize = 24;
+
+/// The submissions that are under way at once, so that the GPU never waits for the host.
+const IN_FLIGHT: usize = 3;
+
+/// The tickets that wait on the GPU, for each slot. They last through all the submissions in flight.
+const TICKETS_PER_SLOT: u64 = 8;
+
+/// The words of a report before its records.
+const HEADER: usize = 4;
+
+pub(super) struct Slots {
+    gpu: Gpu,
+    count: u64,
+    kernels: [(wgpu::ComputePipeline, wgpu::BindGroup); 2],
+    tickets: wgpu::Buffer,
+    report: wgpu::Buffer,
+    supply: wgpu::Buffer,
+    spare: Vec<wgpu::Buffer>,
+    in_flight: VecDeque<(u32, Download)>,
+    serial: u32,
+    /// The tickets that have been issued, and those that are known to have been taken.
+    issued: u64,
+    taken: u64,
+    /// The processor time that has gone on waiting for reports, which some drivers do by spinning.
+    pub waited: Duration,
+}
+
+impl Slots {
+    /// Makes as many as suit `gpu` and so many `soups`, and fit in `memory`.
+    pub fn new(
+        gpu: &Gpu,
+        shaders: [String; 2],
+        table: &Table,
+        recipe: &[u32],
+        soups: u64,
+        memory: Option<u64>,
+    ) -> Result<Self, GpuError> {
+        let compile = |wgsl: String| {
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("search"),
+                layout: None,
+                module: &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    constants: &[],
+                },
+                cache: None,
+            })
+        };
+        let pipelines = block_on(gpu.allocating(|| shaders.map(compile)))?;
+        let wanted = match gpu.class {
+            Class::Software => 256,
+            Class::Integrated => 2048,
+            Class::Discrete => 16384,
+        };
+        let limits = gpu.device.limits();
+        let room = limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size)
+            .min(memory.unwrap_or(gpu.most_memory()) / 2);
+        let mut count: u64 = 1 << (soups / 4).min(wanted).min(room / ARENA_BYTES).max(WORKGROUP.into()).ilog2();
+        loop {
+            match block_on(gpu.allocating(|| Self::allocate(gpu, &pipelines, table, recipe, count))) {
+                Err(GpuError::OutOfMemory) if count > WORKGROUP.into() && !gpu.is_lost() => count /= 2,
+                slots => return slots,
+            }
+        }
+    }
+
+    fn allocate(
+        gpu: &Gpu,
+        [step, tend]: &[wgpu::ComputePipeline; 2],
+        table: &Table,
+        recipe: &[u32],
+        count: u64,
+    ) -> Self {
+        let (storage, written) = (BufferUsages::STORAGE, BufferUsages::COPY_DST);
+        let (slots, cells) = (gpu.buffer(count * SLOT_BYTES as u64, storage), gpu.buffer(count * ARENA_BYTES, storage));
+        let (shapes, recipe) = (gpu.buffer_of(&table.entries, storage), gpu.buffer_of(recipe, storage));
+        let tickets = gpu.buffer(8 * TICKETS_PER_SLOT * count, storage | written);
+        // Enough for a usual submission's records, and for one that has a whole arena.
+        let report = gpu.buffer(256 * count + ARENA_BYTES, storage | written | BufferUsages::COPY_SRC);
+        let supply = gpu.buffer(16, BufferUsages::UNIFORM | written);
+        let buffers = [&slots, &cells, &shapes, &recipe, &tickets, &report, &supply];
+        let kernel = |pipeline: &wgpu::ComputePipeline, buffers: &[&wgpu::Buffer]| {
+            let inputs = buffers.iter().map(|buffer| buffer.as_entire_binding());
+            (pipeline.clone(), gpu.bind(&pipeline.get_bind_group_layout(0), inputs))
+        };
+        Self {
+            gpu: gpu.clone(),
+            count,
+            kernels: [kernel(tend, &buffers), kernel(step, &buffers[..2])],
+            spare: (0..IN_FLIGHT).map(|_| gpu.readback_buffer(report.size())).collect(),
+            tickets,
+            report,
+            supply,
+            in_flight: VecDeque::new(),
+            serial: 0,
+            issued: 0,
+            taken: 0,
+            waited: Duration::ZERO,
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// How many soups [`Slots::issue`] can be given.
+    pub fn room(&self) -> u64 {
+        let ring = TICKETS_PER_SLOT * self.count;
+        (ring - (self.issued - self.taken)).min(ring - self.issued % ring)
+    }
+
+    pub fn issue(&mut self, soups: Range<u64>) {
+        let numbers: Vec<u64> = soups.collect();
+        self.gpu.queue.write_buffer(
+            &self.tickets,
+            8 * self.issued % self.tickets.size(),
+            bytemuck::cast_slice(&numbers),
+        );
+        self.issued += numbers.len() as u64;
+    }
+
+    /// Submits more rounds, and shows `read` the records of the oldest submission. If it `evicts`, the slots give up their soups.
+    pub fn turn<T>(&mut self, evicts: bool, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
+        while let Some(buffer) = self.spare.pop() {
+            self.submit(evicts, buffer);
+        }
+        let ((serial, mut download), began) =
+            (self.in_flight.pop_front().expect("there is no spare buffer"), ThreadTime::now());
+        block_on(self.gpu.wait_for(&mut download))?;
+        self.waited += began.elapsed();
+        let outcome = self.gpu.read(&download, |bytes| {
+            let (&[taken, echoed, _, length], words) =
+                bytemuck::cast_slice::<u8, u32>(bytes).split_first_chunk::<HEADER>()?;
+            let taken = self.taken + u64::from(taken.wrapping_sub(self.taken as u32));
+            let records = words.get(..length as usize).filter(|_| echoed == serial && taken <= self.issued)?;
+            self.taken = taken;
+            Some(read(records))
+        })?;
+        self.spare.push(download.buffer);
+        outcome.ok_or_else(|| self.gpu.fail(GpuError::failed("it skipped some of its work")))
+    }
+
+    fn submit(&mut self, evicts: bool, buffer: wgpu::Buffer) {
+        self.serial = self.serial.wrapping_add(1);
+        self.gpu.queue.write_buffer(
+            &self.supply,
+            0,
+            bytemuck::cast_slice(&[self.issued as u32, self.serial, evicts.into()]),
+        );
+        let mut encoder = self.gpu.encoder();
+        encoder.clear_buffer(&self.report, 4, Some(4 * (HEADER as u64 - 1)));
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for (pipeline, inputs) in self.kernels.iter().cycle().take(2 * ROUNDS) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, inputs, &[]);
+            pass.dispatch_workgroups(self.count as u32 / WORKGROUP, 1, 1);
+        }
+        drop(pass);
+        encoder.copy_buffer_to_buffer(&self.report, 0, &buffer, 0, None);
+        self.in_flight.push_back((self.serial, self.gpu.download(buffer, self.gpu.submit(encoder))));
+    }
+}

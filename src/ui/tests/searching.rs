@@ -1,0 +1,56 @@
+//! The panel of a soup search.
+
+use super::bench::Bench;
+use crate::ui::files::FileUse;
+use crate::ui::intent::Reading;
+use crate::ui::keys::Side;
+use crate::ui::*;
+use crate::{Document, Findings, Rule, Search};
+
+fn started_in(home: &std::path::Path) -> Bench {
+    Bench::with(Document::default(), [1280.0, 1400.0], Some(home))
+}
+
+#[test]
+fn a_search_is_started_its_finds_are_opened_and_it_outlasts_the_window() {
+    let (home, expected) =
+        (tempfile::tempdir().unwrap(), Search::with_root(Rule::LIFE, "k_a", 30).run(.., &Options::default()).unwrap());
+    let mut bench = started_in(home.path());
+    bench.app().press(Action::Show(Side::Search));
+    let form = &mut bench.app().gallery.form;
+    (form.root, form.soups) = ("k_a".into(), "30".into());
+    bench.0.run_steps(3);
+    bench.click("Start");
+    bench.until(|app| app.gallery.rate().is_none() && app.gallery.film("xq4_153").is_some());
+    assert_eq!((bench.app().gallery.findings(), expected.soups), (Some(&expected), 30));
+    assert_eq!(bench.app().gallery.film("xq4_153").unwrap().len(), 4);
+
+    bench.click("glider");
+    bench.until_title("glider - generation 0, population 5");
+    bench.click("The soup of glider");
+    let soup = expected.first_seen["xq4_153"];
+    bench.until_title(&format!("k_a{soup} - generation 0"));
+    assert_eq!(bench.world(), expected.soup(soup));
+
+    drop(bench);
+    let mut bench = started_in(home.path());
+    bench.app().gallery.recall();
+    assert_eq!(bench.app().gallery.findings(), Some(&expected));
+}
+
+#[test]
+fn a_result_file_is_opened_completed_and_saved() {
+    let (home, search) = (tempfile::tempdir().unwrap(), Search::new(Rule::LIFE, 2, 20));
+    let (path, mut bench) = (home.path().join("part.json"), started_in(home.path()));
+    std::fs::write(&path, serde_json::to_vec(&search.run(5..9, &Options::default()).unwrap()).unwrap()).unwrap();
+    bench.app().ask(Intent::Read(path.clone(), Reading::Edit));
+    bench.until(|app| app.gallery.findings().is_some());
+    bench.click("Go on");
+    bench.until(|app| app.gallery.rate().is_none());
+    bench.app().dialog = Some(dialog::Dialog::Path(FileUse::SaveFindings, path.to_string_lossy().into()));
+    bench.app().answer(dialog::Answer::Yes);
+    assert_eq!(
+        Findings::read(std::fs::File::open(path).unwrap()).unwrap(),
+        search.run(.., &Options::default()).unwrap()
+    );
+}
