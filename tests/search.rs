@@ -146,6 +146,7 @@ fn the_gpu_engine_gives_the_same_file_or_is_refused() {
     let mut without = folder.command("search --soups 5 --engine gpu");
     without.env("WGPU_BACKEND", "noop");
     assert!(Folder::outcome(without, "").stderr.contains("no usable GPU"));
+    assert!(folder.run("search --soups 5 --engine gpu --symmetry iiiD8_4").stderr.contains("too large"));
     if has(Tool::Adapter) {
         assert_eq!(folder.json("search --soups 300 --engine gpu"), folder.json("search --soups 300 --engine cpu"));
     }

@@ -128,8 +128,10 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     drop(progress);
     signals::begin_saving();
     keep(&findings);
+    if outcome.is_ok() || findings.soups > 0 {
+        arguments.report.deliver(&findings)?;
+    }
     outcome?;
-    arguments.report.deliver(&findings)?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
     Ok(())
 }

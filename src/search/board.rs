@@ -14,6 +14,9 @@ use crate::engine::Observer;
 /// A GPU waits while this many batches of its leftovers do.
 const MOST_BATCHES: usize = 256;
 
+/// When so many soups may be among the longest-lived, they are run again, and the other threads wait.
+pub(super) const MOST_BOUNDS: usize = 1 << 13;
+
 /// A waiting thread looks this often at whether the search has been cancelled.
 const PATIENCE: Duration = Duration::from_millis(20);
 
@@ -141,9 +144,15 @@ impl<'a> Board<'a> {
 
     /// Returns the lifespan that a soup now needs to be among the longest-lived.
     pub fn add(&self, tally: &mut Tally, codes: &[impl AsRef<str>]) -> u64 {
-        let Ledger { findings, bounds } = &mut *self.ledger();
-        tally.empty_into(codes, findings, bounds);
-        findings.least_lifespan_kept()
+        {
+            let Ledger { findings, bounds } = &mut *self.ledger();
+            tally.empty_into(codes, findings, bounds);
+        }
+        let is_swamped = || self.ledger().bounds.len() >= MOST_BOUNDS;
+        while is_swamped() && !self.is_over() {
+            std::thread::sleep(PATIENCE);
+        }
+        self.ledger().findings.least_lifespan_kept()
     }
 }
 

@@ -188,23 +188,31 @@ impl<'a> Runner<'a> {
     }
 
     fn analyse(&mut self, soup: u64, least_lifespan: u64) -> Result<Outcome, EngineError> {
-        let world = self.world(soup);
+        let world = world_of(&self.series, self.rule, soup);
         match self.on_hashlife.as_mut().map(|hashlife| hashlife.run(&world, LIMITS, least_lifespan)) {
             None | Some(Err(EngineError::OutOfMemory { .. })) => self.general.run(&world, LIMITS, least_lifespan),
             Some(outcome) => outcome,
         }
     }
+}
 
-    /// The lifespan of a soup that is known to have settled within `bound`.
-    pub fn lifespan(&mut self, bound: Lifespan) -> Result<Option<Lifespan>, EngineError> {
+fn world_of(series: &Series, rule: Rule, soup: u64) -> World {
+    World::new(series.soup(soup, rule).translated(SOUP_CORNER.x, SOUP_CORNER.y)).with_rule(rule)
+}
+
+/// The lifespans of soups that are known to have settled within `bounds`.
+pub(super) fn lifespans(
+    search: &Findings,
+    options: &Options,
+    bounds: &[Lifespan],
+) -> Result<Vec<Lifespan>, EngineError> {
+    let mut simulation = Simulation::new(&World::default().with_rule(search.rule), options)?;
+    let (mut general, series, mut found) = (SoupRunner::new(&mut simulation), search.series(), Vec::new());
+    for &Lifespan { generations, soup } in bounds {
         // The first look then finds the ending, unless its period is longer than an eighth of the run.
-        let limits =
-            Limits { first_look: bound.generations.max(LEAST_FIRST_LOOK), ..Limits::generations(USUAL_GENERATIONS) };
-        let generations = self.general.lifespan(&self.world(bound.soup), limits)?;
-        Ok(generations.map(|generations| Lifespan { generations, ..bound }))
+        let limits = Limits { first_look: generations.max(LEAST_FIRST_LOOK), ..Limits::generations(USUAL_GENERATIONS) };
+        let generations = general.lifespan(&world_of(&series, search.rule, soup), limits)?;
+        found.extend(generations.map(|generations| Lifespan { generations, soup }));
     }
-
-    fn world(&self, soup: u64) -> World {
-        World::new(self.series.soup(soup, self.rule).translated(SOUP_CORNER.x, SOUP_CORNER.y)).with_rule(self.rule)
-    }
+    Ok(found)
 }

@@ -14,7 +14,7 @@ use crate::geometry::Point;
 /// In steps.
 const BETWEEN_LOOKS: u64 = 15;
 
-/// A soup that takes longer is left to the general analysis, whose limits are then still far off.
+/// A soup that takes longer is left to the general analysis.
 pub(super) const LAST_STEP: u64 = 10_000;
 
 /// Once in so many looks, small clusters are run alone, to find new kinds of ship.

@@ -8,17 +8,17 @@ use cpu_time::ThreadTime;
 use rayon::prelude::*;
 
 use super::arena::Arena;
-use super::board::{Board, Effort, Work};
+use super::board::{Board, Effort, MOST_BOUNDS, Work};
 use super::findings::{Findings, Lifespan};
 use super::gpu::Card;
-use super::runner::{Engines, Runner};
+use super::runner::{self, Engines, Runner};
 use crate::engine::{EngineError, EngineKind, Observer, Options};
 
 /// A thread takes as many soups at once as it gets through in about this time.
 const TURN: Duration = Duration::from_millis(20);
 
-/// The soups that may be among the longest-lived are run again when there are so many.
-const MOST_BOUNDS: usize = 1 << 16;
+/// In soups, however quick they are.
+const LONGEST_TURN: u64 = 1024;
 
 /// With fewer soups than this for each core, the search would be over before a GPU was ready.
 const LEAST_FOR_A_GPU: u64 = 50_000;
@@ -42,7 +42,7 @@ pub(super) struct Team {
 impl Team {
     pub fn new(findings: &Findings, options: &Options) -> Self {
         let gpu = Some(options.engine).filter(|engine| matches!(engine, EngineKind::Auto | EngineKind::Gpu));
-        let gpu = gpu.filter(|_| Arena::suits(findings.rule) && Card::can_make(&findings.series()));
+        let gpu = gpu.filter(|_| Arena::suits(findings.rule));
         let engine = if gpu.is_some() || options.engine == EngineKind::Auto { EngineKind::Cpu } else { options.engine };
         let threads = rayon::current_num_threads();
         let memory = options.memory.map(|bytes| bytes / threads as u64);
@@ -90,8 +90,9 @@ impl Team {
             })
         };
         let outcome = self.run(&board, &search, gpu.map(|_| on_gpu), watcher);
-        *findings = self.findings_so_far(&board, &search)?;
-        let effort = outcome?;
+        let ranked = self.findings_so_far(&board, &search);
+        findings.clone_from(&board.ledger().findings);
+        let effort = ranked.and(outcome)?;
         // The soups that a lost GPU had are still missing.
         if gpu.is_some() && !board.is_over() {
             Self { options: self.options.clone(), threads: self.threads, gpu: None, only_helps: false }
@@ -170,7 +171,7 @@ impl Team {
                 (Ok(()), Work::Soups(soups)) => {
                     let taken = soups.end - soups.start;
                     effort.for_own += began.elapsed();
-                    most = if began.elapsed() < TURN { 2 * taken } else { taken.div_ceil(2) };
+                    most = if began.elapsed() < TURN { (2 * taken).min(LONGEST_TURN) } else { taken.div_ceil(2) };
                 }
             }
         }
@@ -198,23 +199,21 @@ impl Team {
         mut bounds: Vec<Lifespan>,
     ) -> Result<Vec<Lifespan>, EngineError> {
         let options = Options { observer: Observer::default(), ..self.options.clone() };
-        let exactly = |bound: &Lifespan| {
-            let mut engines = Engines::new(search.rule, &options)?;
-            Runner::new(search, &options, &mut engines).lifespan(*bound)
-        };
+        let exactly = |bounds: &[Lifespan]| runner::lifespans(search, &options, bounds);
         bounds.sort_unstable_by_key(Lifespan::rank);
-        let mut found = Vec::new();
-        for bounds in bounds.chunks(self.threads) {
-            let contenders = &bounds[..bounds.partition_point(|bound| findings.would_keep(bound))];
-            if contenders.is_empty() {
+        let (mut found, mut left) = (Vec::new(), &bounds[..]);
+        loop {
+            // Few at first, since what they show rules most of the others out.
+            let each = 1 + (bounds.len() - left.len()) / (8 * self.threads);
+            let count = left.partition_point(|bound| findings.would_keep(bound)).min(each * self.threads);
+            if count == 0 {
                 break;
             }
-            for lifespan in
-                contenders.par_iter().map(exactly).collect::<Result<Vec<_>, EngineError>>()?.into_iter().flatten()
-            {
+            for lifespan in left[..count].par_chunks(each).map(exactly).collect::<Result<Vec<_>, _>>()?.concat() {
                 findings.add_lifespan(lifespan);
                 found.push(lifespan);
             }
+            left = &left[count..];
         }
         Ok(found)
     }

@@ -148,3 +148,20 @@ fn findings_so_far_can_be_completed_later() {
         assert_eq!(part, search.run(.., &on_cpu()).unwrap());
     }
 }
+
+#[test]
+fn soups_that_all_die_at_once_do_not_pile_up_to_be_ranked() {
+    let (search, token) = (Search::new("B/S".parse().unwrap(), 1, u64::MAX), CancelToken::default());
+    let (mut findings, mut showings) = (search.no_findings(), Vec::new());
+    let show = |so_far: &Findings| {
+        showings.push(so_far.soups);
+        if so_far.soups > 3 * board::MOST_BOUNDS as u64 {
+            token.cancel();
+        }
+    };
+    findings.complete(.., &on_cpu().cancel_token(token.clone()), Duration::ZERO, show).unwrap();
+    // A thread adds one turn's soups, and then waits for the ranking.
+    let most = (1 + rayon::current_num_threads() as u64) * board::MOST_BOUNDS as u64;
+    assert!(showings.windows(2).all(|pair| pair[1] - pair[0] <= most), "{showings:?}");
+    assert!(findings.longest_lived.iter().map(|it| (it.generations, it.soup)).eq((0..10).map(|soup| (1, soup))));
+}

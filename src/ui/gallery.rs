@@ -14,7 +14,9 @@ use super::jobs::Job;
 use super::thumbnail::Thumbnail;
 use crate::logged::Logged;
 use crate::search::{Find, ObjectKind};
-use crate::{Document, EngineKind, Findings, Options, ReadOptions, Rule, Search, Simulation, SoupSymmetry, World};
+use crate::{
+    Document, EngineError, EngineKind, Findings, Options, ReadOptions, Rule, Search, Simulation, SoupSymmetry, World,
+};
 
 const STORED: &str = "search.json";
 const BETWEEN_SHOWINGS: Duration = Duration::from_millis(500);
@@ -31,7 +33,7 @@ pub(super) struct Form {
 }
 
 struct Running {
-    job: Job<Result<Findings>>,
+    job: Job<(Findings, Result<(), EngineError>)>,
     news: mpsc::Receiver<Findings>,
     /// When it began, and the soups that were counted by then.
     began: (Instant, u64),
@@ -107,8 +109,16 @@ impl Gallery {
         }
     }
 
+    /// Stops a search that is running, and stores it as it was last shown.
+    fn set_aside(&mut self) {
+        if let Some((_, findings)) = self.running.take().zip(self.findings()) {
+            keep(&self.store, findings);
+        }
+    }
+
     pub fn open(&mut self, findings: Findings) {
-        (self.findings, self.running, self.problem, self.has_read_store) = (Some(findings), None, None, true);
+        self.set_aside();
+        (self.findings, self.problem, self.has_read_store) = (Some(findings), None, true);
         self.films.clear();
     }
 
@@ -124,7 +134,7 @@ impl Gallery {
         let (options, store, wake) = (self.options.clone(), self.store.clone(), self.wake.clone());
         let job = Job::start(self.wake.clone(), async move |token| {
             let mut stored = Instant::now();
-            findings.complete(.., &options.cancel_token(token), BETWEEN_SHOWINGS, |so_far| {
+            let outcome = findings.complete(.., &options.cancel_token(token), BETWEEN_SHOWINGS, |so_far| {
                 if stored.elapsed() >= BETWEEN_STORINGS {
                     keep(&store, so_far);
                     stored = Instant::now();
@@ -132,8 +142,8 @@ impl Gallery {
                 // A window that has not taken the last news gets the next.
                 _ = sender.try_send(so_far.clone());
                 wake();
-            })?;
-            Ok(findings)
+            });
+            (findings, outcome)
         });
         (self.running, self.problem) = (Some(Running { job, news, began }), None);
     }
@@ -145,13 +155,10 @@ impl Gallery {
     pub fn catch_up(&mut self) {
         let Some(Running { job, news, .. }) = &mut self.running else { return };
         self.findings = news.try_iter().last().or(self.findings.take());
-        let Some(outcome) = job.take_outcome() else { return };
-        match outcome {
-            Ok(findings) => self.findings = Some(findings),
-            Err(error) => self.problem = Some(format!("The search has stopped: {error:#}.")),
-        }
-        self.running = None;
-        self.findings.iter().for_each(|findings| keep(&self.store, findings));
+        let Some((findings, outcome)) = job.take_outcome() else { return };
+        keep(&self.store, &findings);
+        (self.findings, self.running) = (Some(findings), None);
+        self.problem = outcome.err().map(|error| format!("The search has stopped: {error}."));
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
@@ -176,14 +183,14 @@ impl Gallery {
             let mut simulation = Simulation::new(world, &Options::default().engine(EngineKind::Cpu))?;
             (0..frames).map(|frame| simulation.advance(frame.min(1)).and_then(|()| simulation.world())).collect()
         };
-        let phases: Result<Vec<World>, crate::EngineError> = phases();
+        let phases: Result<Vec<World>, EngineError> = phases();
         self.films.insert(code, Thumbnail::of_each(&phases.or_log("run an object").unwrap_or_default()));
     }
 }
 
 impl Drop for Gallery {
     fn drop(&mut self) {
-        self.findings.iter().filter(|_| self.running.is_some()).for_each(|findings| keep(&self.store, findings));
+        self.set_aside();
     }
 }
 

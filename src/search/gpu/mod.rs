@@ -21,7 +21,6 @@ use super::arena::{Arena, HALO};
 use super::board::{Board, Effort};
 use super::findings::{Findings, Lifespan};
 use super::runner::{Engines, Runner};
-use super::soup::Series;
 use super::tally::Tally;
 use crate::engine::gpu::Kernel;
 use crate::engine::{EngineError, EngineKind, Options};
@@ -50,12 +49,8 @@ pub(super) struct Card {
 }
 
 impl Card {
-    pub fn can_make(series: &Series) -> bool {
-        recipe::words(series).is_some()
-    }
-
     /// Gets the GPU of `options` ready for so many `soups` of a search, and checks it against a core that has `core_options`.
-    /// `None` if the engine is `auto` and the GPU is not worth using.
+    /// `None` if the engine is `auto` and the GPU is not worth using, or cannot make the soups.
     pub fn open(
         search: &Findings,
         soups: u64,
@@ -73,11 +68,15 @@ impl Card {
         core_options: &Options,
         edit: impl Fn(String) -> String,
     ) -> Result<Option<Self>, EngineError> {
-        let gpu = block_on(options.open_gpu())?;
-        let recipe = recipe::words(&search.series());
-        let Some(recipe) = recipe.filter(|_| options.engine == EngineKind::Gpu || gpu.is_worth_using()) else {
-            return Ok(None);
+        let is_named = options.engine == EngineKind::Gpu;
+        let Some(recipe) = recipe::words(&search.series()) else {
+            let reason = "the soups are too large for it, or their root is too long";
+            return if is_named { Err(EngineError::Unsupported { engine: EngineKind::Gpu, reason }) } else { Ok(None) };
         };
+        let gpu = block_on(options.open_gpu())?;
+        if !is_named && !gpu.is_worth_using() {
+            return Ok(None);
+        }
 
         let mut engines = Engines::new(search.rule, core_options)?;
         let mut runner = Runner::new(search, core_options, &mut engines);
