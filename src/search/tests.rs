@@ -123,7 +123,9 @@ fn an_arena_finds_what_the_general_analysis_does_at_every_simd_level() {
         RULES.into_iter().zip(["C1", "C2_2", "D2_x", "C1", "8x32", "C1"]).chain([("B3/S23", "D8_1")])
     {
         let search = Search::with_root(rule.parse().unwrap(), "k_arena", 24).symmetry(symmetry.parse().unwrap());
-        let expected = search.run(.., &Options::default().engine(EngineKind::HashLife)).unwrap();
+        // HashLife cannot run a rule that alternates.
+        let on = |engine| search.run(.., &Options::default().engine(engine));
+        let expected = on(EngineKind::HashLife).or_else(|_| on(EngineKind::Reference)).unwrap();
         for simd in SimdLevel::available() {
             assert_eq!(search.run(.., &Options { simd, ..on_cpu() }).unwrap(), expected, "{rule} {symmetry} {simd}");
         }
