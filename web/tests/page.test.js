@@ -94,7 +94,7 @@ for (const { kind, options, engine } of [
       await press(" ");
       await titled("mine.rle - generation 1, population 3");
       // Under automation, Firefox dismisses the file dialog by itself, before it is given the file.
-      await page.evaluate(() => Object.defineProperty(HTMLInputElement.prototype, "oncancel", { set() {} }));
+      await page.evaluate(() => void Object.defineProperty(HTMLInputElement.prototype, "oncancel", { set() {} }));
       const [chooser] = await Promise.all([page.waitForFileChooser(), hit("Control+o")]);
       await chooser.accept([saved]);
       await titled("generation 0, population 4");

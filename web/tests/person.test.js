@@ -76,6 +76,8 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       // Such a keyboard inserts text, and presses no keys.
       const insert = (/** @type {string} */ text) => page.evaluate((text) => document.execCommand("insertText", false, text), text);
       await titled("generation 0");
+      // The title comes before there is anything on the screen to tap.
+      await sees(() => true);
       await tap(...AT.next);
       await titled("generation 1, population 6");
       await tap(...AT.menu);
@@ -100,8 +102,9 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
     });
 
     test("reaches the end of the menu on a phone that is on its side", async () => {
-      const { page, titled, tap, swipe } = await browser.open("pattern=block", SIDEWAYS);
+      const { page, titled, tap, swipe, sees } = await browser.open("pattern=block", SIDEWAYS);
       await titled("population 4");
+      await sees(() => true);
       await tap(...AT.menu);
       for (let swipes = 0; swipes < 9; swipes++) await swipe([487, 350, 487, 115]);
       await until(async () => (await tap(555, 335).then(() => page.title())).includes("Keys and mouse"), () => "the last entry was not reached");
