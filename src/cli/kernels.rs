@@ -80,20 +80,19 @@ pub(super) fn check(adapter: &Adapter, cases: &[Case], style: Style) -> Result<V
 
 pub(super) fn export(folder: &std::path::Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
+    let save = |name: &str, wgsl: String| {
+        write_atomically(&folder.join(name), |file| std::io::Write::write_all(file, wgsl.as_bytes()))
+    };
     let write = |prefix: &str, rule: Rule, kernel: Kernel| {
-        let path = folder.join(format!("{prefix}{kernel}.wgsl").replace(' ', "-").replace('=', ""));
-        write_atomically(&path, |file| {
-            std::io::Write::write_all(file, kernel.wgsl(rule, Border::Wraps, false).as_bytes())
-        })
+        let name = format!("{prefix}{kernel}.wgsl").replace(' ', "-").replace('=', "");
+        save(&name, kernel.wgsl(rule, Border::Wraps, false))
     };
     for kernel in Gates::ALL.into_iter().flat_map(Kernel::for_hardware).chain([Kernel::SINGLE]) {
         write("", Rule::LIFE, kernel)?;
     }
-    for (name, wgsl) in
-        ["search-step.wgsl", "search-tend.wgsl"].into_iter().zip(search::gpu::shaders::wgsl(Rule::LIFE, Gates::Fused))
-    {
-        write_atomically(&folder.join(name), |file| std::io::Write::write_all(file, wgsl.as_bytes()))?;
-    }
+    let [step, tend] = search::gpu::shaders::wgsl(Rule::LIFE, Gates::Fused);
+    save("search-step.wgsl", step)?;
+    save("search-tend.wgsl", tend)?;
     for Family { name, example } in FAMILIES {
         let (prefix, rule) = (name.to_lowercase() + "-", example.parse()?);
         for kernel in

@@ -1,7 +1,6 @@
 //! `gpulife search` and `gpulife merge`
 
 use std::fs::File;
-use std::io::Write;
 use std::num::NonZeroU16;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -149,8 +148,7 @@ fn resume(findings: &mut Findings, path: &Path, soups: &Range<u64>) -> Result<()
 }
 
 fn save(findings: &Findings, path: &Path) -> Result<()> {
-    let text = serde_json::to_string_pretty(findings)?;
-    write_atomically(path, |file| writeln!(file, "{text}")).with_context(|| format!("cannot write {}", path.display()))
+    write_atomically(path, |file| findings.write(file)).with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
@@ -193,7 +191,7 @@ impl Report {
         if let Some(path) = self.file()
             && let Err(error) = save(findings, path)
         {
-            output::rescue(".json", |file| Ok(serde_json::to_writer_pretty(file, findings)?));
+            output::rescue(".json", |file| Ok(findings.write(file)?));
             output::json(findings).or_log("print the result");
             bail!("cannot write {}, so the result was printed: {}", path.display(), error.root_cause());
         }

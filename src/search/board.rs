@@ -91,7 +91,11 @@ impl<'a> Board<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.observer.token.is_cancelled() || self.queue().has_failed
+        !self.goes_on(&self.queue())
+    }
+
+    fn goes_on(&self, queue: &Queue) -> bool {
+        !queue.has_failed && !self.observer.token.is_cancelled()
     }
 
     /// Leaves the other threads nothing more to take.
@@ -106,7 +110,7 @@ impl<'a> Board<'a> {
     /// Work for a core, with at most `most` new soups.
     pub fn take(&self, most: u64) -> Option<Work> {
         let mut queue = self.queue();
-        while !queue.has_failed && !self.observer.token.is_cancelled() {
+        while self.goes_on(&queue) {
             if let Some(leftovers) = queue.leftovers.pop() {
                 self.changed.notify_all();
                 return Some(Work::Leftovers(leftovers));
@@ -129,7 +133,7 @@ impl<'a> Board<'a> {
 
     pub fn hand_over(&self, leftovers: Vec<Leftovers>) {
         let mut queue = self.queue();
-        while queue.leftovers.len() >= MOST_BATCHES && !queue.has_failed && !self.observer.token.is_cancelled() {
+        while queue.leftovers.len() >= MOST_BATCHES && self.goes_on(&queue) {
             queue = self.wait(queue);
         }
         queue.leftovers.push(leftovers);

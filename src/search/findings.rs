@@ -1,7 +1,7 @@
 //! What a search has found, and its result file.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -128,6 +128,11 @@ impl Findings {
         let mut findings = Self::new(stored.rule, stored.series(), stored.planned);
         findings.merge(stored)?;
         Ok(findings)
+    }
+
+    /// Writes the result file.
+    pub fn write(&self, mut destination: impl Write) -> io::Result<()> {
+        writeln!(destination, "{}", serde_json::to_string_pretty(self)?)
     }
 
     /// The seed of soup `number`, for [`Soup::new`](crate::Soup::new).

@@ -15,7 +15,7 @@ use crate::geometry::Point;
 const BETWEEN_LOOKS: u64 = 15;
 
 /// A soup that takes longer is left to the general analysis.
-pub(super) const LAST_STEP: u64 = 10_000;
+const LAST_STEP: u64 = 10_000;
 
 /// Once in so many looks, small clusters are run alone, to find new kinds of ship.
 const LOOKS_PER_THOROUGH_ONE: u64 = 8;

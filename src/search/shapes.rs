@@ -34,6 +34,7 @@ pub(super) struct Shapes {
 impl Shapes {
     pub fn new(rule: Rule) -> Self {
         let has_eight_neighbours = rule.life_like().is_some_and(|rule| rule.neighbourhood == Neighbourhood::Moore);
+        // Not all that the rule respects: on hexagons, an apgcode leaves out some turns of the square.
         let turns = rule.symmetries();
         let corners = [Point::new(1, 0), Point::new(0, 1)];
         let is_kept =

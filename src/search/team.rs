@@ -94,7 +94,7 @@ impl Team {
         findings.clone_from(&board.ledger().findings);
         let effort = ranked.and(outcome)?;
         // The soups that a lost GPU had are still missing.
-        if gpu.is_some() && !board.is_over() {
+        if gpu.is_some() && !board.is_over() && !findings.missing(part.clone()).is_empty() {
             Self { options: self.options.clone(), threads: self.threads, gpu: None, only_helps: false }
                 .complete(findings, part, options, watcher)?;
         }

@@ -62,8 +62,8 @@ pub(crate) fn read(path: &Path) -> Result<Findings> {
 }
 
 fn keep(store: &Store, findings: &Findings) {
-    let text = serde_json::to_vec(findings).map_err(std::io::Error::from);
-    text.and_then(|text| store.write(STORED, &text)).or_log("store the search");
+    let mut text = Vec::new();
+    findings.write(&mut text).and_then(|()| store.write(STORED, &text)).or_log("store the search");
 }
 
 impl Gallery {
@@ -162,7 +162,8 @@ impl Gallery {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let save = host::save(path, |file| Ok(serde_json::to_writer_pretty(file, &self.findings)?));
+        let findings = self.findings().context("there is no search to save")?;
+        let save = host::save(path, |file| Ok(findings.write(file)?));
         save.with_context(|| format!("cannot save {}", path.display()))
     }
 
