@@ -37,13 +37,18 @@ pub(super) fn measure(options: &Options, gpu_soups: Option<u64>) -> Result<SoupR
         gpu_soups.unwrap_or(SOUPS_A_CORE * threads as u64).max(1),
     );
     let (expected, on_cores) = search(soups).run_alone(.., &options.clone().engine(EngineKind::Cpu))?;
-    let (findings, mut effort) = search(soups).run_alone(.., &options)?;
-    while gpu_soups.is_none() && effort.time < GPU_TIME / 2 && !options.observer.token.is_cancelled() {
+    // After a failure the cores finish the search, which would pass for a GPU that is slow and right.
+    let run_on_gpu = |soups| {
+        let (findings, effort) = search(soups).run_alone(.., &options)?;
+        anyhow::ensure!(!options.observer.token.is_cancelled(), EngineError::Cancelled);
+        anyhow::ensure!(effort.on_gpu == soups, "the GPU failed during the search");
+        Ok((findings, effort))
+    };
+    let (findings, mut effort) = run_on_gpu(soups)?;
+    while gpu_soups.is_none() && effort.time < GPU_TIME / 2 {
         let more = effort.on_gpu as f64 * GPU_TIME.div_duration_f64(effort.time).min(16.0);
-        anyhow::ensure!(more >= 1.0, "the GPU failed during the search");
-        effort = search(more as u64).run_alone(.., &options)?.1;
+        effort = run_on_gpu(more as u64)?.1;
     }
-    anyhow::ensure!(!options.observer.token.is_cancelled(), EngineError::Cancelled);
     let on_gpu = effort.on_gpu as f64;
     Ok(SoupRates {
         gpu_soups_per_second: on_gpu / effort.time.as_secs_f64(),
