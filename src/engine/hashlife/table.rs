@@ -8,7 +8,7 @@
 //! To add a key, a thread writes it to a record that only it knows of, and then publishes the number by a
 //! compare-and-swap on the first free slot. Slots are never emptied, so two threads with the same key meet at the same
 //! slot, and the loser takes the winner's number. Nothing moves while the table is shared: a thread that finds it full
-//! gives up, and the owner makes it larger once all have. `tests/loom.rs` tries the interleavings.
+//! gives up, and the owner makes it larger once all have. `tests/integration/loom.rs` tries the interleavings.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;

@@ -3,11 +3,9 @@
 //! Each folder in `released/` is named after a released commit. It has files that the release wrote, what some commands
 //! printed for them, and a program against its API, which `Cargo.toml` builds and runs as a test of its own.
 
-mod common;
-
 use std::fs;
 
-use common::Folder;
+use crate::common::Folder;
 use serde_json::{Map, Value};
 
 #[derive(serde::Deserialize)]

@@ -1,5 +1,5 @@
 //! Random rules, grids, edits and hand-overs, on every engine and every adapter that `WGPU_BACKEND` allows.
-//! It is too slow for every run: `SEEDS=0..200 cargo test --release --test soak -- --ignored`.
+//! It is too slow for every run: `SEEDS=0..200 cargo test --release --test integration soak -- --ignored`.
 
 use gpulife::{Density, EngineKind, Options, Rect, Rule, Simulation, Soup, World};
 

@@ -1,11 +1,9 @@
 //! Arrays, pictures of cells and video, through the program. `ffmpeg` is the outside reader.
 
-mod common;
-
 use std::fs;
 use std::process::Command;
 
-use common::{Folder, Tool, has};
+use crate::common::{Folder, Tool, has};
 
 /// The size of a video or a picture, and the brightness of each pixel of each frame.
 fn decoded(folder: &Folder, name: &str) -> (usize, usize, Vec<Vec<u8>>) {
@@ -124,5 +122,25 @@ fn a_missing_or_failing_ffmpeg_is_named_and_leaves_the_old_file() {
     fs::set_permissions(folder.path().join("ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
     let failed = render("film.mp4");
     assert!(failed.code == Some(1) && failed.stderr.contains("ffmpeg failed: no such encoder"), "{}", failed.stderr);
+    // Such a build would write MPEG-4 Part 2, which no browser plays.
+    fs::write(folder.path().join("ffmpeg"), "#!/bin/sh\necho ' V.S... mpeg4  MPEG-4 part 2'").unwrap();
+    for (name, encoder) in [("film.mp4", "no libx264 encoder"), ("film.webm", "no libvpx-vp9 encoder")] {
+        let lacking = render(name);
+        assert!(lacking.code == Some(1) && lacking.stderr.contains(encoder), "{}", lacking.stderr);
+    }
     assert_eq!(folder.read("film.mp4"), "old");
+}
+
+#[test]
+fn a_video_has_a_codec_that_browsers_play() {
+    if !has(Tool::Program("ffmpeg")) {
+        return;
+    }
+    let folder = Folder::new();
+    for (name, expected) in [("film.mp4", "h264,yuv420p"), ("film.webm", "vp9,yuv420p")] {
+        assert_eq!(folder.run(&format!("render glider --frames 2 --resolution 64x64 -o {name}")).code, Some(0));
+        let mut probe = Command::new("ffprobe");
+        probe.args(["-show_entries", "stream=codec_name,pix_fmt", "-of", "csv=p=0"]).arg(folder.path().join(name));
+        assert_eq!(Folder::outcome(probe, "").stdout.trim(), expected);
+    }
 }

@@ -1,12 +1,8 @@
-//! The command line on a software adapter that a debug build takes for a discrete card.
-
-#![cfg(all(debug_assertions, target_os = "linux"))]
-
-mod common;
+//! The command line on a software adapter that a switch makes it take for a discrete card.
 
 use std::fs;
 
-use common::{Folder, Outcome, Tool, has};
+use crate::common::{Folder, Outcome, Tool, has};
 use serde_json::Value;
 
 /// A soup that `auto` gives to a card at once.

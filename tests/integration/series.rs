@@ -1,10 +1,8 @@
 //! Time series and checkpoints, through the program.
 
-mod common;
-
 use std::fs;
 
-use common::{Folder, Tool, has};
+use crate::common::{Folder, Tool, has};
 
 /// The row that a run to exactly this generation reports.
 fn row_from_a_run(folder: &Folder, world: &str, generation: u64) -> String {

@@ -1,11 +1,9 @@
 //! The crate, as a program that depends on it meets it.
 
-mod common;
-
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use common::{Tool, has};
+use crate::common::{Tool, has};
 use gpulife::*;
 
 fn library(name: &str) -> World {
@@ -157,4 +155,24 @@ fn a_simulation_runs_on_the_callers_device_and_fails_with_it() {
     device.destroy();
     assert!(matches!(simulation.advance(100), Err(EngineError::Gpu(_))));
     assert_eq!(simulation.world(), Ok(by_reference(&start, 100)));
+}
+
+#[test]
+fn simulations_on_many_threads_share_a_gpu_and_keep_their_own_cells() {
+    if !has(Tool::Adapter) {
+        return;
+    }
+    std::thread::scope(|scope| {
+        for name in ["acorn", "r-pentomino", "gosper-gun", "diehard", "lwss", "rabbits"] {
+            scope.spawn(move || {
+                // Some start and end while others are stepping.
+                for generations in [3, 70] {
+                    let on_gpu = Options::default().engine(EngineKind::Gpu);
+                    let mut simulation = Simulation::new(&library(name), &on_gpu).unwrap();
+                    simulation.advance(generations).unwrap();
+                    assert_eq!(simulation.world().unwrap(), by_reference(&library(name), generations), "{name}");
+                }
+            });
+        }
+    });
 }

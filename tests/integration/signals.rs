@@ -1,13 +1,9 @@
 //! Work that is stopped from outside, or cannot be saved where it should be, is not lost.
 
-#![cfg(target_os = "linux")]
-
-mod common;
-
 use std::fs;
 use std::process::{Child, Command, Stdio};
 
-use common::{Folder, GPULIFE};
+use crate::common::{Folder, GPULIFE};
 use serde_json::Value;
 
 const HANG_UP: i32 = 1;

@@ -1,10 +1,8 @@
 //! Soup search from the command line.
 
-mod common;
-
 use std::fs;
 
-use common::{Folder, Tool, has};
+use crate::common::{Folder, Tool, has};
 use serde_json::{Value, json};
 
 #[test]

@@ -1,11 +1,8 @@
 //! The command line, as a user or a script meets it.
 
-mod common;
-
 use std::fs;
-use std::process::Command;
 
-use common::{Folder, GPULIFE, Outcome, Tool, has};
+use crate::common::{Folder, Outcome, Tool, has};
 use serde_json::{Value, json};
 
 #[test]
@@ -118,6 +115,32 @@ fn without_an_adapter_only_the_gpu_engine_is_refused() {
 }
 
 #[test]
+fn each_adapter_is_picked_by_the_number_that_it_is_listed_with() {
+    if !has(Tool::Adapter) {
+        return;
+    }
+    let folder = Folder::new();
+    let (listing, all) = (folder.run("adapters").stdout, folder.json("adapters")["adapters"].take());
+    let headings = Vec::from_iter(listing.lines().filter_map(|line| line.split_once(": ")).filter(|it| it.0.len() < 3));
+    assert_eq!(headings.len(), all.as_array().unwrap().len(), "{listing}");
+    for (nth, (number, description)) in headings.iter().enumerate() {
+        assert_eq!(folder.json(&format!("adapters --adapter {number}"))["adapters"], json!([all[nth]]));
+        let report = folder.json(&format!("bench --engine gpu --size 64 -g 1 --adapter {number}"));
+        assert_eq!(report["results"][0]["adapter"], *description);
+    }
+    let refusal = folder.run(&format!("run glider -g 1 --adapter {}", headings.len()));
+    assert!(refusal.code == Some(1) && refusal.stderr.contains("`gpulife adapters` lists them"), "{}", refusal.stderr);
+}
+
+#[test]
+fn every_command_has_a_man_page_with_its_options() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("man pages").code, Some(0));
+    assert!(folder.read("pages/gpulife.1").contains(r"gpulife\-search(1)"));
+    assert!(folder.read("pages/gpulife-run.1").contains(r"\-\-checkpoint"));
+}
+
+#[test]
 fn bench_reports_the_work_that_it_timed_and_checks_its_kernel() {
     if has(Tool::Adapter) {
         let report = Folder::new().json("bench --engine gpu --size 300x200 -g 40 --rule Seeds");
@@ -219,9 +242,9 @@ fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
     let folder = Folder::new();
     fs::write(folder.path().join("kept.rle"), "3o!").unwrap();
     let refusal = |engine: &str| {
-        let mut command = Command::new("sh");
+        let mut command = std::process::Command::new("sh");
         let script = format!("ulimit -v 4000000; exec \"$0\" run --soup --size 160000 -g 1 -o kept.rle {engine}");
-        command.args(["-c", &script, GPULIFE]).current_dir(folder.path()).env("LP_NUM_THREADS", "2");
+        command.args(["-c", &script, crate::common::GPULIFE]).current_dir(folder.path()).env("LP_NUM_THREADS", "2");
         let outcome = Folder::outcome(command, "");
         assert_eq!((outcome.code, folder.read("kept.rle").as_str()), (Some(1), "3o!"), "{}", outcome.stderr);
         outcome.stderr
@@ -231,6 +254,33 @@ fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
     if has(Tool::AdapterNamed("llvmpipe")) {
         assert!(refusal("--engine gpu --adapter llvmpipe --memory 20G").contains("the GPU is out of memory"));
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "it needs user namespaces, which most containers lack; scripts/test-platforms runs it"]
+fn the_memory_limit_is_the_least_of_all_the_cgroups_that_it_is_in() {
+    // Slurm limits a job, and runs its tasks in cgroups further down, which have no limits of their own.
+    let folder = Folder::new();
+    for (cgroup, limit) in
+        [("", "max"), ("slurm", "4294967296"), ("slurm/job", "1073741824"), ("slurm/job/task", "max")]
+    {
+        let cgroup = folder.path().join("tree").join(cgroup);
+        fs::create_dir(&cgroup).unwrap();
+        for (name, text) in [("memory.max", limit), ("memory.current", "0"), ("memory.stat", "anon 0")] {
+            fs::write(cgroup.join(name), text).unwrap();
+        }
+    }
+    fs::write(folder.path().join("cgroup"), "0::/slurm/job/task\n").unwrap();
+    let mount = format!("9 1 0:9 / {}/tree rw - cgroup2 cgroup2 rw\n", folder.path().display());
+    fs::write(folder.path().join("mountinfo"), mount).unwrap();
+    // Only this one process sees those two files in place of its own.
+    let script = "for file in cgroup mountinfo; do mount --bind $file /proc/$$/$file || exit; done
+                  exec \"$0\" run --soup --size 10000000 -g 1 --engine cpu";
+    let mut command = std::process::Command::new("unshare");
+    command.args(["--map-root-user", "--mount", "sh", "-c", script, crate::common::GPULIFE]).current_dir(folder.path());
+    let refusal = Folder::outcome(command, "").stderr;
+    assert!(refusal.contains("the limit is 512 MiB"), "{refusal}");
 }
 
 /// Under it, a cell moves one step east in each generation, and changes colour.

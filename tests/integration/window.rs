@@ -1,15 +1,11 @@
 //! Drives the real window under Xvfb with xdotool, and reads its pixels.
 
-#![cfg(all(feature = "gui", target_os = "linux"))]
-
-mod common;
-
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use common::{GPULIFE, Tool, has};
+use crate::common::{GPULIFE, Tool, has};
 use tempfile::TempDir;
 
 const ALIVE: u32 = 0x7df0c8;
@@ -41,8 +37,7 @@ struct Desktop {
     window: String,
 }
 
-fn start(arguments: &[&str], scale: &str, display: &str, home: &Path) -> Process {
-    let mut program = Command::new(GPULIFE);
+fn start(mut program: Command, arguments: &[&str], scale: &str, display: &str, home: &Path) -> Process {
     program.args(arguments).env("DISPLAY", display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale);
     // With no session bus there is no system file dialog, and the window asks for a name itself.
     program.env_remove("DBUS_SESSION_BUS_ADDRESS").current_dir(home);
@@ -52,6 +47,17 @@ fn start(arguments: &[&str], scale: &str, display: &str, home: &Path) -> Process
 
 impl Desktop {
     fn open(arguments: &[&str], scale: &str) -> Self {
+        Self::running(Command::new(GPULIFE), arguments, scale)
+    }
+
+    /// There, F12 destroys the device.
+    fn on_a_test_card(arguments: &[&str]) -> Self {
+        let mut program = Command::new(GPULIFE);
+        program.env("GPULIFE_TEST_CARD", "{}");
+        Self::running(program, arguments, "1")
+    }
+
+    fn running(program: Command, arguments: &[&str], scale: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-screen", "0", "2600x1500x24", "-fbdir"]).arg(folder.path());
@@ -59,7 +65,7 @@ impl Desktop {
         let display =
             format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
 
-        let program = start(arguments, scale, &display, folder.path());
+        let program = start(program, arguments, scale, &display, folder.path());
         let mut desktop = Self { program, _server: server, folder, display, window: String::new() };
         desktop.find_window();
         desktop
@@ -75,7 +81,7 @@ impl Desktop {
     fn restart(&mut self, arguments: &[&str]) {
         self.program.0.kill().unwrap();
         wait_for(|| self.xdotool("search --onlyvisible --name gpulife"), String::is_empty);
-        self.program = start(arguments, "1", &self.display, self.folder.path());
+        self.program = start(Command::new(GPULIFE), arguments, "1", &self.display, self.folder.path());
         self.find_window();
     }
 
@@ -151,7 +157,7 @@ fn a_user_can_step_draw_zoom_and_change_speed() {
         return;
     }
     for (engine, scale) in [("gpu", "1"), ("auto", "1.5")] {
-        let desktop = Desktop::open(&["blinker", "--engine", engine], scale);
+        let desktop = Desktop::open(&["blinker", "--engine", engine, "--adapter", "0"], scale);
         desktop.wait_for_title("generation 0, population 3");
         let blinker = desktop.wait_for_cells(3, 1, CELL);
         desktop.xdotool("key space");
@@ -256,10 +262,9 @@ fn keys_that_are_typed_at_once_build_two_variants_which_outlast_a_kill() {
 }
 
 #[test]
-#[cfg(debug_assertions)]
 fn the_window_carries_on_when_its_device_is_destroyed() {
     if has_a_desktop() {
-        let desktop = Desktop::open(&["blinker", "--engine", "gpu"], "1");
+        let desktop = Desktop::on_a_test_card(&["blinker", "--engine", "gpu"]);
         desktop.xdotool("key space");
         desktop.wait_for_cells(1, 3, CELL);
         desktop.xdotool("key F12");
@@ -270,10 +275,9 @@ fn the_window_carries_on_when_its_device_is_destroyed() {
 }
 
 #[test]
-#[cfg(debug_assertions)]
 fn edits_are_saved_when_no_device_will_stay_open() {
     if has_a_desktop() {
-        let mut desktop = Desktop::open(&["blinker", "--engine", "gpu"], "1");
+        let mut desktop = Desktop::on_a_test_card(&["blinker", "--engine", "gpu"]);
         let row = desktop.wait_for_cells(3, 1, CELL);
         // The blinker becomes an L, and then a block.
         desktop.xdotool(&format!("{} click 1 {} click 1", over(row, 0, 0), over(row, 1, 1)));

@@ -3,13 +3,11 @@
 //! `GPULIFE_GOLLY` may name a folder with the `bgolly`, `Patterns` and `Rules` of Golly 5, which has more rules to
 //! compare than Debian's.
 
-mod common;
-
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use common::{Tool, has, rules};
+use crate::common::{Tool, has, rules};
 use gpulife::{
     Cell, Density, Document, EngineKind, Fate, Format, LibraryPattern, Options, Pattern, Point, ReadOptions, Rect,
     Rule, RuleFolders, Simulation, Size, Soup, Topology, World,

@@ -1,10 +1,9 @@
 //! What the tests of the whole program share.
 
-#![allow(dead_code, unused_imports, reason = "each test file uses its own part")]
-
 mod folder;
 pub mod rules;
 
+use std::env::consts::EXE_EXTENSION;
 use std::io::Write;
 use std::process::Command;
 
@@ -34,7 +33,7 @@ pub fn has(tool: Tool) -> bool {
         Tool::AdapterNamed(name) => (succeeds(&["adapters", "--adapter", name]), name),
         Tool::Program(name) => {
             let path = std::env::var_os("PATH").unwrap_or_default();
-            (std::env::split_paths(&path).any(|folder| folder.join(name).is_file()), name)
+            (std::env::split_paths(&path).any(|folder| folder.join(name).with_extension(EXE_EXTENSION).is_file()), name)
         }
     };
     if !is_there {
