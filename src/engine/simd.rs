@@ -1,12 +1,34 @@
 //! SIMD registers as words of cells, with the instruction set chosen at run time.
+//!
+//! A job is inlined whole into one function for each instruction set, and those are the slowest part of the crate to
+//! compile. So x86 gets only three: AVX-512, AVX2, and SSE2 for all the rest.
 
 use std::fmt;
 use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u32x16};
+use fearless_simd::{Level, u32x16};
 
-use crate::rule::logic::{Bits, Gate, Gates, gate_from_masks};
+use crate::rule::logic::{Bits, Gate, Gates, gate_from_masks, gate_from_terms};
+
+/// Evaluates `$work` with the best of the x86 instruction sets that are named and that `$level` has, or else with the one
+/// that every processor of the target has. fearless_simd's own macro would compile it for every set that it knows.
+macro_rules! dispatch {
+    ($level:expr, [$($as_set:ident),*], $simd:ident => $work:expr) => {{
+        let level: fearless_simd::Level = $level;
+        #[cfg(target_arch = "x86_64")]
+        let outcome = $(if let Some($simd) = level.$as_set() {
+            $simd.vectorize(#[inline(always)] || $work)
+        } else)* {
+            let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
+            $simd.vectorize(#[inline(always)] || $work)
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let outcome = fearless_simd::dispatch!(level, $simd => $work);
+        outcome
+    }};
+}
+pub(crate) use dispatch;
 
 /// A register of 32-bit lanes. A value also proves that its instructions exist, so new ones are made from old.
 pub(crate) trait Lanes: Bits {
@@ -103,12 +125,12 @@ impl SimdLevel {
     #[cfg(not(target_arch = "wasm32"))]
     pub fn available() -> Vec<Self> {
         let best = Level::new();
-        let mut levels = vec![best];
         #[cfg(target_arch = "x86_64")]
-        levels.extend([best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
-        levels.push(Level::baseline());
-        levels.dedup_by_key(|level| std::mem::discriminant(level));
-        let levels = levels.into_iter().map(Self::of);
+        let levels =
+            [best.as_avx512().map(Level::Avx512), best.as_avx2().map(Level::Avx2), best.as_sse2().map(Level::Sse2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let levels = [Some(best)];
+        let levels = levels.into_iter().flatten().map(Self::of);
         #[cfg(test)]
         let levels = levels.chain([Self { level: Level::baseline(), is_widened: true }]);
         levels.collect()
@@ -136,12 +158,12 @@ impl SimdLevel {
         if let Self { level: Level::Sse2(simd), is_widened: true } = self {
             return job.run(Portable::new(u32x16::splat(simd, 0)), Portable::new(u32x16::splat(simd, 0)));
         }
-        dispatch!(self.level, simd => portably(simd, job))
+        dispatch!(self.level, [as_avx2], simd => portably(simd, job))
     }
 
     #[cfg(not(target_arch = "wasm32"))]
     pub fn run_on_eight<J: EightLaneJob>(self, job: J) -> J::Output {
-        dispatch!(self.level, simd => job.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
+        dispatch!(self.level, [as_avx512, as_avx2], simd => job.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
     }
 }
 
@@ -153,9 +175,7 @@ impl fmt::Display for SimdLevel {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx2(_) => "AVX2",
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse4_2(_) => "SSE4.2",
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse2(_) => "SSE2",
+            Level::Sse4_2(_) | Level::Sse2(_) => "SSE2",
             #[cfg(target_arch = "aarch64")]
             Level::Neon(_) => "NEON",
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
@@ -205,6 +225,15 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Bits for Portable<S, V> {
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
         Self::new(self.0 ^ other.0)
+    }
+    /// Each table gets a function of its own, which the compiler boils down to a few instructions once, and then inlines.
+    /// Inlined as written, into all the arms of each jump on a table, the gates take minutes and gigabytes to compile.
+    #[inline(always)]
+    fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        a.0.token().vectorize(
+            #[inline(always)]
+            || gate_from_terms::<Self, TABLE>(a, b, c),
+        )
     }
     /// Several registers to a word would make too much code of the jump.
     #[inline(always)]
@@ -378,5 +407,31 @@ mod avx512 {
         fn nonzero_lanes(self) -> u16 {
             self.0.nonzero_lanes()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The flags in `.cargo/config.toml` must not reach the kernels, which would still be right, but slow.
+    #[test]
+    fn the_kernels_get_the_processors_wide_registers() {
+        struct Width;
+
+        impl SimdJob for Width {
+            type Output = usize;
+
+            fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, _: Sixteen) -> usize {
+                Native::COUNT
+            }
+        }
+        let (name, lanes) = (SimdLevel::default().to_string(), SimdLevel::default().run(Width));
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            assert!([("AVX2", 8), ("AVX-512", 16)].contains(&(&name, lanes)), "{name}, {lanes}");
+        }
+        #[cfg(target_arch = "aarch64")]
+        assert_eq!((name.as_str(), lanes), ("NEON", 4));
     }
 }

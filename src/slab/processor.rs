@@ -1,18 +1,17 @@
 //! The engine, the card and the memory that a rank takes, among the ranks on its machine.
 
 use crate::engine::{EngineError, EngineKind, Options};
-use crate::gpu::{Gpu, GpuError, adapter};
+use crate::gpu::{Gpu, GpuError, adapter, registry};
 use crate::logged::Logged;
 use crate::pattern::World;
-use crate::platform::block_on;
 
 /// The card for the `nth` rank on this machine. They take in turn the adapters that are of the same kind as the best.
 fn open_card(name: Option<&str>, nth: usize) -> Result<Gpu, GpuError> {
-    let all = block_on(adapter::adapters(&adapter::instance()));
-    let kind = |adapter: &wgpu::Adapter| (adapter.get_info().backend, adapter.get_info().device_type);
-    let best = kind(&adapter::choose(all.clone(), name)?);
-    let alike = Vec::from_iter(all.iter().filter(|it| kind(it) == best && adapter::is_named(it, name)));
-    block_on(Gpu::on(alike[nth % alike.len()]))
+    let all = registry::adapters();
+    let kind = |number: usize| (all[number].get_info().backend, all[number].get_info().device_type);
+    let named = adapter::matching(&all, name)?;
+    let alike = Vec::from_iter(named.iter().filter(|&&number| kind(number) == kind(named[0])));
+    registry::open(*alike[nth % alike.len()])
 }
 
 /// `auto` is a real card if there is one, and otherwise the CPU. It cannot race them, since ranks wait for each other.

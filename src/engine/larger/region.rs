@@ -6,10 +6,10 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{SimdIntElement, dispatch, u16x8, u16x32, u32x8, u32x16};
+use fearless_simd::{SimdIntElement, u16x8, u16x32, u32x8, u32x16};
 
 use super::LargerCpu;
-use crate::engine::simd::CacheLine;
+use crate::engine::simd::{CacheLine, dispatch};
 use crate::geometry::{Image, Point, Rect};
 use crate::pattern::tile::{Plane, Tile, column_mask};
 use crate::rule::larger::{Counts, Sums, Tap};
@@ -53,7 +53,7 @@ pub(super) fn step(engine: &LargerCpu, area: Rect) -> Vec<(Point, Option<Tile>)>
         }
     }
     let region = &Region::gather(engine, area);
-    dispatch!(engine.simd.level(), simd => with(simd, region))
+    dispatch!(engine.simd.level(), [as_avx512, as_avx2], simd => with(simd, region))
 }
 
 struct Region<'a> {

@@ -47,15 +47,7 @@ pub(crate) trait Bits: Copy {
     /// The gate with truth table `TABLE`.
     #[inline(always)]
     fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        // The branches on the table fold away, where masks would leave the compiler much more to clear up.
-        let terms = const { polynomial(TABLE as Gate) };
-        let mut sum = a.filled(terms & 1 != 0);
-        seq_macro::seq!(TERM in 1..8 {
-            if const { polynomial(TABLE as Gate) >> TERM & 1 == 1 } {
-                sum = sum.xor(product::<Self, TERM>(a, b, c));
-            }
-        });
-        sum
+        gate_from_terms::<Self, TABLE>(a, b, c)
     }
 
     /// A gate that is known only at run time, on two sets of inputs.
@@ -122,6 +114,20 @@ fn product<B: Bits, const TERM: u8>(a: B, b: B, c: B) -> B {
         6 => a.and(b),
         _ => a.and(b.and(c)),
     }
+}
+
+/// Evaluates a gate as the terms of its polynomial.
+#[inline(always)]
+pub(crate) fn gate_from_terms<B: Bits, const TABLE: i32>(a: B, b: B, c: B) -> B {
+    // The branches on the table fold away, where masks would leave the compiler much more to clear up.
+    let terms = const { polynomial(TABLE as Gate) };
+    let mut sum = a.filled(terms & 1 != 0);
+    seq_macro::seq!(TERM in 1..8 {
+        if const { polynomial(TABLE as Gate) >> TERM & 1 == 1 } {
+            sum = sum.xor(product::<B, TERM>(a, b, c));
+        }
+    });
+    sum
 }
 
 /// Evaluates a gate as its polynomial, whose coefficients are masks that a loop can hoist.

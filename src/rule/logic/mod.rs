@@ -19,7 +19,7 @@ mod totalistic;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use annotated::LifeHistory;
-pub(crate) use bits::{Bits, Gate, Gates, gate_from_masks};
+pub(crate) use bits::{Bits, Gate, Gates, gate_from_masks, gate_from_terms};
 pub(crate) use life::Immigration;
 use life::Life;
 use minimiser::Network;
