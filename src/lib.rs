@@ -58,10 +58,10 @@ pub use cancel::CancelToken;
 #[cfg(not(target_arch = "wasm32"))]
 pub use checkpoint_file::{CheckpointError, CheckpointFile};
 #[cfg(not(target_arch = "wasm32"))]
-#[doc(hidden)]
-pub use cli::main;
-#[cfg(not(target_arch = "wasm32"))]
 pub use cli::main_on_ranks;
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub use cli::{main, main_with};
 pub use engine::{EngineError, EngineKind, Options};
 pub use export::{Export, ExportError, Exported, Medium, Scale};
 pub use format::apgcode::is_apgcode;

@@ -13,7 +13,7 @@ use crate::pattern::{Cell, Pattern, Raster};
 use crate::platform::block_on;
 use crate::rule::{Rule, State};
 
-#[path = "../tests/common/rules.rs"]
+#[path = "../tests/integration/common/rules.rs"]
 pub mod random_rules;
 
 pub fn seeded(cases: u32) -> Config {
@@ -91,7 +91,7 @@ fn devices() -> impl Iterator<Item = Gpu> {
     // Found once: OpenGL adapters from two searches would share a context, but not its lock.
     static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
         _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
-        let mut adapters = block_on(gpu::adapter::adapters(&gpu::adapter::instance()));
+        let mut adapters = block_on(gpu::adapter::adapters(&gpu::adapter::instance(None)));
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });
@@ -160,7 +160,8 @@ pub fn assert_no_gpu_complaints() {
     assert_eq!(take_complaints(), Vec::<String>::new());
 }
 
-/// Fails unless naga can turn the shader into MSL and HLSL.
+/// Fails unless naga can turn the shader into MSL and HLSL. `GPULIFE_KEEP_HLSL` may name a folder for the HLSL, where
+/// `scripts/test-platforms` gives it to a real compiler.
 pub fn assert_translates(wgsl: &str) {
     use naga::back::{hlsl, msl};
     use naga::valid::{Capabilities, ShaderStages, SubgroupOperationSet, ValidationFlags, Validator};
@@ -177,7 +178,18 @@ pub fn assert_translates(wgsl: &str) {
     let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(metal.entry_point_names.iter().all(Result::is_ok));
     let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
-    let direct3d =
-        hlsl::Writer::new(&mut String::new(), &options, &Default::default()).write(&module, &info, None).unwrap();
-    assert!(direct3d.entry_point_names.iter().all(Result::is_ok));
+    let mut text = String::new();
+    let direct3d = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None).unwrap();
+    for (name, entry_point) in direct3d.entry_point_names.into_iter().map(Result::unwrap).zip(&module.entry_points) {
+        if let Some(folder) = std::env::var_os("GPULIFE_KEEP_HLSL") {
+            let stage = match entry_point.stage {
+                naga::ShaderStage::Vertex => "vs",
+                naga::ShaderStage::Fragment => "ps",
+                _ => "cs",
+            };
+            let sum = <sha2::Sha256 as sha2::Digest>::digest(&text);
+            let file = format!("{:x}.{name}.{stage}_6_0.hlsl", u64::from_le_bytes(*sum.first_chunk().unwrap()));
+            std::fs::write(std::path::Path::new(&folder).join(file), &text).unwrap();
+        }
+    }
 }

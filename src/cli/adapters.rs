@@ -13,8 +13,8 @@ pub(super) struct Arguments {
     /// Run every kernel on each adapter, and compare its cells with the reference engine's
     #[arg(long)]
     check: bool,
-    /// Only the adapter whose name has this in it
-    #[arg(long, value_name = "NAME")]
+    /// Only the adapter with this number, or whose name has this in it
+    #[arg(long, value_name = "N|NAME")]
     adapter: Option<String>,
     /// Write the WGSL of the kernels that real cards try into this folder, for a shader profiler
     #[arg(long, value_name = "FOLDER", conflicts_with = "check")]
@@ -44,7 +44,9 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     for adapter in adapters {
         if !arguments.style.json {
             let subgroups = if adapter.subgroups { "subgroups" } else { "no subgroups" };
-            say!("{adapter}\n  {}; {subgroups}; textures to {}", adapter.driver, adapter.largest_texture)?;
+            let place = adapter.pci_address.as_ref().map(|address| format!("; at {address}")).unwrap_or_default();
+            say!("{}: {adapter}", adapter.number)?;
+            say!("  {}; {subgroups}; textures to {}{place}", adapter.driver, adapter.largest_texture)?;
             adapter.advice.map_or(Ok(()), |advice| say!("  {advice}"))?;
         }
         let checks = cases.as_ref().map_or(Ok(Vec::new()), |cases| kernels::check(&adapter, cases, arguments.style))?;

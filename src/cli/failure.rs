@@ -11,15 +11,28 @@ use crate::{CheckpointError, EngineError, ExportError, GpuError, ReadError, Slab
 #[error("{0}")]
 pub(super) struct UsageError(pub String);
 
+fn message(error: &anyhow::Error) -> String {
+    let hint = error.chain().find_map(hint_for).map(|hint| format!(" ({hint})")).unwrap_or_default();
+    format!("{}{hint}", printable(&format!("{error:#}")))
+}
+
+pub(super) fn show_in_a_dialog(_error: &anyhow::Error) {
+    #[cfg(feature = "gui")]
+    rfd::MessageDialog::new()
+        .set_level(rfd::MessageLevel::Error)
+        .set_title("gpulife")
+        .set_description(message(_error))
+        .show();
+}
+
 /// Prints an error, and returns the exit status for it.
 pub(super) fn report(error: &anyhow::Error) -> u8 {
     // Whoever closed the pipe has all that they wanted.
     if error.chain().any(is_closed_pipe) {
         return 0;
     }
-    let hint = error.chain().find_map(hint_for).map(|hint| format!(" ({hint})")).unwrap_or_default();
     // If standard error is closed, there is nowhere left to say so.
-    _ = writeln!(io::stderr(), "error: {}{hint}", printable(&format!("{error:#}")));
+    _ = writeln!(io::stderr(), "error: {}", message(error));
     match () {
         _ if error.is::<Interrupted>() => signals::exit_status(),
         _ if error.is::<UsageError>() => 2,

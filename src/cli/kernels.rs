@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::output::{Style, say};
 use crate::engine::gpu::{Border, Kernel, SheetLimits};
-use crate::gpu::{self, Gpu};
-use crate::platform::{block_on, write_atomically};
+use crate::gpu;
+use crate::platform::write_atomically;
 use crate::rule::logic::Gates;
 use crate::rule::{FAMILIES, Family};
 use crate::search;
@@ -48,7 +48,7 @@ pub(super) fn cases() -> Result<Vec<Case>> {
 
 /// Life is checked on every kernel, and the other rules and the plane on the likeliest.
 pub(super) fn check(adapter: &Adapter, cases: &[Case], style: Style) -> Result<Vec<KernelReport>> {
-    let (gpu, mut reports) = (&block_on(Gpu::on(&adapter.handle))?, Vec::new());
+    let (gpu, mut reports) = (&gpu::registry::open(adapter.number)?, Vec::new());
     let mut report = |kernel: String, rule: Rule, topology: Topology, outcome: Result<bool, EngineError>| {
         let (verified, error) = (outcome == Ok(true), outcome.err().map(|error| error.to_string()));
         if !style.json {

@@ -22,10 +22,12 @@ mod signals;
 mod summary;
 mod world;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{LibraryPattern, platform};
@@ -82,19 +84,33 @@ enum Command {
     Patterns(Style),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { folder: PathBuf },
 }
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    if !arguments.opens_a_window() {
+    main_with(std::env::args_os()).into()
+}
+
+/// The whole program, for the wheel's launcher, whose process has other arguments. It returns the exit status. No other
+/// thread may have been started.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments = Arguments::parse_from(arguments);
+    let opens_a_window = arguments.opens_a_window();
+    // The desktop entry and the macOS bundle set this, since nobody sees what they print.
+    let has_no_terminal =
+        opens_a_window && (platform::leave_own_console() || std::env::var_os("GPULIFE_ERROR_DIALOG").is_some());
+    if !opens_a_window {
         platform::quieten_wayland();
     }
     output::show_warnings();
     kernels::log_caught_panics();
-    let status = execute(arguments).map_or_else(|error| failure::report(&error), |()| 0);
+    let outcome = execute(arguments);
+    let status = outcome.as_ref().map_or_else(failure::report, |()| 0);
+    outcome.err().filter(|_| has_no_terminal).iter().for_each(failure::show_in_a_dialog);
     platform::exit_past_background_work(status);
-    status.into()
+    status
 }
 
 impl Arguments {
@@ -127,6 +143,9 @@ fn execute(Arguments { command, window }: Arguments) -> Result<()> {
             clap_complete::generate(shell, &mut Arguments::command(), "gpulife", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
+        Some(Command::Man { folder }) => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .with_context(|| format!("cannot write in {}", folder.display())),
     }
 }
 

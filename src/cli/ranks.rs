@@ -43,6 +43,27 @@ pub fn main_on_ranks<N: Network>(join: impl FnOnce() -> N) -> ExitCode {
     status.into()
 }
 
+/// The variables in which a launcher tells how many processes it has started, and what to do if MPI does not know of
+/// them. `mpirun` comes first, because under Slurm it starts its own helpers with `srun`.
+const LAUNCHERS: [(&str, &str); 3] = [
+    ("OMPI_COMM_WORLD_SIZE", "use the mpirun of the MPI that this program was built with"),
+    ("PMI_SIZE", "use the mpirun of the MPI that this program was built with, or `srun --mpi=pmix`"),
+    ("SLURM_STEP_NUM_TASKS", "use `srun --mpi=pmix` (`srun --mpi=list` shows the choices), or mpirun"),
+];
+
+/// If MPI cannot talk to the launcher, each process takes itself for a whole job, and all write the same files.
+fn check_launch(network: &dyn Network) -> anyhow::Result<()> {
+    let count_in = |variable| std::env::var(variable).ok()?.parse::<usize>().ok();
+    match LAUNCHERS.into_iter().find_map(|(variable, fix)| Some((count_in(variable)?, fix))) {
+        Some((started @ 2.., fix)) if network.ranks() == 1 => {
+            anyhow::bail!(
+                "{started} processes were started, but MPI has not joined them, so each would run alone; {fix}"
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
 fn execute(network: &dyn Network) -> u8 {
     let is_first = network.rank() == 0;
     let arguments = match Arguments::try_parse() {
@@ -58,10 +79,10 @@ fn execute(network: &dyn Network) -> u8 {
     if !is_first {
         output::leave_notices_to_another();
     }
-    let outcome = match &arguments.command {
+    let outcome = check_launch(network).and_then(|()| match &arguments.command {
         Command::Run(arguments) => run::on_ranks::execute(arguments, network),
         Command::Bench(arguments) => bench::on_ranks::execute(arguments, network),
-    };
+    });
     match outcome {
         Err(error) if failure::is_of_another_rank(&error) => 0,
         Err(error) if is_first => failure::report(&error),

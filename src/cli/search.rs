@@ -45,8 +45,8 @@ pub(super) struct SearchArguments {
     /// The counts do not depend on it; with a GPU, the cores search too
     #[arg(long, default_value = "auto", value_parser = engine_parser(), hide_possible_values = true, value_name = "auto|cpu|gpu")]
     engine: EngineKind,
-    /// Part of a GPU adapter's name, from `gpulife adapters`
-    #[arg(long, value_name = "NAME")]
+    /// A GPU adapter's number, or part of its name, from `gpulife adapters`
+    #[arg(long, value_name = "N|NAME")]
     adapter: Option<String>,
     /// Keep the result so far in this file; the same command then goes on from it
     #[arg(long, value_name = "FILE")]

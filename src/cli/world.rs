@@ -78,8 +78,8 @@ pub(super) struct WorldArgs {
     /// The engine; one that is named is used or refused, never swapped
     #[arg(long, default_value = "auto", value_parser = engine_parser())]
     pub engine: EngineKind,
-    /// Part of a GPU adapter's name, from `gpulife adapters`
-    #[arg(long, value_name = "NAME")]
+    /// A GPU adapter's number, or part of its name, from `gpulife adapters`
+    #[arg(long, value_name = "N|NAME")]
     pub adapter: Option<String>,
     /// Threads for the CPU [default: all cores]
     #[arg(long, value_name = "N")]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::simd::SimdLevel;
 use super::{EngineKind, gpu};
 use crate::cancel::CancelToken;
-use crate::gpu::{Gpu, GpuError, SharedDevice};
+use crate::gpu::{Gpu, GpuError, SharedDevice, registry};
 
 /// Who hears how long work is going, and can stop it.
 #[derive(Clone, Default)]
@@ -58,8 +58,8 @@ impl Options {
         Self { engine, ..self }
     }
 
-    /// Uses the GPU adapter whose name or backend contains `name`. If there is none, only the engines that never use
-    /// a GPU can start.
+    /// Uses the GPU adapter whose name or backend contains `name`, or that has this number, such as `"1"`. If there is
+    /// none, only the engines that never use a GPU can start.
     #[must_use]
     pub fn adapter(self, name: impl Into<String>) -> Self {
         Self { adapter: Some(name.into()), ..self }
@@ -118,7 +118,7 @@ impl Options {
             None if let Some(shared) = &self.shared_device => Gpu::sharing(shared.clone()).await,
             // A page has only the window's device, and its workers cannot wait for one.
             None if crate::platform::IS_WEB => Err(GpuError::NoAdapter),
-            None => Gpu::open(self.adapter.as_deref()).await,
+            None => registry::open(registry::find(self.adapter.as_deref())?),
         }
     }
 }

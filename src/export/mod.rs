@@ -184,6 +184,18 @@ pub enum ExportError {
     /// This kind of video needs `ffmpeg`, which is not on the path.
     #[error("writing .{} needs ffmpeg, which is not on the path; install it, or write .y4m or .gif", .0.ending())]
     NoFfmpeg(Medium),
+    /// `ffmpeg` was built without the encoder for this kind of video.
+    #[error(
+        "this ffmpeg has no {encoder} encoder, which a .{} needs to play in browsers; install a full build of ffmpeg, \
+         or write another kind of video",
+        .medium.ending()
+    )]
+    NoEncoder {
+        /// The kind of video.
+        medium: Medium,
+        /// As `ffmpeg -encoders` would list it.
+        encoder: &'static str,
+    },
     /// `ffmpeg` failed, and said this.
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),

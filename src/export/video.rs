@@ -55,26 +55,46 @@ fn not_started(medium: Medium, error: io::Error) -> ExportError {
     }
 }
 
+/// The encoder whose video browsers play, and its settings. Left to itself, an `ffmpeg` without it picks another, such
+/// as MPEG-4 Part 2, which they do not.
+fn encoder_for(medium: Medium) -> (&'static str, &'static str) {
+    match medium {
+        Medium::Mp4 => ("libx264", "-crf 18 -preset fast -movflags +faststart"),
+        _ => ("libvpx-vp9", "-crf 24 -b:v 0 -cpu-used 5 -row-mt 1"),
+    }
+}
+
+/// Ctrl-C goes to a whole group of processes, or to all on a console. Apart from ours, `ffmpeg` cannot take it for the
+/// end of the video.
+fn ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
+    );
+    command
+}
+
 impl Ffmpeg {
     pub fn check(medium: Medium) -> Result<(), ExportError> {
-        Command::new("ffmpeg").arg("-version").output().map(drop).map_err(|error| not_started(medium, error))
+        let listing = ffmpeg().arg("-encoders").output().map_err(|error| not_started(medium, error))?;
+        let (encoder, _) = encoder_for(medium);
+        let is_listed = String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == encoder);
+        // One that fails here fails again on the video, and what it says then is reported.
+        if is_listed || !listing.status.success() { Ok(()) } else { Err(ExportError::NoEncoder { medium, encoder }) }
     }
 
     pub fn start(medium: Medium) -> Result<Self, ExportError> {
         let video = tempfile::Builder::new().prefix("gpulife-").tempfile()?.into_temp_path();
         let complaints = tempfile::tempfile()?;
-        let encoding = match medium {
-            Medium::Mp4 => "-crf 18 -preset fast -movflags +faststart",
-            _ => "-crf 24 -b:v 0 -cpu-used 5 -row-mt 1",
-        };
-        let mut command = Command::new("ffmpeg");
+        let (mut command, (encoder, settings)) = (ffmpeg(), encoder_for(medium));
         // Browsers and phones play only 4:2:0.
         command.args("-v error -y -f yuv4mpegpipe -i - -pix_fmt yuv420p -colorspace smpte170m".split(' '));
-        command.args(encoding.split(' ')).args(["-f", medium.ending()]).arg(&video);
+        command.args(["-c:v", encoder]).args(settings.split(' ')).args(["-f", medium.ending()]).arg(&video);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?);
-        // Ctrl-C goes to a whole group. Outside ours, `ffmpeg` cannot take it for the end of the video.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         Ok(Self { process: command.spawn().map_err(|error| not_started(medium, error))?, video, complaints })
     }
 

@@ -4,19 +4,11 @@ use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 
 use super::{Class, GpuError};
 
-/// Allocations fail at this percentage of the memory that the driver grants the process. Past all of it, some
-/// drivers would page the field to the host's memory, and crawl.
-const MEMORY_THRESHOLD: u8 = 95;
-
-/// An instance with no display. It heeds `WGPU_BACKEND`.
-pub(crate) fn instance() -> wgpu::Instance {
-    with_memory_budget(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
-}
-
-/// An instance that keeps to the card's memory budget, where the driver tells it: on Direct3D 12, and on most Vulkan.
-pub(crate) fn with_memory_budget(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-    descriptor.memory_budget_thresholds.for_resource_creation = Some(MEMORY_THRESHOLD);
-    wgpu::Instance::new(descriptor)
+/// An instance with no display, for one backend, or for all that `WGPU_BACKEND` allows.
+pub(crate) fn instance(backend: Option<Backend>) -> wgpu::Instance {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let backends = backend.map_or(descriptor.backends, Into::into);
+    wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..descriptor })
 }
 
 /// Every adapter, the most promising first.
@@ -34,19 +26,35 @@ pub(crate) async fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     adapters
 }
 
-/// The first adapter whose description contains `name`, in any letter case.
-pub(crate) fn choose(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Adapter, GpuError> {
-    let missing =
-        name.filter(|_| !adapters.is_empty()).map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into()));
-    adapters.into_iter().find(|adapter| is_named(adapter, name)).ok_or(missing)
+/// One or two digits are an adapter's number. More are part of a name, such as 4090.
+pub(crate) fn as_number(name: &str) -> Option<usize> {
+    name.parse().ok().filter(|_| name.len() <= 2)
 }
 
-pub(crate) fn is_named(adapter: &Adapter, name: Option<&str>) -> bool {
-    describe(&adapter.get_info()).to_lowercase().contains(&name.unwrap_or("").to_lowercase())
+/// The places of the adapters that `name` picks: by number, or by any part of a description, in any letter case. There
+/// is at least one.
+pub(crate) fn matching(adapters: &[Adapter], name: Option<&str>) -> Result<Vec<usize>, GpuError> {
+    places_of(&Vec::from_iter(adapters.iter().map(|adapter| describe(&adapter.get_info()))), name.unwrap_or(""))
 }
 
-pub(crate) async fn find(name: Option<&str>) -> Result<Adapter, GpuError> {
-    choose(adapters(&instance()).await, name)
+fn places_of(descriptions: &[String], name: &str) -> Result<Vec<usize>, GpuError> {
+    let is_picked = |&place: &usize| match as_number(name) {
+        Some(number) => place == number,
+        None => descriptions[place].to_lowercase().contains(&name.to_lowercase()),
+    };
+    match Vec::from_iter((0..descriptions.len()).filter(is_picked)) {
+        _ if descriptions.is_empty() => Err(GpuError::NoAdapter),
+        places if places.is_empty() => Err(GpuError::NoSuchAdapter(name.into())),
+        places => Ok(places),
+    }
+}
+
+/// The adapter among `others`, which another instance has found, that is the same as `listed[number]`. Cards of one
+/// name are found in the same order each time.
+pub(crate) fn counterpart<'a>(listed: &[Adapter], number: usize, others: &'a [Adapter]) -> Option<&'a Adapter> {
+    let description = describe(&listed.get(number)?.get_info());
+    let is_alike = |adapter: &&Adapter| describe(&adapter.get_info()) == description;
+    others.iter().filter(is_alike).nth(listed[..number].iter().filter(is_alike).count())
 }
 
 pub(super) fn can_compute(adapter: &Adapter) -> bool {
@@ -83,4 +91,22 @@ pub(crate) fn describe(info: &AdapterInfo) -> String {
     };
     let name = if info.name.is_empty() { "GPU" } else { &info.name };
     format!("{name}, {backend}{}", if is_software(info) { ", software" } else { "" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_tells_twin_cards_apart_and_a_model_number_is_still_a_name() {
+        let listed = ["GeForce RTX 4090, Vulkan", "GeForce RTX 4090, Vulkan", "llvmpipe (LLVM 15.0.6), Vulkan"];
+        let picked = |name: &str| places_of(&listed.map(String::from), name);
+        for (name, places) in [("0", &[0][..]), ("1", &[1]), ("4090", &[0, 1]), ("LLVMpipe", &[2]), ("", &[0, 1, 2])] {
+            assert_eq!(picked(name).as_deref(), Ok(places), "{name}");
+        }
+        for name in ["3", "15", "90", "Radeon"] {
+            assert_eq!(picked(name), Err(GpuError::NoSuchAdapter(name.into())));
+        }
+        assert_eq!(places_of(&[], "0"), Err(GpuError::NoAdapter));
+    }
 }

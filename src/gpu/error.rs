@@ -14,7 +14,7 @@ pub enum GpuError {
     )]
     #[cfg_attr(target_arch = "wasm32", error("the gpu engine needs WebGPU, which this browser lacks; choose another"))]
     NoAdapter,
-    /// No adapter has the name that was asked for.
+    /// No adapter has the name or number that was asked for.
     #[error("no GPU adapter matches \"{}\"", .0.escape_debug())]
     NoSuchAdapter(String),
     /// The card has no room for the field.

@@ -1,10 +1,12 @@
 //! A GPU device, shared by the engine and the renderer.
 
 pub(crate) mod adapter;
+mod budget;
 mod error;
 #[cfg(not(target_arch = "wasm32"))]
 mod listing;
 mod queue;
+pub(crate) mod registry;
 mod resources;
 mod test_card;
 
@@ -12,7 +14,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-pub(crate) use adapter::find;
 pub use error::GpuError;
 #[cfg(not(target_arch = "wasm32"))]
 pub use listing::Adapter;
@@ -80,6 +81,9 @@ pub(crate) struct Gpu {
     /// The first thing that went wrong. wgpu reports errors out of line, and would panic by default.
     fault: Arc<OnceLock<GpuError>>,
     submitting: Arc<Mutex<()>>,
+    adapter: wgpu::Adapter,
+    borrowers: Arc<registry::Borrowers>,
+    _loan: Option<Arc<registry::Loan>>,
 }
 
 /// What has been asked of a device since it was opened.
@@ -105,11 +109,7 @@ fn note(fault: &OnceLock<GpuError>, error: GpuError) {
 }
 
 impl Gpu {
-    /// Opens the best adapter that can step cells, among those that match `name`.
-    pub async fn open(name: Option<&str>) -> Result<Self, GpuError> {
-        Self::on(&find(name).await?).await
-    }
-
+    /// A new device. [`registry::open`] gives the one that simulations share.
     pub async fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
         Self::request(adapter, false).await
     }
@@ -144,14 +144,14 @@ impl Gpu {
     }
 
     async fn new(shared: SharedDevice, fault: Arc<OnceLock<GpuError>>, has_window: bool) -> Result<Self, GpuError> {
-        let SharedDevice { ref adapter, device, queue } = shared;
+        let SharedDevice { adapter, device, queue } = shared;
         let info = Arc::new(adapter.get_info());
         let mut gpu = Self {
             device,
             queue,
             class: adapter::class(&info),
             info,
-            can_compute: adapter::can_compute(adapter),
+            can_compute: adapter::can_compute(&adapter),
             round_trip: Duration::ZERO,
             has_window,
             has_two_steppers: false,
@@ -159,6 +159,9 @@ impl Gpu {
             test_card: None,
             fault,
             submitting: Arc::default(),
+            adapter,
+            borrowers: Arc::default(),
+            _loan: None,
         };
         if gpu.can_compute {
             gpu.round_trip = gpu.time_round_trip().await?;
@@ -171,6 +174,12 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         self.class == Class::Software
+    }
+
+    /// Whether a test has set the switch that makes it fail on cue.
+    #[cfg(feature = "gui")]
+    pub fn is_test_card(&self) -> bool {
+        self.test_card.is_some()
     }
 
     /// Whether it could beat the CPU.

@@ -122,9 +122,9 @@ impl Gpu {
         let began = Instant::now();
         // A browser makes the callback by itself. Natively, a poll does.
         while !crate::platform::IS_WEB {
-            // A blocking poll holds a lock that presenting needs, so it would stop the window for as long. And
+            // A blocking poll holds a lock that other threads need, so it would stop them for as long. And
             // if a driver ends one early while another thread empties the queue, wgpu panics.
-            self.poll(match self.has_window || self.has_two_steppers {
+            self.poll(match self.has_window || self.has_two_steppers || self.borrowers.are_several() {
                 true => PollType::Poll,
                 false => PollType::Wait { submission_index: Some(submission.index.clone()), timeout: None },
             })?;

@@ -1,5 +1,6 @@
 //! Making buffers, textures and bind groups.
 
+use super::budget::Budget;
 use super::{Gpu, GpuError, count};
 
 impl Gpu {
@@ -50,11 +51,14 @@ impl Gpu {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let [outer, middle, inner] =
             [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let created = create();
+        let (before, created, after) = (Budget::of(&self.adapter), create(), Budget::of(&self.adapter));
         let [first, second, third] = [inner.pop(), middle.pop(), outer.pop()];
         let error = first.await.or(second.await).or(third.await);
         // Scopes catch nothing on a lost device.
         self.check()?;
+        if after.zip(before).is_some_and(|(after, before)| after.is_overdrawn_since(before)) {
+            return Err(GpuError::OutOfMemory);
+        }
         error.map_or(Ok(created), |error| Err(error.into()))
     }
 }

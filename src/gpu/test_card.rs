@@ -2,7 +2,7 @@
 
 use super::{Class, Gpu};
 
-/// A debug build reads it from `GPULIFE_TEST_CARD`, as JSON: `{}`, or `{"lost_at": 30}`.
+/// It is read from `GPULIFE_TEST_CARD`, as JSON: `{}`, or `{"lost_at": 30}`.
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TestCard {
@@ -16,7 +16,7 @@ pub(crate) struct TestCard {
 
 impl TestCard {
     pub(super) fn from_environment() -> Option<Self> {
-        let text = std::env::var("GPULIFE_TEST_CARD").ok().filter(|_| cfg!(debug_assertions))?;
+        let text = std::env::var("GPULIFE_TEST_CARD").ok()?;
         serde_json::from_str(&text).inspect_err(|error| log::warn!("ignoring GPULIFE_TEST_CARD: {error}")).ok()
     }
 }

@@ -1,6 +1,8 @@
 //! Memory, files, waiting and threads, which differ between a native program and a web page. Each side has the same
 //! names.
 
+#[cfg(windows)]
+mod console;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(not(target_arch = "wasm32"))]
@@ -8,6 +10,8 @@ mod save;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
+#[cfg(windows)]
+pub(crate) use console::*;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::*;
 #[cfg(not(target_arch = "wasm32"))]

@@ -14,18 +14,25 @@ pub(crate) const IS_WEB: bool = false;
 /// The `cpu` engine can be interrupted after at most this many cell updates.
 pub(crate) const LONGEST_PASS: u64 = u64::MAX;
 
-/// The memory that this process could use, in bytes: the machine's, its container's, or what `ulimit -v` allows.
+/// The memory that this process could use, in bytes: the least of the machine's, what `ulimit -v` allows, and the
+/// limits of its cgroup and of those above it, which is where a container, Slurm or systemd sets one.
 pub(crate) fn total_memory() -> u64 {
-    static TOTAL: LazyLock<u64> = LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
+    static TOTAL: LazyLock<Option<u64>> = LazyLock::new(|| {
+        let mut system = sysinfo::System::new().ok()?;
         system.refresh_memory();
-        let total = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        let limits =
+            [Some(system.total_memory()), system.cgroup_limits().map(|limits| limits.total_memory)].into_iter();
         #[cfg(target_os = "linux")]
-        let total =
-            rustix::process::getrlimit(rustix::process::Resource::As).current.map_or(total, |cap| cap.min(total));
-        total
+        let limits = {
+            use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate};
+            let (own, details) = (Pid::from_u32(std::process::id()), ProcessRefreshKind::nothing().without_tasks());
+            system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, details);
+            let of_cgroups = system.process(own).and_then(|own| own.cgroup_limits()).map(|limits| limits.total_memory);
+            limits.chain([of_cgroups, rustix::process::getrlimit(rustix::process::Resource::As).current])
+        };
+        limits.flatten().filter(|&bytes| bytes > 0).min()
     });
-    if *TOTAL == 0 { 2 << 30 } else { *TOTAL }
+    TOTAL.unwrap_or(2 << 30)
 }
 
 /// Runs a future to its end on this thread.
@@ -159,7 +166,7 @@ pub(crate) const CTRL_C: u8 = 2;
 
 /// From now on, the signals that ask a program to stop go to `handle`, on a thread of its own.
 #[cfg(unix)]
-pub(crate) fn on_stop_signals(mut handle: impl FnMut(u8) + Send + 'static) {
+pub(crate) fn on_stop_signals(handle: fn(u8)) {
     #[expect(unsafe_code, reason = "no crate tells whether a signal is being ignored")]
     // SAFETY: with no new action, the call only fills in `old`, for which all zeros are a valid value.
     let is_under_nohup = unsafe {
@@ -173,11 +180,10 @@ pub(crate) fn on_stop_signals(mut handle: impl FnMut(u8) + Send + 'static) {
     }
 }
 
-#[cfg(windows)]
-pub(crate) fn on_stop_signals(mut handle: impl FnMut(u8) + Send + 'static) {
-    if let Err(error) = ctrlc::set_handler(move || handle(CTRL_C)) {
-        log::warn!("Ctrl-C will end the program without saving: {error}");
-    }
+/// Only Windows gives a program a console of its own.
+#[cfg(not(windows))]
+pub(crate) fn leave_own_console() -> bool {
+    false
 }
 
 /// Mesa looks for a Wayland display even when there is to be no window, and without `XDG_RUNTIME_DIR`, that prints an

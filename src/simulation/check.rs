@@ -90,10 +90,10 @@ mod tests {
     fn the_bands_show_a_fault_that_only_a_large_field_has() {
         let Some(gpu) = testing::gpus().into_iter().next() else { return };
         let topology = Topology::torus(Size::new(2100, 900)).unwrap();
-        let far_column = ("let own = survey(at);", "let own = survey(at + vec2i(i32(at.x == 30), 0));");
-        for (flaw, is_right) in [(None, true), (Some(far_column), false)] {
+        const FAR_COLUMN: (&str, &str) = ("let own = survey(at);", "let own = survey(at + vec2i(i32(at.x == 30), 0));");
+        for (flaws, is_right) in [(&[][..], true), (&[FAR_COLUMN], false)] {
             let mut options = Options::default().on_kernel(&gpu, Kernel::SINGLE);
-            options.gpu_plan.flaw = flaw;
+            options.gpu_plan.flaws = flaws;
             let mut simulation = Simulation::new(&World::default().with_topology(topology), &options).unwrap();
             simulation.fill(Soup::new(topology.area(), Density::HALF, 1)).unwrap();
             assert_eq!(bands_are_right(&mut simulation), Ok(is_right));

@@ -51,7 +51,7 @@ impl Screen {
         let instance = super::host::instance(display.clone()).await;
         let surface = instance.create_surface(Arc::clone(&window)).or_log("make a surface");
         let surface = surface.ok_or(gpu::GpuError::NoAdapter)?;
-        let adapter = gpu::adapter::choose(super::host::adapters(&instance, &surface).await, adapter_name.as_deref())?;
+        let adapter = super::host::adapter(&instance, &surface, adapter_name.as_deref()).await?;
         let gpu = Gpu::for_a_window(&adapter).await?;
 
         let mut configuration =

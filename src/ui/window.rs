@@ -74,6 +74,8 @@ impl OpenWindow {
         for arrival in host::take_arrivals(move || wake()) {
             match arrival {
                 Arrival::Dropped(path) => app.take_dropped([path]),
+                #[cfg(target_os = "macos")]
+                Arrival::Opened(paths) => app.take_dropped(paths),
                 Arrival::Pasted(text) => self.backlog.push(egui::Event::Paste(text)),
                 Arrival::Typed { erased, text } => {
                     self.backlog.extend((0..erased).flat_map(|_| key_stroke(egui::Key::Backspace)));
@@ -137,9 +139,9 @@ impl OpenWindow {
         if !backlog.is_empty() {
             context.request_repaint();
         }
-        // Lets the tests of a debug build lose the device.
+        // Lets the tests lose the device.
         let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::F12, pressed: true, .. });
-        if cfg!(debug_assertions) && events.events.iter().any(is_f12) {
+        if screen.gpu.is_test_card() && events.events.iter().any(is_f12) {
             screen.gpu.device.destroy();
             _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         }

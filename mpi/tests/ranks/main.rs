@@ -161,3 +161,21 @@ fn a_benchmark_is_verified_and_counts_its_halos() {
     let bits = 2 * 64 * 1024 / 8;
     assert!((bits * 3 / 4..bits * 5 / 4).contains(&result["each_trade"]["halo_bytes"].as_u64().unwrap()), "{result}");
 }
+
+#[test]
+fn processes_that_mpi_has_not_joined_refuse_to_run_alone() {
+    let folder = Folder::new();
+    let alone = |variables: &[(&str, &str)]| {
+        let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_gpulife-mpi"));
+        program.args("run glider --size 64 -g 4 --engine cpu -o".split(' ')).arg(folder.path("cells.rle"));
+        program.envs(variables.iter().copied()).output().unwrap()
+    };
+    for (variable, fix) in [("SLURM_STEP_NUM_TASKS", "srun --mpi=pmix"), ("PMI_SIZE", "the mpirun of the MPI")] {
+        let refusal = alone(&[(variable, "8")]);
+        let message = String::from_utf8(refusal.stderr).unwrap();
+        assert!(message.contains("8 processes were started") && message.contains(fix), "{message}");
+        assert!(refusal.status.code() == Some(1) && !folder.path("cells.rle").exists());
+    }
+    // A batch script may run one process by itself, however many tasks its job has.
+    assert!(alone(&[("SLURM_NTASKS", "8")]).status.success() && folder.path("cells.rle").exists());
+}

@@ -131,8 +131,8 @@ mod tests {
         let soup = Some(Soup::new(topology.area(), Density::HALF, 1));
         let scene = Scene { document: Document::new(World::default().with_topology(topology)), soup };
         let mut options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
-        for (flaw, is_right) in [(None, true), (Some(("counts[index], found.x", "counts[index], 1u")), false)] {
-            options.gpu_plan.flaw = flaw;
+        for (flaws, is_right) in [(&[][..], true), (&[("counts[index], found.x", "counts[index], 1u")], false)] {
+            options.gpu_plan.flaws = flaws;
             assert_eq!(measure(&scene, &gpu, &options, &[3]).unwrap()[0].verified, is_right);
         }
     }

@@ -63,7 +63,8 @@ impl Out {
 fn reopen(path: &Path, notes: &Notes) -> Result<(File, Crc)> {
     let gone =
         "it does not have the rows that the checkpoint does; put it back, or remove the checkpoint to start again";
-    let (file, bytes) = (File::options().read(true).append(true).open(path).context(gone)?, notes[BYTES]);
+    // Windows refuses to cut a file that is open for appending. Reading the kept rows leaves the position at their end.
+    let (file, bytes) = (File::options().read(true).write(true).open(path).context(gone)?, notes[BYTES]);
     let mut kept = Crc::new(io::sink());
     let length = io::copy(&mut io::Read::take(&file, bytes), &mut kept)?;
     ensure!(length == bytes && notes[CRC] == u64::from(kept.crc().sum()), gone);

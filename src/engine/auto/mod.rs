@@ -60,7 +60,7 @@ impl Auto {
     pub async fn new(setting: Setting, options: Options) -> Result<Self, EngineError> {
         if options.adapter.is_some() && !options.has_device() {
             // A name that matches nothing is a mistake, even if no GPU would ever have been tried.
-            crate::gpu::find(options.adapter.as_deref()).await?;
+            crate::gpu::registry::find(options.adapter.as_deref())?;
         }
         let kinds = [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife];
         let race = Race::new(kinds.into_iter().filter(|kind| kind.supports(setting.rule, setting.topology).is_ok()));

@@ -173,7 +173,7 @@ fn whenever_the_device_is_lost_or_skips_its_work_no_step_or_edit_is() {
             };
             let gpu = gpu.posing_as(card);
             let mut auto = Auto::on(&empty, Some(&gpu), 1 << 30).without_trials();
-            // Opening another would share an OpenGL context with the other tests. `tests/card.rs` does that.
+            // Opening another would share an OpenGL context with the other tests. `tests/integration/card.rs` does that.
             auto.has_lost_a_gpu = true;
             assert!(script(&mut auto) == expected, "{card:?}");
             if Some(gpu.counts.submissions.load(Relaxed)) < number {

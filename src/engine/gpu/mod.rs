@@ -67,7 +67,7 @@ pub(crate) struct Plan {
     /// Where tuning is kept between runs.
     pub cache_folder: fn() -> Option<PathBuf>,
     #[cfg(test)]
-    pub flaw: Option<(&'static str, &'static str)>,
+    pub flaws: &'static [(&'static str, &'static str)],
 }
 
 impl Default for Plan {
@@ -77,7 +77,7 @@ impl Default for Plan {
             limits: None,
             cache_folder: if cfg!(test) { || None } else { crate::platform::cache_folder },
             #[cfg(test)]
-            flaw: None,
+            flaws: &[],
         }
     }
 }
@@ -116,7 +116,7 @@ impl GpuEngine {
         let limits = plan.limits.unwrap_or_else(|| SheetLimits::of(&gpu)).for_rule(setting.rule);
         let pipelines = Pipelines::new(gpu, setting.rule, Border::of(setting.topology));
         #[cfg(test)]
-        let pipelines = pipelines.with_flaw(plan.flaw);
+        let pipelines = pipelines.with_flaws(plan.flaws);
         let pipelines = Arc::new(pipelines);
         let engine = Self {
             setting,

@@ -30,7 +30,7 @@ pub(super) struct Pipelines {
     utilities: [OnceLock<wgpu::ComputePipeline>; Utility::ALL.len()],
     /// Text to replace in every shader, and what with, to stand for a faulty driver.
     #[cfg(test)]
-    flaw: Option<(&'static str, &'static str)>,
+    flaws: &'static [(&'static str, &'static str)],
 }
 
 /// The uniform of a utility that reads none. All utilities share a layout, so something has to be bound.
@@ -97,18 +97,18 @@ impl Pipelines {
             larger_layout,
             utilities: Default::default(),
             #[cfg(test)]
-            flaw: None,
+            flaws: &[],
         }
     }
 
     #[cfg(test)]
-    pub fn with_flaw(self, flaw: Option<(&'static str, &'static str)>) -> Self {
-        Self { flaw, ..self }
+    pub fn with_flaws(self, flaws: &'static [(&'static str, &'static str)]) -> Self {
+        Self { flaws, ..self }
     }
 
     fn shader(&self, wgsl: String) -> wgpu::ShaderModuleDescriptor<'static> {
         #[cfg(test)]
-        let wgsl = self.flaw.into_iter().fold(wgsl, |wgsl, (right, wrong)| wgsl.replace(right, wrong));
+        let wgsl = self.flaws.iter().fold(wgsl, |wgsl, (right, wrong)| wgsl.replace(right, wrong));
         wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(wgsl.into()) }
     }
 

@@ -249,9 +249,9 @@ fn a_lost_device_is_an_error_that_leaves_the_last_known_cells_to_be_read() {
 }
 
 /// The outcome of 200 generations of a soup that can sleep, with some text replaced in every shader.
-fn with_flaw(gpu: &Gpu, kernel: KernelChoice, flaw: (&'static str, &'static str)) -> Result<String, EngineError> {
+fn with_flaws(gpu: &Gpu, kernel: KernelChoice, flaws: &[(&'static str, &'static str)]) -> Result<String, EngineError> {
     let limits = Some(SheetLimits { least_to_sleep: 0, ..SheetLimits::of(gpu) });
-    let gpu_plan = Plan { kernel, limits, flaw: Some(flaw), ..Plan::default() };
+    let gpu_plan = Plan { kernel, limits, flaws: flaws.to_vec().leak(), ..Plan::default() };
     let empty = grid('T', Size::new(900, 500), Rule::LIFE);
     let soup = empty.with_pattern(Soup::new(empty.topology.area(), Density::HALF, 1).to_pattern(Rule::LIFE));
     let mut simulation = Simulation::new(&soup, &Options { gpu_plan, ..with(gpu, Kernel::SINGLE, None) })?;
@@ -260,17 +260,63 @@ fn with_flaw(gpu: &Gpu, kernel: KernelChoice, flaw: (&'static str, &'static str)
     Ok(simulation.kernel().to_string())
 }
 
+/// Only the first subgroup of each workgroup takes its western halo from the wrong strip.
+const BROKEN_SEAM: (&str, &str) = ("max(first, 1u) - 1u", "max(first, 1u) - u32(subgroup != 0u)");
+const BROKEN_SLEEP: (&str, &str) = ("is_calm[index] = u32(row == end)", "is_calm[index] = 1u");
+
+/// The kernel must be right as `driver` alters it, and refused with a broken seam or broken sleep on top.
+fn assert_only_flaws_are_refused(gpu: &Gpu, kernel: Kernel, driver: &[(&'static str, &'static str)]) {
+    let fixed = KernelChoice::Fixed(kernel);
+    assert_eq!(with_flaws(gpu, fixed, driver), Ok(kernel.to_string()), "{kernel:?}");
+    for flaw in [BROKEN_SEAM, BROKEN_SLEEP] {
+        let outcome = with_flaws(gpu, fixed, &[driver, &[flaw]].concat());
+        assert_eq!(outcome, Err(GpuError::WrongResult(kernel.to_string()).into()), "{kernel:?} {flaw:?}");
+    }
+}
+
 #[test]
 fn a_kernel_with_a_broken_seam_or_broken_sleep_is_refused() {
     let Some(gpu) = testing::card(TestCard::default()) else { return };
-    let kernel = Kernel::candidates(&gpu, Rule::LIFE)[0];
-    // Only the first subgroup of each workgroup takes its western halo from the wrong strip.
-    let seam = ("max(first, 1u) - 1u", "max(first, 1u) - u32(subgroup != 0u)");
-    let sleep = ("is_calm[index] = u32(row == end)", "is_calm[index] = 1u");
-    let fixed = KernelChoice::Fixed(kernel);
-    assert_eq!(with_flaw(&gpu, fixed, ("no such text", "")), Ok(kernel.to_string()));
-    for flaw in [seam, sleep] {
-        assert_eq!(with_flaw(&gpu, fixed, flaw), Err(GpuError::WrongResult(kernel.to_string()).into()), "{flaw:?}");
+    assert_only_flaws_are_refused(&gpu, Kernel::candidates(&gpu, Rule::LIFE)[0], &[]);
+}
+
+/// Makes each workgroup one subgroup, which trades through the workgroup's memory. The host still cuts and dispatches
+/// for the adapter's own width, as it does when a driver picks a wider one than its least.
+const ONE_WIDE_SUBGROUP: [(&str, &str); 7] = [
+    ("@builtin(num_subgroups) subgroups: u32,", ""),
+    ("@builtin(subgroup_id) subgroup: u32,", ""),
+    ("@builtin(subgroup_size) size: u32,", ""),
+    (
+        "@builtin(subgroup_invocation_id) id: u32,\n) {",
+        "@builtin(local_invocation_index) id: u32,\n) { own_id = id; let subgroups = 1u; let subgroup = 0u; let size = WORKGROUP;",
+    ),
+    ("subgroupShuffle(packet", "shuffle(packet"),
+    ("subgroupAny(", "any_lane("),
+    (
+        "struct Lane {",
+        "var<private> own_id: u32;
+        var<workgroup> offered: array<u32, WORKGROUP>;
+        fn shuffle(own: u32, lane: u32) -> u32 {
+            workgroupBarrier();
+            offered[own_id] = own;
+            workgroupBarrier();
+            return offered[lane];
+        }
+        fn any_lane(own: bool) -> bool {
+            var found = shuffle(u32(own), 0u);
+            for (var lane = 1u; lane < WORKGROUP; lane++) { found |= offered[lane]; }
+            return found != 0u;
+        }
+        struct Lane {",
+    ),
+];
+
+#[test]
+fn a_kernel_and_its_check_hold_in_subgroups_as_wide_as_any_card_has() {
+    let Some(gpu) = testing::card(TestCard::default()) else { return };
+    for workgroup in [32, 64, 128] {
+        let kernel = Kernel { workgroup, trims_overlap: true, ..Kernel::new(Form::Packed, 1, 4) };
+        assert_only_flaws_are_refused(&gpu, kernel, &ONE_WIDE_SUBGROUP);
     }
 }
 
@@ -278,8 +324,8 @@ fn a_kernel_with_a_broken_seam_or_broken_sleep_is_refused() {
 fn a_run_falls_back_from_kernels_that_do_not_compile() {
     let Some(gpu) = testing::card(TestCard::default()) else { return };
     let at_once = KernelChoice::Fastest(std::time::Duration::ZERO);
-    assert!(with_flaw(&gpu, at_once, ("subgroupAny", "noSuchFunction")).unwrap().starts_with("portable"));
-    assert_eq!(with_flaw(&gpu, at_once, ("fn walk", "fn stroll")), Ok(Kernel::SINGLE.to_string()));
+    assert!(with_flaws(&gpu, at_once, &[("subgroupAny", "noSuchFunction")]).unwrap().starts_with("portable"));
+    assert_eq!(with_flaws(&gpu, at_once, &[("fn walk", "fn stroll")]), Ok(Kernel::SINGLE.to_string()));
     assert!(testing::take_complaints().iter().any(|notice| notice.starts_with("not using the kernel")));
 }
 
@@ -307,8 +353,7 @@ fn one_generation_of_many_sheets_is_split_among_submissions() {
 fn a_population_past_32_bits_is_added_up_whole() {
     let Some(gpu) = testing::gpus().into_iter().next() else { return };
     // As if each cell were 2^19 of them, so that a small field overflows the low word.
-    let gpu_plan =
-        Plan { flaw: Some(("add_count(0u, counts.x)", "add_count(0u, counts.x << 19u)")), ..Plan::default() };
+    let gpu_plan = Plan { flaws: &[("add_count(0u, counts.x)", "add_count(0u, counts.x << 19u)")], ..Plan::default() };
     let full = grid('T', Size::square(640), Rule::LIFE);
     let mut simulation = Simulation::new(&full, &Options { gpu_plan, ..with(&gpu, Kernel::SINGLE, None) }).unwrap();
     simulation.fill(Soup::new(full.topology.area(), Density::new(1.0).unwrap(), 0)).unwrap();
@@ -329,6 +374,19 @@ fn every_shader_translates_for_metal_and_direct3d() {
     }
     for rule in testing::further_rules(2) {
         testing::assert_translates(&Kernel::SINGLE.wgsl(rule, Border::Walls, false));
+    }
+}
+
+#[test]
+fn every_kernel_that_a_card_tries_translates_too() {
+    let life = Gates::ALL.map(|gates| (Rule::LIFE, gates));
+    let others = crate::rule::FAMILIES.map(|family| (family.example.parse().unwrap(), Gates::Ternary));
+    let mut seen = hashbrown::HashSet::new();
+    for (rule, gates) in life.into_iter().chain(others) {
+        let strips = Kernel::lightened_for(rule, false, Kernel::for_hardware(gates));
+        for kernel in strips.into_iter().chain([Kernel::SINGLE]).filter(|&kernel| seen.insert((rule, kernel))) {
+            testing::assert_translates(&kernel.wgsl(rule, Border::Wraps, false));
+        }
     }
 }
 

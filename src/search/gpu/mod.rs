@@ -88,7 +88,7 @@ impl Card {
         }
         let table = Table::new(&runner.shapes, found, &mut Arena::new(search.rule, options.simd));
         let shaders = shaders::wgsl(search.rule, Kernel::gates_for(&gpu)).map(edit);
-        let mut card = Self { slots: Slots::new(&gpu, shaders, &table, &recipe, soups, options.memory)?, table };
+        let mut card = Self { slots: Slots::new(&gpu, shaders, &table, &recipe, soups, options)?, table };
         card.check(&mut runner)?;
         Ok(Some(card))
     }

@@ -10,6 +10,7 @@ use wgpu::BufferUsages;
 use super::SIDE;
 use super::shaders::{SLOT_BYTES, WORKGROUP};
 use super::table::Table;
+use crate::engine::Options;
 use crate::gpu::{Class, Download, Gpu, GpuError};
 use crate::platform::block_on;
 use crate::search::arena::TILE;
@@ -29,6 +30,16 @@ const TICKETS_PER_SLOT: u64 = 8;
 /// The words of a report before its records.
 const HEADER: usize = 4;
 
+/// How many slots keep a GPU busy. Each is one invocation.
+fn enough_to_fill(class: Class, name: &str) -> u64 {
+    match class {
+        Class::Software => 256,
+        // Apple's GPUs share the host's memory, but have as many lanes as a card: 128 for each of 7 to 80 cores.
+        Class::Integrated if !name.starts_with("Apple") => 2048,
+        Class::Integrated | Class::Discrete => 16384,
+    }
+}
+
 pub(super) struct Slots {
     gpu: Gpu,
     count: u64,
@@ -47,14 +58,14 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// Makes as many as suit `gpu` and so many `soups`, and fit in `memory`.
+    /// Makes as many as suit `gpu` and so many `soups`, and fit in the memory that `options` allow.
     pub fn new(
         gpu: &Gpu,
         shaders: [String; 2],
         table: &Table,
         recipe: &[u32],
         soups: u64,
-        memory: Option<u64>,
+        options: &Options,
     ) -> Result<Self, GpuError> {
         let compile = |wgsl: String| {
             let source = wgpu::ShaderSource::Wgsl(wgsl.into());
@@ -71,16 +82,12 @@ impl Slots {
             })
         };
         let pipelines = block_on(gpu.allocating(|| shaders.map(compile)))?;
-        let wanted = match gpu.class {
-            Class::Software => 256,
-            Class::Integrated => 2048,
-            Class::Discrete => 16384,
+        let memory = match gpu.class {
+            Class::Discrete => options.memory.unwrap_or(gpu.most_memory()),
+            Class::Integrated | Class::Software => options.memory_limit(),
         };
-        let limits = gpu.device.limits();
-        let room = limits
-            .max_storage_buffer_binding_size
-            .min(limits.max_buffer_size)
-            .min(memory.unwrap_or(gpu.most_memory()) / 2);
+        let (wanted, limits) = (enough_to_fill(gpu.class, &gpu.info.name), gpu.device.limits());
+        let room = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(memory / 2);
         let mut count: u64 = 1 << (soups / 4).min(wanted).min(room / ARENA_BYTES).max(WORKGROUP.into()).ilog2();
         loop {
             match block_on(gpu.allocating(|| Self::allocate(gpu, &pipelines, table, recipe, count))) {
@@ -184,5 +191,19 @@ impl Slots {
         drop(pass);
         encoder.copy_buffer_to_buffer(&self.report, 0, &buffer, 0, None);
         self.in_flight.push_back((self.serial, self.gpu.download(buffer, self.gpu.submit(encoder))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_lane_of_an_apple_gpu_has_a_slot() {
+        for (name, cores) in [("Apple M1", 8), ("Apple M4 Max", 40), ("Apple M3 Ultra", 80), ("Apple M1 (G13G B1)", 8)]
+        {
+            assert!(enough_to_fill(Class::Integrated, name) >= 128 * cores, "{name}");
+        }
+        assert_eq!(enough_to_fill(Class::Integrated, "Intel(R) UHD Graphics 620"), 2048);
     }
 }

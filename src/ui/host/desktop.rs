@@ -14,6 +14,7 @@ use winit::window::{Window, WindowAttributes};
 
 use super::{Arrival, Choice, Offloaded, Wanted};
 use crate::cancel::CancelToken;
+use crate::gpu::{GpuError, adapter, registry};
 use crate::logged::Logged;
 use crate::platform::{self, block_on};
 
@@ -85,6 +86,8 @@ pub(crate) fn choose_file(wanted: Wanted, endings: &[&str]) -> Pin<Box<dyn Futur
     let chosen: Pin<Box<dyn Future<Output = _> + Send>> = match wanted {
         Wanted::Folder => Box::pin(rfd::AsyncFileDialog::new().pick_folder()),
         Wanted::NewFile(name) => Box::pin(dialog.set_file_name(name).save_file()),
+        // macOS merges the filters into one list of endings, where `*` is just another. With none, it offers every file.
+        Wanted::File if cfg!(target_os = "macos") => Box::pin(rfd::AsyncFileDialog::new().pick_file()),
         Wanted::File => Box::pin(dialog.add_filter("All files", &["*"]).pick_file()),
     };
     Box::pin(async move {
@@ -133,6 +136,8 @@ pub(crate) fn event_loop<T>() -> Result<EventLoop<T>> {
 }
 
 pub(crate) fn run_app<T>(event_loop: EventLoop<T>, mut app: impl ApplicationHandler<T> + 'static) -> Result<()> {
+    #[cfg(target_os = "macos")]
+    super::finder::listen();
     Ok(event_loop.run_app(&mut app)?)
 }
 
@@ -165,17 +170,23 @@ pub(crate) fn has_lost_its_context() -> bool {
 }
 
 pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
-    crate::gpu::adapter::with_memory_budget(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(
-        display,
-    )))
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
 }
 
-pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {
-    crate::gpu::adapter::adapters(instance)
-        .await
-        .into_iter()
-        .filter(|adapter| adapter.is_surface_supported(surface))
-        .collect()
+/// The best adapter that `name` picks, among those that can draw on `surface`.
+pub(crate) async fn adapter(
+    instance: &wgpu::Instance,
+    surface: &wgpu::Surface<'_>,
+    name: Option<&str>,
+) -> Result<wgpu::Adapter, GpuError> {
+    let all = adapter::adapters(instance).await;
+    let picked = match name.and_then(adapter::as_number) {
+        // The numbers are those of `gpulife adapters`, which looks without a display, and so may find others.
+        Some(number) => Vec::from_iter(adapter::counterpart(&registry::adapters(), number, &all)),
+        None => adapter::matching(&all, name)?.into_iter().map(|place| &all[place]).collect(),
+    };
+    let usable = picked.into_iter().find(|adapter| adapter.is_surface_supported(surface));
+    usable.cloned().ok_or_else(|| name.map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into())))
 }
 
 pub(crate) fn write_clipboard(input: &mut egui_winit::State, text: String) {
@@ -187,8 +198,14 @@ pub(crate) fn read_clipboard(input: &mut egui_winit::State) -> impl Future<Outpu
 }
 
 /// winit reports all of these itself.
+#[cfg(not(target_os = "macos"))]
 pub(crate) fn take_arrivals(_wake: impl Fn() + 'static) -> Vec<Arrival> {
     Vec::new()
+}
+
+#[cfg(target_os = "macos")]
+pub(crate) fn take_arrivals(wake: impl Fn() + 'static) -> Vec<Arrival> {
+    Vec::from_iter(Some(super::finder::take_opened(wake)).filter(|files| !files.is_empty()).map(Arrival::Opened))
 }
 
 pub(crate) fn page_address() -> Option<String> {

@@ -4,6 +4,8 @@
 mod desktop;
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop_store;
+#[cfg(target_os = "macos")]
+mod finder;
 #[cfg(target_arch = "wasm32")]
 mod web;
 #[cfg(target_arch = "wasm32")]
@@ -38,10 +40,13 @@ pub(crate) enum Choice {
     NoDialog,
 }
 
-/// Input that a page gets from the browser, and not through winit.
+/// Input that comes from the browser or the Finder, and not through winit.
 #[derive(serde::Deserialize)]
 pub(crate) enum Arrival {
     Dropped(PathBuf),
+    /// Files to open, each in a tab.
+    #[cfg(target_os = "macos")]
+    Opened(Vec<PathBuf>),
     /// Into a text box.
     Pasted(String),
     /// From a keyboard on the screen, which rewrites the end of the text and reports no keys.

@@ -19,6 +19,7 @@ use winit::window::{Window, WindowAttributes};
 
 use super::{Arrival, Choice, Offloaded, Wanted};
 use crate::cancel::CancelToken;
+use crate::gpu::GpuError;
 use crate::logged::Logged;
 
 /// Stepping shares the page's one thread with drawing.
@@ -191,11 +192,16 @@ pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
     wgpu::util::new_instance_with_webgpu_detection(descriptor).await
 }
 
-pub(crate) async fn adapters(instance: &wgpu::Instance, surface: &wgpu::Surface<'_>) -> Vec<wgpu::Adapter> {
+/// A page has no choice of adapter.
+pub(crate) async fn adapter(
+    instance: &wgpu::Instance,
+    surface: &wgpu::Surface<'_>,
+    _name: Option<&str>,
+) -> Result<wgpu::Adapter, GpuError> {
     let power_preference = wgpu::PowerPreference::HighPerformance;
     let wish =
         wgpu::RequestAdapterOptions { power_preference, compatible_surface: Some(surface), ..Default::default() };
-    instance.request_adapter(&wish).await.into_iter().collect()
+    instance.request_adapter(&wish).await.or_log("find an adapter").ok_or(GpuError::NoAdapter)
 }
 
 pub(crate) fn write_clipboard(_: &mut egui_winit::State, text: String) {
