@@ -47,7 +47,7 @@ def search(
     root: str | None = None,
     symmetry: str = "C1",
     engine: Engine = "auto",
-    adapter: str | None = None,
+    adapter: int | str | None = None,
     threads: int | None = None,
 ) -> Findings:
     """Runs so many random soups of 16x16 to their ends, and counts what they leave. No engine changes the counts.

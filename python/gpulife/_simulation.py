@@ -54,7 +54,7 @@ class Simulation:
             soup wraps, and a pattern keeps its own grid, which is mostly the plane.
         size: The grid's ``(width, height)``, or one int for a square. By default it is that of the source.
         engine: "auto" times the others on the run itself, and keeps the fastest. All give the same cells.
-        adapter: Any part of a name from `adapters()`.
+        adapter: An index into `adapters()`, or any part of a name there.
         memory: The most bytes to use for cells.
         threads: For the "cpu" and "hashlife" engines. By default there is one for each core.
 
@@ -74,7 +74,7 @@ class Simulation:
         *,
         size: Size | None = None,
         engine: Engine = "auto",
-        adapter: str | None = None,
+        adapter: int | str | None = None,
         memory: int | None = None,
         threads: int | None = None,
     ) -> None:

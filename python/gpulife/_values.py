@@ -75,11 +75,11 @@ def rule_or_none(rule: Path | None) -> _native.Rule | None:
     return None if rule is None else checked_rule(rule)
 
 
-def checked_options(engine: Engine, adapter: str | None, memory: int | None, threads: int | None) -> _native.Options:
+def checked_options(engine: Engine, adapter: int | str | None, memory: int | None, threads: int | None) -> _native.Options:
     """How to run."""
     return _native.Options(
         engine,
-        adapter,
+        None if adapter is None else str(adapter),
         None if memory is None else whole_number("memory", memory, 1),
         None if threads is None else whole_number("threads", threads, 1, 2**16 - 1),
     )

@@ -40,7 +40,9 @@ pub fn of_export(error: ExportError, name: &str) -> PyErr {
     match error {
         ExportError::Engine(error) => of_engine(error),
         ExportError::Io(error) => of_file(error, name),
-        ExportError::NoFfmpeg(_) | ExportError::Ffmpeg(_) => PyRuntimeError::new_err(error.to_string()),
+        ExportError::NoFfmpeg(_) | ExportError::NoEncoder { .. } | ExportError::Ffmpeg(_) => {
+            PyRuntimeError::new_err(error.to_string())
+        }
         _ => invalid(error),
     }
 }

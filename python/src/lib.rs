@@ -8,12 +8,22 @@ mod search;
 mod simulation;
 mod work;
 
+/// The `gpulife` program. Only `gpulife_program` may call it, at the start of its process.
+#[pyo3::pyfunction]
+fn main(arguments: Vec<std::ffi::OsString>) -> u8 {
+    let status = gpulife::main_with(arguments);
+    // Only a Rust program does this by itself at its end. If the output is closed, there is nowhere left to say so.
+    _ = std::io::Write::flush(&mut std::io::stdout());
+    status
+}
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
         document::{Document, Rule, library, nearest_in_library},
         errors::GpuError,
+        main,
         search::{Findings, common_name, search},
         simulation::Simulation,
         work::{Options, adapters},

@@ -58,8 +58,8 @@ def test_ctrl_c_stops_a_search() -> None:
         gpulife.search(10**12, engine="cpu")
 
 
-def population_later(seed: int) -> int:
-    life = Simulation(Soup(700, seed=seed), engine="cpu")
+def population_later(seed: int, engine: Literal["cpu", "gpu"] = "cpu") -> int:
+    life = Simulation(Soup(700, seed=seed), engine=engine)
     life.advance(20)
     return life.population + int(life.pattern.rotate().to_numpy().sum())
 
@@ -69,6 +69,19 @@ def test_it_works_in_processes_that_are_forked_after_it_has() -> None:
     expected = [population_later(seed) for seed in range(3)]
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(population_later, range(3)).get(timeout=120) == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_opens_a_gpu_of_its_own() -> None:
+    expected = population_later(1, "gpu")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(population_later, (1, "gpu")).get(timeout=120) == expected == population_later(1)
+
+
+def test_an_adapter_is_picked_by_its_index() -> None:
+    assert Simulation("glider", engine="gpu", adapter=0).population == 5
+    with pytest.raises(gpulife.GpuError, match="no GPU adapter matches"):
+        Simulation("glider", adapter=len(gpulife.adapters()))
 
 
 @pytest.mark.parametrize(
