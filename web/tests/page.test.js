@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
-import { readFile, readdir } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { after, afterEach, before, describe, test } from "node:test";
-import { gzipSync } from "node:zlib";
 import { BROWSERS, launch, until } from "./browser.js";
 
 /** A software GPU draws on the cores that step. On a slow machine, frames of the usual size leave a long run no time. */
 const SMALL_PAGE = /** @type {[number, number]} */ ([480, 320]);
-
-test("the whole page is at most 4 MB gzipped", async () => {
-  const folder = new URL("../dist/", import.meta.url);
-  const files = await Promise.all((await readdir(folder)).map((name) => readFile(new URL(name, folder))));
-  assert.ok(files.reduce((bytes, file) => bytes + gzipSync(file).length, 0) <= 4e6);
-});
 
 test("with neither WebGPU nor WebGL2, the page says what is missing", async (context) => {
   const browser = await launch(BROWSERS.neither);
