@@ -75,7 +75,9 @@ def rule_or_none(rule: Path | None) -> _native.Rule | None:
     return None if rule is None else checked_rule(rule)
 
 
-def checked_options(engine: Engine, adapter: int | str | None, memory: int | None, threads: int | None) -> _native.Options:
+def checked_options(
+    engine: Engine, adapter: int | str | None, memory: int | None, threads: int | None
+) -> _native.Options:
     """How to run."""
     return _native.Options(
         engine,

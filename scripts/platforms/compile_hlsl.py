@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 # Importing `hlsl` loads the compiler's library.
-from compushady import SHADER_BINARY_TYPE_DXIL  # type: ignore[import-untyped]
-from compushady.shaders import hlsl  # type: ignore[import-untyped]
+from compushady import SHADER_BINARY_TYPE_DXIL
+from compushady.shaders import hlsl
 
 
 def main(folder: Path) -> int:
