@@ -71,7 +71,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
     });
 
     test("plays through the page on a phone, with the keyboard on its screen", async () => {
-      const { page, titled, tap, swipe, sees, press } = await browser.open("pattern=r-pentomino", UPRIGHT);
+      const { page, titled, tap, swipe, sees, press, pause } = await browser.open("pattern=r-pentomino", UPRIGHT);
       const keyboardIsUp = () => page.waitForFunction(() => document.activeElement instanceof HTMLInputElement);
       // Such a keyboard inserts text, and presses no keys.
       const insert = (/** @type {string} */ text) => page.evaluate((text) => document.execCommand("insertText", false, text), text);
@@ -93,7 +93,8 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
 
       for (const place of [AT.menu, AT.duplicate, AT.menu, AT.library, AT.search]) await tap(...place);
       await keyboardIsUp();
-      await insert("pulsar");
+      // Until the list has been drawn again, the first row is still another pattern's.
+      await insert("pulsar").then(pause).then(pause);
       await tap(...AT.stampFirst);
       await titled("r-pentomino copy - pasting");
       await swipe([180, 250, 200, 200]);
