@@ -102,7 +102,7 @@ pub(crate) trait EightLaneJob {
 pub(crate) struct SimdLevel {
     level: Level,
     /// Runs the code for registers as wide as AVX-512's, on the baseline's instructions, so that any machine tests it.
-    #[cfg(test)]
+    #[cfg(all(test, target_arch = "x86_64"))]
     is_widened: bool,
 }
 
@@ -116,7 +116,7 @@ impl SimdLevel {
     fn of(level: Level) -> Self {
         Self {
             level,
-            #[cfg(test)]
+            #[cfg(all(test, target_arch = "x86_64"))]
             is_widened: false,
         }
     }
@@ -131,7 +131,7 @@ impl SimdLevel {
         #[cfg(not(target_arch = "x86_64"))]
         let levels = [Some(best)];
         let levels = levels.into_iter().flatten().map(Self::of);
-        #[cfg(test)]
+        #[cfg(all(test, target_arch = "x86_64"))]
         let levels = levels.chain([Self { level: Level::baseline(), is_widened: true }]);
         levels.collect()
     }

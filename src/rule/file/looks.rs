@@ -20,7 +20,7 @@ pub(super) fn read(sections: &Sections, states: usize) -> Result<Appearance, Fau
         [Appearance::BACKGROUND].into_iter().chain(gradient(rgb(0xff0000), rgb(0xffff00))).collect();
     for text in entries("@COLORS") {
         let words = text.split(|symbol: char| symbol.is_whitespace() || matches!(symbol, ',' | '#'));
-        let numbers: Vec<u8> = words.filter(|word| !word.is_empty()).map_while(|word| word.parse().ok()).collect();
+        let numbers = Vec::from_iter(words.filter(|word| !word.is_empty()).map_while(|word| word.parse::<u8>().ok()));
         match numbers[..] {
             [a, b, c, d, e, f, ..] => _ = colours.splice(1.., gradient([a, b, c], [d, e, f])),
             [state, red, green, blue, ..] if usize::from(state) < states => {

@@ -21,6 +21,7 @@ fn skip(reason: &str) {
 #[derive(Clone, Copy)]
 pub enum Tool {
     Adapter,
+    #[cfg(target_os = "linux")]
     AdapterNamed(&'static str),
     Program(&'static str),
 }
@@ -30,6 +31,7 @@ pub fn has(tool: Tool) -> bool {
     let succeeds = |arguments: &[&str]| Command::new(GPULIFE).args(arguments).output().unwrap().status.success();
     let (is_there, name) = match tool {
         Tool::Adapter => (succeeds(&["adapters"]), "GPU adapter"),
+        #[cfg(target_os = "linux")]
         Tool::AdapterNamed(name) => (succeeds(&["adapters", "--adapter", name]), name),
         Tool::Program(name) => {
             let path = std::env::var_os("PATH").unwrap_or_default();
