@@ -92,7 +92,7 @@ fn golly_folders() -> impl Iterator<Item = PathBuf> {
         if cfg!(target_os = "linux") { user.home_dir().join(".golly") } else { user.data_dir().join("Golly") }
     });
     let installed: &[&str] = match std::env::consts::OS {
-        "windows" => &["C:/Program Files/Golly"],
+        "windows" => &[r"C:\Program Files\Golly"],
         "macos" => &["/Applications/Golly"],
         _ => &["/usr/local/share/golly", "/usr/share/golly"],
     };

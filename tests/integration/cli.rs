@@ -61,6 +61,8 @@ fn convert_says_what_a_format_cannot_hold() {
 fn mistakes_get_one_line_that_names_the_fix() {
     let folder = Folder::new();
     for (arguments, code, advice) in [
+        // Only there can a program be without a display.
+        #[cfg(target_os = "linux")]
         ("", 1, "gpulife run"),
         ("run gilder -g 1", 1, "did you mean glider?"),
         ("run -g 1", 2, "give a pattern"),
@@ -296,7 +298,8 @@ fn a_rule_file_is_found_beside_the_pattern_or_in_a_folder_and_is_saved_with_it()
     }
     fs::copy(folder.path().join("a.rle"), folder.path().join("rules/b.rle")).unwrap();
     let missing = folder.run("run a.rle -g 5").stderr;
-    assert!(missing.contains("Drift.rule is not in") && missing.contains("gpulife/rules"), "{missing}");
+    let own_folder = if cfg!(windows) { r"gpulife\data\rules" } else { "gpulife/rules" };
+    assert!(missing.contains("Drift.rule is not in") && missing.contains(own_folder), "{missing}");
 
     for source in ["rules/b.rle", "a.rle --rule rules/Drift.rule", "a.rle --rules rules -o saved.rle"] {
         assert_eq!(folder.json(&format!("run {source} -g 5"))["bounds"]["x"], 5, "{source}");

@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 
 use windows_sys::Win32::System::Console::{CTRL_C_EVENT, CTRL_CLOSE_EVENT};
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
-use windows_sys::Win32::System::Threading::{CreateRemoteThread, WaitForSingleObject};
+use windows_sys::Win32::System::Threading::{CreateRemoteThread, GetExitCodeThread, WaitForSingleObject};
 use windows_sys::s;
 
 use crate::common::Folder;
@@ -15,6 +15,7 @@ use crate::common::Folder;
 /// Delivers a console's event as Windows does: on a new thread in the program, which starts at `CtrlRoutine`. After a
 /// close, Windows ends the program as soon as that thread returns.
 fn deliver(event: u32, program: &mut Child) {
+    let mut thread_status = 0;
     // SAFETY: a system library has the same address in every process, and that routine takes the event's number.
     unsafe {
         let routine = GetProcAddress(GetModuleHandleA(s!("kernelbase.dll")), s!("CtrlRoutine")).unwrap();
@@ -24,10 +25,11 @@ fn deliver(event: u32, program: &mut Child) {
         let thread = CreateRemoteThread(program.as_raw_handle(), std::ptr::null(), 0, Some(start), event, 0, null);
         assert!(!thread.is_null(), "{}", std::io::Error::last_os_error());
         WaitForSingleObject(thread, 60_000);
+        GetExitCodeThread(thread, &mut thread_status);
     }
-    if event == CTRL_CLOSE_EVENT {
-        // It fails if the program has already ended.
-        _ = program.kill();
+    // A thread that the program's own exit has ended has the program's status.
+    if event == CTRL_CLOSE_EVENT && thread_status == 0 {
+        program.kill().unwrap();
     }
 }
 
