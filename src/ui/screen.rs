@@ -32,6 +32,22 @@ pub(super) struct Screen {
     quick_losses: u32,
 }
 
+/// An adapter that does not open is passed over, since after a double click there is no way to name another.
+async fn open_first(adapters: Vec<wgpu::Adapter>, name: Option<&str>) -> Result<(wgpu::Adapter, Gpu), gpu::GpuError> {
+    let mut failure = None;
+    for adapter in adapters {
+        match Gpu::for_a_window(&adapter).await {
+            Ok(gpu) => {
+                let instead = gpu::adapter::describe(&gpu.info);
+                failure.inspect(|error| log::warn!("drawing with {instead}, since a better adapter failed: {error}"));
+                return Ok((adapter, gpu));
+            }
+            Err(error) => failure = failure.or(Some(error)),
+        }
+    }
+    Err(failure.or(name.map(|name| gpu::GpuError::NoSuchAdapter(name.into()))).unwrap_or(gpu::GpuError::NoAdapter))
+}
+
 impl Screen {
     pub async fn replace_device(&mut self, window: Option<Window>) -> Result<()> {
         let lost = self.gpu.check().err();
@@ -51,8 +67,8 @@ impl Screen {
         let instance = super::host::instance(display.clone()).await;
         let surface = instance.create_surface(Arc::clone(&window)).or_log("make a surface");
         let surface = surface.ok_or(gpu::GpuError::NoAdapter)?;
-        let adapter = super::host::adapter(&instance, &surface, adapter_name.as_deref()).await?;
-        let gpu = Gpu::for_a_window(&adapter).await?;
+        let adapters = super::host::adapters(&instance, &surface, adapter_name.as_deref()).await?;
+        let (adapter, gpu) = open_first(adapters, adapter_name.as_deref()).await?;
 
         let mut configuration =
             surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;

@@ -28,6 +28,7 @@ pub(super) struct OpenWindow {
 fn input_for(Screen { window, gpu, .. }: &Screen) -> egui_winit::State {
     let (scale, largest) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
     let context = egui::Context::default();
+    super::panels::style::set_fonts(&context);
     context.set_os(host::operating_system());
     let mut input = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(largest));
     input.set_clipboard_shortcuts(false);

@@ -173,20 +173,19 @@ pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(display)))
 }
 
-/// The best adapter that `name` picks, among those that can draw on `surface`.
-pub(crate) async fn adapter(
+/// The adapters that `name` picks and that can draw on `surface`, the best first.
+pub(crate) async fn adapters(
     instance: &wgpu::Instance,
     surface: &wgpu::Surface<'_>,
     name: Option<&str>,
-) -> Result<wgpu::Adapter, GpuError> {
+) -> Result<Vec<wgpu::Adapter>, GpuError> {
     let all = adapter::adapters(instance).await;
     let picked = match name.and_then(adapter::as_number) {
         // The numbers are those of `gpulife adapters`, which looks without a display, and so may find others.
         Some(number) => Vec::from_iter(adapter::counterpart(&registry::adapters(), number, &all)),
         None => adapter::matching(&all, name)?.into_iter().map(|place| &all[place]).collect(),
     };
-    let usable = picked.into_iter().find(|adapter| adapter.is_surface_supported(surface));
-    usable.cloned().ok_or_else(|| name.map_or(GpuError::NoAdapter, |name| GpuError::NoSuchAdapter(name.into())))
+    Ok(picked.into_iter().filter(|adapter| adapter.is_surface_supported(surface)).cloned().collect())
 }
 
 pub(crate) fn write_clipboard(input: &mut egui_winit::State, text: String) {

@@ -193,15 +193,15 @@ pub(crate) async fn instance(display: OwnedDisplayHandle) -> wgpu::Instance {
 }
 
 /// A page has no choice of adapter.
-pub(crate) async fn adapter(
+pub(crate) async fn adapters(
     instance: &wgpu::Instance,
     surface: &wgpu::Surface<'_>,
     _name: Option<&str>,
-) -> Result<wgpu::Adapter, GpuError> {
+) -> Result<Vec<wgpu::Adapter>, GpuError> {
     let power_preference = wgpu::PowerPreference::HighPerformance;
     let wish =
         wgpu::RequestAdapterOptions { power_preference, compatible_surface: Some(surface), ..Default::default() };
-    instance.request_adapter(&wish).await.or_log("find an adapter").ok_or(GpuError::NoAdapter)
+    Ok(Vec::from_iter(instance.request_adapter(&wish).await.or_log("find an adapter")))
 }
 
 pub(crate) fn write_clipboard(_: &mut egui_winit::State, text: String) {

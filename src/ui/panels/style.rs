@@ -1,8 +1,20 @@
 //! The colours and measures of the frame, taken from the field's palette.
 
-use egui::{Color32, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui, vec2};
+use egui::{Color32, FontData, FontId, Frame, Margin, RichText, Stroke, TextStyle, Ui, vec2};
 
 use crate::render::{Colour, Theme};
+
+/// egui's own fonts, less the monospaced one, which nothing here uses and which would be a twentieth of the page.
+pub(in crate::ui) fn set_fonts(context: &egui::Context) {
+    use epaint_default_fonts::{EGUI_ICONS, UBUNTU_LIGHT};
+    let icons = FontData::from_static(EGUI_ICONS).tweak(egui::FontTweak { scale: 0.9, ..Default::default() });
+    let mut fonts = egui::FontDefinitions::empty();
+    for (name, font) in [("text", FontData::from_static(UBUNTU_LIGHT)), ("icons", icons)] {
+        fonts.font_data.insert(name.into(), font.into());
+        fonts.families.values_mut().for_each(|family| family.push(name.into()));
+    }
+    context.set_fonts(fonts);
+}
 
 pub(super) fn colour(Colour([red, green, blue]): Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
