@@ -28,12 +28,18 @@ impl Builder {
     #[inline]
     pub fn tile(&mut self, place: Point) -> &mut Tile {
         if self.tiles.get(self.recent).is_none_or(|&(recent, _)| recent != place) {
-            self.recent = *self.indices.entry(place).or_insert_with(|| {
-                self.tiles.push((place, Tile::default()));
-                self.tiles.len() - 1
-            });
+            self.turn_to(place);
         }
         &mut self.tiles[self.recent].1
+    }
+
+    /// Out of line, so that the common case stays small enough to be inlined into the readers.
+    #[inline(never)]
+    fn turn_to(&mut self, place: Point) {
+        self.recent = *self.indices.entry(place).or_insert_with(|| {
+            self.tiles.push((place, Tile::default()));
+            self.tiles.len() - 1
+        });
     }
 
     pub fn tile_count(&self) -> u64 {
