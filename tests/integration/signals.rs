@@ -38,8 +38,10 @@ fn send(child: &Child, signals: &[i32]) {
 #[test]
 fn a_run_saves_its_last_whole_generation_on_any_signal() {
     for signals in [&[CTRL_C][..], &[TERMINATE], &[HANG_UP], &[TERMINATE, TERMINATE], &[CTRL_C, CTRL_C]] {
-        let folder = Folder::new();
-        let child = start(folder.command(ENDLESS_RUN));
+        // The tests themselves may be running under `nohup`, which the program would inherit.
+        let (folder, mut command) = (Folder::new(), Command::new("env"));
+        command.args(["--default-signal=HUP", GPULIFE]).args(ENDLESS_RUN.split(' ')).current_dir(folder.path());
+        let child = start(command);
         send(&child, signals);
         assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + signals[0]));
         let generation = &folder.json("run last.rle -g 0")["generation"];
