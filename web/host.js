@@ -1,10 +1,11 @@
 // The browser's side of src/ui/host/web.rs. The page and its workers both start from this file.
 
 import init from "./gpulife.js";
+import { catchBack, listenForBack } from "./back.js";
 import { clipboard, copy, listenToKeyboard, placeTextBox } from "./keyboard.js";
 import { claimBackups, store } from "./store.js";
 
-/** @typedef {{Dropped: string} | {Link: string} | import("./keyboard.js").Typing} Arrival */
+/** @typedef {{Dropped: string[]} | {Link: string} | "Back" | import("./keyboard.js").Typing} Arrival */
 /** @typedef {{reply: string} | {error: string}} Outcome */
 
 const isWorker = typeof document === "undefined";
@@ -22,6 +23,9 @@ let work;
 let wake = () => {};
 let hasWorkToLose = false;
 let hasFailed = false;
+let isClosing = false;
+/** While it closes, the turns that the program gets at once. A run would otherwise keep it from ever closing. */
+let turnsLeft = 0;
 
 const status = () => /** @type {HTMLElement} */ (document.getElementById("status"));
 
@@ -37,15 +41,20 @@ function keep(file) {
   return file.name;
 }
 
+const drop = (/** @type {FileList} */ dropped) => arrive({ Dropped: [...dropped].map(keep) });
+
 const host = {
   fragment: () => location.hash.slice(1),
   address: () => location.href.split("#")[0],
-  after: (/** @type {number} */ milliseconds, /** @type {() => void} */ call) => setTimeout(call, milliseconds),
+  /** A page that is closing gets no more timers. @param {number} milliseconds @param {() => void} call */
+  after: (milliseconds, call) => (isClosing && milliseconds === 0 && turnsLeft-- > 0 ? queueMicrotask(call) : setTimeout(call, milliseconds)),
   userAgent: () => navigator.userAgent,
   copy,
   clipboard,
   placeTextBox,
+  catchBack,
   store,
+  mayBeGoing: () => isClosing || document.hidden,
 
   /** If so, the canvas is taken away, and the program makes another. */
   hasLostContext() {
@@ -152,11 +161,14 @@ function listen() {
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    const file = event.dataTransfer?.files[0];
-    if (file) arrive({ Dropped: keep(file) });
+    if (event.dataTransfer?.files.length) drop(event.dataTransfer.files);
   });
+  // No timer or frame comes after these, but the program's own tasks still run, and write the backups that are due.
+  for (const kind of ["pagehide", "pageshow"]) addEventListener(kind, () => (([isClosing, turnsLeft] = [kind === "pagehide", 50]), wake()));
+  document.addEventListener("visibilitychange", () => wake());
+  listenForBack(() => arrive("Back"));
   addEventListener("webglcontextlost", () => wake(), { capture: true });
-  listenToKeyboard(arrive, (file) => arrive({ Dropped: keep(file) }));
+  listenToKeyboard(arrive, drop);
 }
 
 if (isWorker) {

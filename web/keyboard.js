@@ -1,9 +1,7 @@
 // The keyboard and the clipboard: which keys are the browser's, a phone's keyboard, and pasting in order.
 
-/** @typedef {{Pasted: string} | {Typed: {erased: number, text: string}} | {Pressed: string}} Typing */
-
-/** A keyboard on the screen reports Backspace only if there is something for it to erase. */
-const PADDING = " ".repeat(200);
+/** @typedef {{Pasted: string} | {Typed: string} | {Pressed: string}} Typing */
+/** @typedef {{id: string, place: number[], text: string | null, selection: number[], paper: string, ink: string}} TextBox */
 
 /** The keys that reload the page, go to its address, or open and close the browser's own tabs. */
 const BROWSER_KEYS = ["F5", "F11", "F12"];
@@ -35,42 +33,42 @@ export async function clipboard() {
   return copying ? lastCopied : (navigator.clipboard?.readText().catch(() => lastCopied) ?? lastCopied);
 }
 
-/** @param {Float32Array} place Left, top, width and height, or nothing if no text box has the keyboard. */
-export function placeTextBox([left, top, width, height]) {
-  isTyping = left !== undefined;
+/** @param {string} json The program's text box, as src/ui/host/text_box.rs gives it, or null if none has the keyboard. */
+export function placeTextBox(json) {
+  /** @type {TextBox | null} */
+  const drawn = JSON.parse(json);
+  isTyping = drawn !== null;
   const box = textBox();
-  if (isTyping && isTouching) {
-    // It lies over the box that is drawn, because some phones bring up the keyboard only for a tap on it.
-    Object.assign(box.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
-    if (box.hidden) [box.hidden, box.value, box.dataset.sent] = [false, PADDING, PADDING];
+  if (drawn && isTouching) {
+    const { id, place, text, selection, paper, ink } = drawn;
+    if (text === null) return;
+    const [left, top, width, height] = place.map((points) => `${points}px`);
+    Object.assign(box.style, { left, top, width, height, background: paper, color: ink });
+    const isNew = box.hidden || box.dataset.id !== id;
+    // From here on the text and the caret are this box's, and the program follows it.
+    if (isNew) [box.hidden, box.value, box.dataset.id] = [false, text, id];
     if (document.activeElement !== box) box.focus({ preventScroll: true });
+    const [start, end] = selection.map((characters) => [...text].slice(0, characters).join("").length);
+    if (isNew) box.setSelectionRange(start, end);
   } else if (!box.hidden) {
     box.hidden = true;
     canvas()?.focus();
   }
 }
 
-/** @param {(typing: Typing) => void} arrive @param {(file: File) => void} drop */
+/** @param {(typing: Typing) => void} arrive @param {(files: FileList) => void} drop */
 export function listenToKeyboard(arrive, drop) {
   isTouching = matchMedia("(pointer: coarse)").matches;
   addEventListener("pointerdown", ({ pointerType }) => (isTouching = pointerType !== "mouse"), { capture: true });
 
   const box = textBox();
-  const keepCaretAtEnd = () => box.setSelectionRange(box.value.length, box.value.length);
-  for (const kind of ["focus", "click"]) box.addEventListener(kind, keepCaretAtEnd);
-  box.addEventListener("input", () => {
-    const [before, after] = [[...(box.dataset.sent ?? "")], [...box.value]];
-    let same = 0;
-    while (same < before.length && before[same] === after[same]) same++;
-    box.dataset.sent = box.value;
-    arrive({ Typed: { erased: before.length - same, text: after.slice(same).join("") } });
-  });
+  box.addEventListener("input", () => arrive({ Typed: box.value }));
   box.addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && arrive({ Pressed: key }));
 
   addEventListener("paste", ({ clipboardData, target }) => {
-    const [file, text] = [clipboardData?.files[0], clipboardData?.getData("text") ?? ""];
+    const [files, text] = [clipboardData?.files, clipboardData?.getData("text") ?? ""];
     if (target === box) return;
-    if (file) return drop(file);
+    if (files?.length) return drop(files);
     if (isTyping) return arrive({ Pasted: text });
     // As a key, the paste keeps its place among the other keys.
     pastes.push(copying ? (lastCopied ?? text) : text);

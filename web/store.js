@@ -2,6 +2,9 @@
 
 const PREFIX = "gpulife/";
 
+/** The entry that stands for the backup of a tab, or of a game. */
+const BACKUP = /\.(mc|game)$/;
+
 /** The locks that another of the browser's tabs had when this one loaded. @type {Set<string>} */
 const claimedElsewhere = new Set();
 
@@ -37,6 +40,6 @@ export const store = {
 
 /** The program cannot wait for a lock, so those of the backups that exist are tried before it starts. */
 export async function claimBackups() {
-  const names = store.names().flatMap((name) => (name.endsWith(".mc") ? [name.replace(/mc$/, "lock")] : []));
+  const names = store.names().flatMap((name) => (BACKUP.test(name) ? [name.replace(BACKUP, ".lock")] : []));
   await Promise.all(names.map(async (name) => (await lock(name)) || claimedElsewhere.add(name)));
 }

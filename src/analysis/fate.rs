@@ -252,7 +252,18 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (generation, cells) = (grouped(self.generation), counted(self.population, "cell"));
+        self.dated(&grouped(self.generation)).fmt(f)
+    }
+}
+
+impl Verdict {
+    /// Its sentence, with these words for its generation.
+    pub(crate) fn dated(&self, generation: &str) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.write_sentence(f, generation))
+    }
+
+    fn write_sentence(&self, f: &mut fmt::Formatter<'_>, generation: &str) -> fmt::Result {
+        let cells = counted(self.population, "cell");
         let period = grouped(self.period.unwrap_or(1));
         match self.fate {
             Fate::Dies => write!(f, "Dies at generation {generation}."),

@@ -3,7 +3,7 @@
 use crate::geometry::{Point, Rect, Size};
 use crate::rule::logic::{Bits, Circuit, Immigration};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Player {
     #[default]
     First,

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::{Board, Move, Player, Random};
 use crate::geometry::Point;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Strength {
     /// The best of a few moves at random
     Easy,

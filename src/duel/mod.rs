@@ -2,16 +2,18 @@
 
 mod board;
 mod computer;
+mod record;
 
 pub(crate) use board::{Board, Move, Player};
 pub(crate) use computer::{Search, Strength};
+pub(crate) use record::Record;
 
 use crate::geometry::{Point, Size};
 
 /// A game is drawn after this many rounds, of one turn each.
 pub(crate) const ROUNDS: u32 = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Settings {
     /// Each side is within [`Board::SIDES`].
     pub size: Size,
@@ -91,6 +93,8 @@ pub(crate) struct Game {
     pub last_move: Move,
     opener: Player,
     turns: u32,
+    /// The squares that were picked before each confirmation.
+    confirmed: Vec<Vec<Point>>,
 }
 
 impl Game {
@@ -113,7 +117,8 @@ impl Game {
             }
         }
         let stage = if settings.players_place_cells { Stage::Placing(Player::First) } else { Stage::Turn(opener) };
-        Self { settings, board, stage, choice: Move::default(), last_move: Move::default(), opener, turns: 0 }
+        let (choice, last_move, confirmed) = Default::default();
+        Self { settings, board, stage, choice, last_move, opener, turns: 0, confirmed }
     }
 
     /// Whether something has been played, and the game is not over.
@@ -175,8 +180,17 @@ impl Game {
         }
     }
 
+    /// The squares that the player who is to move has picked so far.
+    fn picked(&self) -> Vec<Point> {
+        match self.stage {
+            Stage::Placing(player) => self.board.squares_of(Some(player)).collect(),
+            _ => self.choice.place.into_iter().chain(self.choice.remove).collect(),
+        }
+    }
+
     pub fn confirm(&mut self) -> Result<(), Refusal> {
         self.missing().map_or(Ok(()), Err)?;
+        self.confirmed.push(self.picked());
         self.stage = match self.stage {
             Stage::Placing(Player::First) if self.settings.computer.is_none() => Stage::Placing(Player::Second),
             Stage::Placing(Player::First) => {

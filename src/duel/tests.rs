@@ -149,3 +149,22 @@ fn the_strongest_computer_beats_random_and_greedy_players() {
     assert!(over_random >= 90 && over_greedy >= 65);
     assert!(wins(Strength::Easy, greedily) < 50, "the greedy player is no test of strength");
 }
+
+#[test]
+fn a_game_comes_back_from_its_record_and_a_wrong_record_is_refused() {
+    let stored = r#"{"version":1,"opener":"First","confirmed":[[[2,2],[2,3],[3,2],[3,3]]],"placed":[[15,15]],
+        "settings":{"size":{"width":20,"height":20},"wraps":false,"seed":1,"players_place_cells":true,"computer":null}}"#;
+    let replay = |text: &str| Game::replay(&serde_json::from_str(text).unwrap());
+    let mut game = replay(stored).unwrap();
+    assert_eq!((game.stage, Player::BOTH.map(|it| game.board.count(it))), (Stage::Placing(Player::Second), [4, 1]));
+    [(15, 16), (16, 15), (16, 16)].into_iter().for_each(|(x, y)| game.click(Point::new(x, y)).unwrap());
+    game.confirm().unwrap();
+    [(8, 8), (15, 15)].into_iter().for_each(|(x, y)| game.click(Point::new(x, y)).unwrap());
+    game.confirm().unwrap();
+    assert_eq!(replay(&serde_json::to_string(&game.record()).unwrap()), Some(game));
+    for (right, wrong) in
+        [(r#""version":1"#, r#""version":2"#), ("[15,15]", "[1,99]"), (r#""width":20"#, r#""width":0"#)]
+    {
+        assert_eq!(replay(&stored.replace(right, wrong)), None);
+    }
+}

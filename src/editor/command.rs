@@ -1,7 +1,6 @@
 //! What the editor can be told, and what it says back.
 
-use super::history::{Moment, Revision, Setup};
-use super::pace::Pace;
+use super::{Forecast, Moment, Pace, Replay, Revision, Setup, Specimen};
 use crate::engine::EngineKind;
 use crate::geometry::{Point, Rect, Symmetry};
 use crate::gpu::Gpu;
@@ -23,8 +22,18 @@ pub(crate) enum Command {
     Select(Option<Rect>),
     /// Whether the status shows the next generation of the cells in view.
     Preview(bool),
-    /// The revision that a file holds, if one holds any.
+    /// The revision whose design a file holds, if one holds any.
     Saved(Option<Revision>),
+    /// Replies with the way to the cells of any moment, unless they take more than about so many bytes.
+    Recall {
+        moment: Moment,
+        most_bytes: u128,
+        ticket: Ticket,
+    },
+    /// The user has seen that edits were left behind, and does not want them back.
+    ForgetLeftBehind,
+    /// Replies if most of the cells are out of view.
+    CheckView,
     /// Another editor is in front. Ends a run, and gives back memory that only made this one faster.
     StandBy,
     /// The device was lost, and this one replaces it.
@@ -57,6 +66,20 @@ pub(crate) enum Travel {
     To(u64),
     Undo,
     Redo,
+    /// To the edits that were left behind.
+    Return,
+}
+
+/// What an editor opens.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Start {
+    pub scene: Scene,
+    /// Designs that were made from the scene at later generations, in order. It opens on the last.
+    pub later: Vec<World>,
+    /// By default, it is the one in use.
+    pub engine: Option<EngineKind>,
+    /// No file holds these cells.
+    pub is_unsaved: bool,
 }
 
 /// Work on the cells. It waits for a move in time to arrive.
@@ -80,6 +103,8 @@ pub(crate) enum Task {
         by: Point,
         begins: bool,
     },
+    /// The selection is another one now, so cells that were moved with the last become part of the field.
+    LetGo,
     /// Replies with the smallest rectangle around the cells of an area.
     Bound(Rect, Ticket),
     /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
@@ -87,8 +112,10 @@ pub(crate) enum Task {
         setup: Setup,
         may_cut: bool,
     },
-    Open(Box<Scene>),
-    Fetch(Rect, Ticket),
+    Open(Box<Start>),
+    Fetch(Ticket),
+    /// Fetches an area, or the whole field, to find its fate.
+    Sample(Option<Rect>, Ticket),
     /// Fetches no more than a clipboard can hold.
     Copy {
         area: Rect,
@@ -100,14 +127,20 @@ pub(crate) enum Task {
 impl Task {
     pub fn ticket(&self) -> Option<Ticket> {
         match *self {
-            Self::Fetch(_, ticket) | Self::Bound(_, ticket) | Self::Copy { ticket, .. } => Some(ticket),
+            Self::Fetch(ticket) | Self::Sample(_, ticket) | Self::Bound(_, ticket) | Self::Copy { ticket, .. } => {
+                Some(ticket)
+            }
             _ => None,
         }
     }
 
     /// Whether it may leave something to save.
     pub fn is_edit(&self) -> bool {
-        !matches!(self, Self::Open(_) | Self::Fetch(..) | Self::Bound(..) | Self::Copy { cuts: false, .. })
+        match *self {
+            Self::Open(_) | Self::LetGo | Self::Fetch(_) | Self::Sample(..) | Self::Bound(..) => false,
+            Self::Copy { cuts, .. } => cuts,
+            _ => true,
+        }
     }
 }
 
@@ -126,10 +159,15 @@ pub(crate) enum PasteMode {
     Xor,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) enum Reply {
     Opened(Box<Scene>, Extent),
-    Cells(Ticket, World, Revision),
+    Cells(Ticket, World),
+    /// With the design that the cells have run from.
+    Specimen(Ticket, Specimen, Moment),
+    /// `None` if the cells are too large, or the history no longer has them.
+    Recalled(Ticket, Option<Box<Replay>>),
+    MostlyOutOfView,
     WouldCut(Setup, u128),
     Bounds(Ticket, Option<Rect>),
     /// Something that the user must not miss, and something that they may.
@@ -137,56 +175,4 @@ pub(crate) enum Reply {
     News(String),
     /// With the ticket of the request that failed, if it had one. Other requests still get their replies.
     Failed(Option<Ticket>, String),
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Status {
-    pub now: Moment,
-    pub extent: Extent,
-    /// The generation that the extent is of. During a run on the GPU, it is a frame or so behind.
-    pub counted_at: u64,
-    pub setup: Setup,
-    /// The engine that is running, where the setup may say `auto`.
-    pub engine: EngineKind,
-    pub kernel: String,
-    pub is_running: bool,
-    /// The generations that a move in time passes through, while one is under way.
-    pub journey: Option<std::ops::Range<u64>>,
-    pub first_generation: u64,
-    pub can_undo: bool,
-    pub can_redo: bool,
-    pub has_unsaved_edits: bool,
-    /// The fate, once it has come.
-    pub verdict: Option<String>,
-    /// An area that was selected, and its population.
-    pub selected: Option<(Rect, u128)>,
-    /// Where the selection was at this revision, if an edit has moved it to or from there.
-    pub selection_then: Option<Rect>,
-    pub preview: Option<Preview>,
-}
-
-impl Status {
-    pub fn population(&self) -> u128 {
-        self.extent.population.living(self.setup.rule)
-    }
-
-    pub fn is_busy(&self) -> bool {
-        self.is_running || self.journey.is_some()
-    }
-}
-
-/// What is known of the fate of the cells as last edited.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Forecast {
-    #[default]
-    Wanted,
-    Pending,
-    /// It is worth asking again from this generation.
-    Unknown(u64),
-    Known {
-        generation: u64,
-        sentence: String,
-        /// Growth is no end, so a run that is to stop at the end goes on through it.
-        is_end: bool,
-    },
 }

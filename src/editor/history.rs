@@ -6,9 +6,11 @@
 use std::collections::VecDeque;
 
 use crate::engine::{Edit, EngineKind};
+use crate::format::Document;
 use crate::geometry::Topology;
-use crate::pattern::{Pattern, Soup};
+use crate::pattern::{Pattern, Soup, World};
 use crate::rule::Rule;
+use crate::simulation::Scene;
 
 const MOST_CHECKPOINTS: usize = 64;
 
@@ -42,6 +44,13 @@ pub(super) struct Checkpoint {
     pub soup: Option<Soup>,
 }
 
+impl Checkpoint {
+    pub fn into_scene(self, Setup { rule, topology, .. }: Setup) -> Scene {
+        let world = World { pattern: self.pattern, rule, topology, generation: self.moment.generation };
+        Scene::new(Document::new(world), self.soup)
+    }
+}
+
 /// A part of the way to a moment.
 #[derive(Clone, Debug)]
 pub(super) enum Leg {
@@ -52,7 +61,20 @@ pub(super) enum Leg {
     LeaveCheckpoint,
 }
 
+/// What a change was.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// The history begins with cells that can be had again: a file's, the library's, or a soup.
+    Opening,
+    Edit,
+    /// The cells went on at once, so nobody has seen or arranged them as they then were.
+    EditInRun,
+    /// Only the engine changed.
+    Engine,
+}
+
 struct Change {
+    cause: Cause,
     made_to: Moment,
     setup: Setup,
     edits: Vec<Edit>,
@@ -86,9 +108,9 @@ fn bytes_in(edits: &[Edit]) -> u64 {
 }
 
 impl History {
-    pub fn new(origin: Checkpoint, setup: Setup, budget: u64) -> Self {
+    pub fn new(origin: Checkpoint, cause: Cause, setup: Setup, budget: u64) -> Self {
         Self {
-            changes: vec![Change { made_to: origin.moment, setup, edits: Vec::new(), inverse: None }],
+            changes: vec![Change { cause, made_to: origin.moment, setup, edits: Vec::new(), inverse: None }],
             origin,
             checkpoints: Vec::new(),
             undo: Vec::new(),
@@ -112,6 +134,15 @@ impl History {
 
     fn change(&self, revision: Revision) -> &Change {
         &self.changes[revision.0 - self.origin.moment.revision.0]
+    }
+
+    pub fn has(&self, revision: Revision) -> bool {
+        (self.origin.moment.revision..self.next_revision()).contains(&revision)
+    }
+
+    /// Whether the user made it.
+    pub fn is_edit(&self, revision: Revision) -> bool {
+        matches!(self.change(revision).cause, Cause::Edit | Cause::EditInRun)
     }
 
     pub fn next_revision(&self) -> Revision {
@@ -176,11 +207,18 @@ impl History {
         self.checkpoints.iter().any(|kept| kept.item.moment == moment)
     }
 
-    pub fn record(&mut self, made_to: Moment, setup: Setup, edits: Vec<Edit>, inverse: Option<Vec<Edit>>) -> Revision {
+    pub fn record(
+        &mut self,
+        cause: Cause,
+        made_to: Moment,
+        setup: Setup,
+        edits: Vec<Edit>,
+        inverse: Option<Vec<Edit>>,
+    ) -> Revision {
         let revision = self.next_revision();
         self.needed_bytes += size_of::<Change>() as u64 + bytes_in(&edits);
         let inverse = inverse.map(|inverse| self.keep(bytes_in(&inverse), inverse));
-        self.changes.push(Change { made_to, setup, edits, inverse });
+        self.changes.push(Change { cause, made_to, setup, edits, inverse });
         self.trim();
         revision
     }
@@ -228,6 +266,40 @@ impl History {
     /// The generation at which a revision was made.
     pub fn generation_of(&self, revision: Revision) -> u64 {
         self.change(revision).made_to.generation
+    }
+
+    /// The changes of the cells that have led to `revision`, each at the moment when it had just been made. The latest is
+    /// first.
+    fn designs(&self, revision: Revision) -> impl Iterator<Item = Moment> {
+        let revisions = self.ancestry(Moment { revision, generation: 0 }).map(|moment| moment.revision);
+        let of_cells = revisions.filter(|&revision| self.change(revision).cause != Cause::Engine);
+        of_cells.map(|revision| Moment { revision, generation: self.generation_of(revision) })
+    }
+
+    /// The cells as last edited.
+    pub fn design(&self, revision: Revision) -> Moment {
+        self.designs(revision).next().unwrap_or(self.origin.moment)
+    }
+
+    /// The design of `revision`, after the last design of each earlier generation at which the user paused to edit. It
+    /// leaves out `saved` and all before that.
+    pub fn designs_since(&self, saved: Option<Revision>, revision: Revision) -> Vec<Moment> {
+        let (mut found, mut last_of_generation) = (Vec::new(), None::<Moment>);
+        for design in self.designs(revision).take_while(|design| Some(design.revision) != saved) {
+            last_of_generation.take_if(|last| last.generation != design.generation);
+            let last = *last_of_generation.get_or_insert(design);
+            if found.is_empty() || self.change(design.revision).cause == Cause::Edit && found.last() != Some(&last) {
+                found.push(last);
+            }
+        }
+        found.reverse();
+        found
+    }
+
+    /// Whether all the edits that led to `other` have also led to `moment`.
+    pub fn has_edits_of(&self, moment: Moment, other: Moment) -> bool {
+        let wanted = self.design(other.revision).revision;
+        self.designs(moment.revision).map(|design| design.revision).find(|&it| it <= wanted) == Some(wanted)
     }
 
     /// The cells of another generation as seen from `now`: with every edit that had been made by then.

@@ -2,26 +2,33 @@
 
 mod budget;
 mod command;
+mod design;
+mod forecast;
 mod history;
 mod pace;
+mod piece;
 mod selection;
 mod state;
+mod status;
 mod tasks;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 pub(crate) use budget::Budget;
-pub(crate) use command::{Command, Forecast, Part, PasteMode, Preview, Reply, Status, Task, Ticket, Travel};
-use history::{Checkpoint, History, Leg};
+pub(crate) use command::{Command, Part, PasteMode, Preview, Reply, Start, Task, Ticket, Travel};
+pub(crate) use design::{Replay, Specimen};
+pub(crate) use forecast::Forecast;
+use history::{Cause, Checkpoint, History, Leg};
 pub(crate) use history::{Moment, Revision, Setup};
 pub(crate) use pace::Pace;
+pub(crate) use piece::transformed_area;
 pub(crate) use selection::one_step_on;
 use state::{Journey, OnStop, State};
-pub(crate) use tasks::transformed_area;
+pub(crate) use status::{LeftBehind, Status};
+pub(crate) use tasks::line;
 
 use crate::engine::{EngineError, EngineKind, Options};
-use crate::format::Document;
 use crate::geometry::Rect;
 use crate::gpu::{Frame, Gpu};
 use crate::logged::Logged;
@@ -29,15 +36,16 @@ use crate::numbers::grouped;
 use crate::pattern::{Extent, Population, Viewport, World};
 use crate::simulation::{Scene, Simulation};
 
-/// The fate of a larger population is not looked for.
-const LARGEST_FORECAST: u128 = 1 << 16;
-
 pub(crate) struct Editor {
     simulation: Simulation,
     options: Options,
     history: History,
     revision: Revision,
     saved: Option<Revision>,
+    /// Whether undo already knows the moment before the action in hand.
+    is_action_marked: bool,
+    /// Where the user was before a move in time went back past their edits.
+    left_behind: Option<Moment>,
     share: budget::Share,
     state: State,
     /// Commands that wait for a move in time to arrive.
@@ -46,22 +54,21 @@ pub(crate) struct Editor {
     pace: Pace,
     viewport: Option<Viewport>,
     stroke: Option<tasks::Stroke>,
-    carried: Option<selection::Carried>,
+    hold: piece::Hold,
     selection: Option<Rect>,
     selection_count: Option<((Rect, Moment), u128)>,
-    /// Where the selection was before and after each edit that moved it.
-    selections: BTreeMap<Revision, Rect>,
     previews: bool,
     forecast: Forecast,
     forecast_from: Moment,
     stops_at_fate: bool,
     has_lost_a_gpu: bool,
+    cell_updates: u128,
 }
 
-fn history_from(scene: &Scene, revision: Revision, engine: EngineKind, budget: u64) -> History {
+fn history_from(scene: &Scene, revision: Revision, cause: Cause, engine: EngineKind, budget: u64) -> History {
     let World { ref pattern, rule, topology, generation } = scene.document.world;
     let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
-    History::new(origin, Setup { rule, topology, engine }, budget)
+    History::new(origin, cause, Setup { rule, topology, engine }, budget)
 }
 
 fn watching(mut keep_going: impl FnMut() -> bool) -> impl FnMut(u64) -> ControlFlow<()> {
@@ -87,26 +94,28 @@ impl Editor {
         let now = Moment { revision, generation: simulation.generation() };
         Self {
             simulation,
-            history: history_from(scene, revision, options.engine, share.for_history()),
+            history: history_from(scene, revision, Cause::Opening, options.engine, share.for_history()),
             share,
             options,
             revision,
             saved: Some(revision),
+            is_action_marked: false,
+            left_behind: None,
             state: State::Paused,
             waiting: VecDeque::new(),
             replies: Vec::new(),
             pace: Pace::default(),
             viewport: None,
             stroke: None,
-            carried: None,
+            hold: piece::Hold::default(),
             selection: None,
             selection_count: None,
-            selections: BTreeMap::new(),
             previews: false,
             forecast: Forecast::Wanted,
             forecast_from: now,
             stops_at_fate: false,
             has_lost_a_gpu: false,
+            cell_updates: 0,
         }
     }
 
@@ -136,6 +145,10 @@ impl Editor {
     /// The pace, while running.
     pub fn running_at(&self) -> Option<Pace> {
         self.state.is_running().then_some(self.pace)
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub fn is_on_gpu(&self) -> bool {
@@ -203,6 +216,19 @@ impl Editor {
             Command::Foresee(_) => {}
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
             Command::Saved(revision) => self.saved = revision,
+            Command::Recall { moment, most_bytes, ticket } => {
+                let reply = match self.replay(moment, most_bytes).await {
+                    Ok(replay) => Reply::Recalled(ticket, replay.map(Box::new)),
+                    Err(error) => Reply::Failed(Some(ticket), error.to_string()),
+                };
+                self.replies.push(reply);
+            }
+            Command::ForgetLeftBehind => self.left_behind = None,
+            Command::CheckView => {
+                if self.is_mostly_out_of_view().await.or_log("count the cells in view") == Some(true) {
+                    self.replies.push(Reply::MostlyOutOfView);
+                }
+            }
             Command::Select(area) => self.selection = area,
             Command::Preview(previews) => self.previews = previews,
             Command::StandBy => {
@@ -239,9 +265,15 @@ impl Editor {
                 self.history.call_off(origin, target);
                 self.set_out_for(origin);
             }
-            _ if self.state.has_cells() => self.state = State::Paused,
+            _ if self.state.has_cells() => self.pause(),
             _ => {}
         }
+    }
+
+    /// Stays at the present moment, which may be short of edits that a journey was on its way to.
+    fn pause(&mut self) {
+        self.leave_behind(self.destination(), self.now());
+        self.state = State::Paused;
     }
 
     fn wind_down(&mut self) {
@@ -281,7 +313,13 @@ impl Editor {
             Travel::To(generation) => go_to(generation),
             Travel::Undo => self.history.undo(from),
             Travel::Redo => self.history.redo(from),
+            Travel::Return => self.left_behind.take().inspect(|_| self.history.mark(from)),
         };
+        self.is_action_marked = false;
+        // What an undo takes back is what the user has asked to be rid of.
+        if let Some(target) = target.filter(|_| travel != Travel::Undo) {
+            self.leave_behind(from, target);
+        }
         let earlier = self.state.journey().map(|journey| journey.on_stop);
         self.set_out_for(target.unwrap_or(from));
         let Some(journey) = self.state.journey_mut().filter(|journey| journey.on_stop == OnStop::Stay) else { return };
@@ -312,32 +350,6 @@ impl Editor {
                 format!("The GPU was lost. Carrying on from the checkpoint at generation {generation}{engine}.");
             self.replies.push(Reply::Notice(notice));
         }
-    }
-
-    /// The forecast, unless it is for other cells than the present ones.
-    fn forecast(&self) -> &Forecast {
-        let applies = self.forecast_from.revision == self.revision && self.forecast_from <= self.now();
-        if applies { &self.forecast } else { &Forecast::Wanted }
-    }
-
-    /// The world to make a forecast from, if one is due and the field is small enough to run twice.
-    pub async fn take_forecast_request(&mut self) -> Option<World> {
-        match *self.forecast() {
-            _ if self.state.destination().is_some() => return None,
-            Forecast::Wanted => {}
-            Forecast::Unknown(until) if until <= self.simulation.generation() => {}
-            _ => return None,
-        }
-        (self.forecast, self.forecast_from) = (Forecast::Unknown(self.now().generation.saturating_add(1)), self.now());
-        let (_, extent) = self.counted_extent().await.or_log("count the cells for a forecast")?;
-        if extent.population.total > LARGEST_FORECAST {
-            return None;
-        }
-        self.simulation
-            .world_async()
-            .await
-            .or_log("fetch the cells for a forecast")
-            .inspect(|_| self.forecast = Forecast::Pending)
     }
 
     /// Begins the next step of a run. One that is to stop at its fate waits to be told when that is.
@@ -391,7 +403,11 @@ impl Editor {
             let held_up = self.state.destination().map(|destination| State::AwaitingGpu { destination });
             self.state = held_up.unwrap_or(State::Running { step: None });
         } else {
-            self.state = if self.state.has_cells() { State::Paused } else { State::Adrift };
+            let has_cells = self.state.has_cells();
+            self.pause();
+            if !has_cells {
+                self.state = State::Adrift;
+            }
             self.waiting.retain(|command| !matches!(command, Command::Run));
             self.replies.push(Reply::Failed(None, format!("Stopped: {error}")));
         }
@@ -400,6 +416,7 @@ impl Editor {
     /// A run does not wait for the GPU, so that the picture is made in the same submission.
     async fn step_towards(&mut self, end: u64, keep_going: &mut impl FnMut() -> bool) -> Result<(), EngineError> {
         self.simulation.queue(end.saturating_sub(self.simulation.generation()), &mut watching(keep_going)).await?;
+        self.cell_updates += self.simulation.take_cell_updates();
         self.state = State::Running { step: (self.simulation.generation() < end).then_some(end) };
         Ok(())
     }
@@ -420,6 +437,7 @@ impl Editor {
             Some(leg @ Leg::RunTo(end)) => {
                 let generations = end.saturating_sub(self.simulation.generation());
                 self.simulation.advance_async(generations, &mut watching(keep_going)).await?;
+                self.cell_updates += self.simulation.take_cell_updates();
                 unfinished = (self.simulation.generation() < end).then_some(leg);
             }
             Some(Leg::LeaveCheckpoint) => self.checkpoint().await,
@@ -445,10 +463,9 @@ impl Editor {
         self.options.clone().engine(setup.engine)
     }
 
-    async fn restart(&mut self, Checkpoint { moment, pattern, soup }: Checkpoint) -> Result<(), EngineError> {
-        let setup @ Setup { rule, topology, .. } = self.history.setup(moment.revision);
-        let world = World { pattern, rule, topology, generation: moment.generation };
-        let scene = Scene { document: Document::new(world), soup };
+    async fn restart(&mut self, checkpoint: Checkpoint) -> Result<(), EngineError> {
+        let (moment, setup) = (checkpoint.moment, self.history.setup(checkpoint.moment.revision));
+        let scene = checkpoint.into_scene(setup);
         // An engine that has failed is not used again.
         if setup == self.setup() && self.state.has_cells() {
             scene.restart(&mut self.simulation).await.inspect_err(|_| self.lose_cells())?;
@@ -483,46 +500,6 @@ impl Editor {
         {
             self.history.add_checkpoint(self.now(), pattern);
         }
-    }
-
-    /// The extent, and its generation. A run does not wait for the GPU to count.
-    async fn counted_extent(&mut self) -> Result<(u64, Extent), EngineError> {
-        match self.state.is_running() {
-            true => self.simulation.recent_extent().await,
-            false => Ok((self.simulation.generation(), self.simulation.extent().await?)),
-        }
-    }
-
-    pub async fn status(&mut self) -> Result<Status, EngineError> {
-        self.share_memory();
-        let (now, (counted_at, extent)) = (self.now(), self.counted_extent().await?);
-        let verdict = match self.forecast() {
-            Forecast::Known { generation, sentence, .. } if *generation <= now.generation => Some(sentence.clone()),
-            _ => None,
-        };
-        let will_edit = self.waiting.iter().any(|command| matches!(command, Command::Use(task) if task.is_edit()));
-        Ok(Status {
-            now,
-            extent,
-            counted_at,
-            setup: self.setup(),
-            engine: self.simulation.engine(),
-            kernel: self.simulation.kernel().to_string(),
-            is_running: self.state.is_running() || self.waiting.iter().any(|command| matches!(command, Command::Run)),
-            journey: match &self.state {
-                State::Travelling(journey) => Some(journey.departure..journey.target.generation),
-                State::Running { .. } => None,
-                _ => self.has_work().then_some(now.generation..now.generation),
-            },
-            first_generation: self.history.first_generation(),
-            can_undo: self.history.can_undo(self.destination()),
-            can_redo: self.history.can_redo(),
-            has_unsaved_edits: will_edit || Some(self.destination().revision) != self.saved,
-            verdict,
-            selected: self.count_selection().await.or_log("count the selection").flatten(),
-            selection_then: self.selections.get(&now.revision).copied(),
-            preview: self.preview().await.or_log("preview the next generation").flatten(),
-        })
     }
 
     pub async fn frame(&mut self) -> Option<Frame> {

@@ -1,22 +1,14 @@
-//! Work on a rectangle of cells apart from the rest: stepping it, moving it, counting it and previewing it.
+//! Work on a rectangle of cells apart from the rest: stepping it, counting it and previewing it.
 
-use super::{Editor, Moment, Part, Preview, Reply};
+use super::{Editor, Part, Preview, Reply};
 use crate::engine::{Edit, EngineError, EngineKind, Options};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Rect;
 use crate::numbers::counted;
-use crate::pattern::{Blend, Pattern, Viewport, World, WorldError};
+use crate::pattern::{Blend, Pattern, Viewport, World};
 use crate::simulation::Simulation;
 
 /// A wider view has cells too small to show their next states in.
 const MOST_PREVIEWED: u128 = 1 << 18;
-
-/// Cells that have been moved. While they go on being moved, what they pass over is neither picked up nor lost.
-pub(super) struct Carried {
-    cells: Pattern,
-    covered: Pattern,
-    area: Rect,
-    since: Moment,
-}
 
 /// The cells one step on, to be put back into the generation that they came from. Under a rule with B0 that is two
 /// generations, since what a stored cell means depends on whether the generation is odd.
@@ -38,13 +30,10 @@ impl Editor {
     }
 
     /// As in Golly, the part is stepped as if it were alone, and nothing is born across its border.
-    pub(super) async fn advance_part(&mut self, area: Rect, part: Part) -> Result<Vec<Edit>, EngineError> {
-        let (cells, cleared) = match part {
-            Part::Inside => (self.simulation.snapshot(area).await?, vec![area]),
-            Part::Outside => (
-                self.simulation.snapshot(Rect::EVERYTHING).await?.outside(area),
-                Rect::EVERYTHING.without(area).collect(),
-            ),
+    pub(super) async fn advance_part(&mut self, area: Rect, part: Part) -> Result<(), EngineError> {
+        let cells = match part {
+            Part::Inside => self.piece(area).await?.cells,
+            Part::Outside => self.simulation.snapshot(Rect::EVERYTHING).await?.outside(area),
         };
         let next = one_step_on(&self.simulation.world_of(cells), &self.options_aside()).await?;
         let kept = if part == Part::Inside { next.within(area) } else { next.outside(area) };
@@ -53,48 +42,41 @@ impl Editor {
                 format!("The selection's border cut off {}. Undo brings the pattern back.", counted(lost, "new cell"));
             self.replies.push(Reply::News(text));
         }
-        Ok(cleared.into_iter().map(Edit::Clear).chain([Edit::Blend(kept, Blend::Draw)]).collect())
-    }
-
-    pub(super) async fn carry(&mut self, area: Rect, by: Point) -> Result<(), EngineError> {
-        let (to, topology, now) = (area.translated(by.x, by.y), self.simulation.topology(), self.now());
-        if !topology.area().encloses(to) {
-            return Err(WorldError::DoesNotFit { bounds: to, topology }.into());
+        if part == Part::Inside {
+            return self.replace_piece(area, kept, area).await;
         }
-        let (cells, uncovered) = match self.carried.take().filter(|it| (it.area, it.since) == (area, now)) {
-            Some(Carried { cells, covered, .. }) => (cells, covered),
-            None => (self.simulation.snapshot(area).await?, Pattern::default()),
-        };
-        let covered = self.simulation.snapshot(to).await?.outside(area).with(&uncovered.within(to));
-        let cells = cells.translated(by.x, by.y);
-        let drawn = [uncovered, cells.clone()].map(|cells| Edit::Blend(cells, Blend::Draw));
-        self.edit_selection(area, to, [Edit::Clear(area)].into_iter().chain(drawn).collect()).await?;
-        self.carried = Some(Carried { cells, covered, area: to, since: self.now() });
-        Ok(())
+        let cleared = Rect::EVERYTHING.without(area).map(Edit::Clear);
+        self.edit(cleared.chain([Edit::Blend(kept, Blend::Draw)]).collect()).await
     }
 
-    /// Makes edits that take the selection from one place to another, so that undoing them can take it back.
-    pub(super) async fn edit_selection(&mut self, from: Rect, to: Rect, edits: Vec<Edit>) -> Result<(), EngineError> {
-        self.selections.insert(self.revision, from);
-        self.edit(edits).await?;
-        self.selections.insert(self.revision, to);
-        Ok(())
+    /// The live cells in `area`, unless a copy of them would be too large.
+    async fn population_in(&mut self, area: Rect) -> Result<Option<u128>, EngineError> {
+        let whole = self.simulation.extent().await?;
+        let part = match whole.bounds {
+            Some(bounds) if !area.encloses(bounds) && !self.can_keep(area).await? => return Ok(None),
+            Some(bounds) if !area.encloses(bounds) => self.simulation.snapshot(area).await?.extent(),
+            _ => whole,
+        };
+        Ok(Some(part.population.living(self.simulation.rule())))
     }
 
     /// The selection and its live cells. They are not counted during a run, which that would hold up.
     pub(super) async fn count_selection(&mut self) -> Result<Option<(Rect, u128)>, EngineError> {
         let Some(area) = self.selection.filter(|_| matches!(self.state, super::State::Paused)) else { return Ok(None) };
+        if let Some(piece) = self.floating(area) {
+            return Ok(Some((area, piece.cells.extent().population.living(self.simulation.rule()))));
+        }
         let key = (area, self.now());
         if self.selection_count.is_none_or(|(known, _)| known != key) {
-            let whole = self.simulation.extent().await?;
-            let part = match whole.bounds {
-                Some(bounds) if !area.encloses(bounds) && !self.can_keep(area).await? => return Ok(None),
-                Some(bounds) if !area.encloses(bounds) => self.simulation.snapshot(area).await?.extent(),
-                _ => whole,
-            };
-            self.selection_count = Some((key, part.population.living(self.simulation.rule())));
+            self.selection_count = self.population_in(area).await?.map(|population| (key, population));
         }
         Ok(self.selection_count.map(|(_, population)| (area, population)))
+    }
+
+    pub(super) async fn is_mostly_out_of_view(&mut self) -> Result<bool, EngineError> {
+        let Some(Viewport { area, .. }) = self.viewport else { return Ok(false) };
+        let all = self.simulation.extent().await?.population.living(self.simulation.rule());
+        Ok(self.population_in(area).await?.is_some_and(|in_view| in_view < all - in_view))
     }
 
     /// Steps a copy of only those cells that the view can feel, across the edges of a grid too.

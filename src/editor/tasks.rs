@@ -1,11 +1,14 @@
 //! Edits, and other work on the cells of the present generation.
 
-use super::{Editor, PasteMode, Reply, Setup, Task, history_from};
+use super::history::Cause;
+use super::piece::{Hold, addable, living};
+use super::{Editor, Moment, PasteMode, Reply, Setup, Start, Task, history_from};
 use crate::engine::{Edit, EngineError, EngineKind};
 use crate::format::Document;
-use crate::geometry::{Point, Rect, Symmetry};
+use crate::geometry::{Point, Rect};
+use crate::numbers::grouped;
 use crate::pattern::{Blend, Pattern, World};
-use crate::rule::State;
+use crate::rule::{Rule, State};
 use crate::simulation::{Scene, Simulation};
 
 /// A stroke this many cells long could only be a slip, made from too far away to see a cell.
@@ -20,84 +23,90 @@ pub(super) struct Stroke {
     state: State,
 }
 
-/// Where `area` lies once it has been turned about its middle.
-pub(crate) fn transformed_area(area: Rect, symmetry: Symmetry) -> Rect {
-    if symmetry.apply(Point::new(1, 0)).y == 0 {
-        return area;
-    }
-    let shift = ((i128::from(area.width) - i128::from(area.height)) / 2) as i64;
-    Rect { width: area.height, height: area.width, ..area.translated(shift, -shift) }
-}
-
 /// What is left of `world` under another setup.
 pub(super) fn converted(world: &World, Setup { rule, topology, .. }: Setup) -> World {
     world.with_pattern(world.pattern.within(topology.area())).with_topology(topology).changed_to(rule)
 }
 
+/// A soup is not made to find out.
+fn leaves_alone(edits: &[Edit], cells: &Pattern, rule: Rule) -> bool {
+    !edits.iter().any(|edit| matches!(edit, Edit::Soup(_)))
+        && edits.iter().fold(cells.clone(), |cells, edit| edit.applied_to(&cells, rule)) == *cells
+}
+
 impl Editor {
     pub(super) async fn perform(&mut self, task: Task) -> Result<(), EngineError> {
-        let edits = match task {
+        // A drag is one action, which one undo takes back.
+        self.is_action_marked &= !task.is_edit() || matches!(task, Task::DragTo(_) | Task::Carry { begins: false, .. });
+        if task.is_edit() && self.history.is_overfull() && !self.forget_history().await? {
+            self.replies.extend(task.ticket().map(|ticket| Reply::Failed(Some(ticket), "The history is full.".into())));
+            return Ok(());
+        }
+        match task {
             Task::Press(cell, state) => {
                 let is_there = self.simulation.snapshot(cell.into()).await?.get(cell) == state;
                 self.stroke = Some(Stroke { last: cell, state: if is_there { 0 } else { state } });
-                self.history.mark(self.now());
-                return self.paint(cell).await;
+                self.paint(cell).await?;
             }
-            Task::DragTo(cell) => return self.paint(cell).await,
-            Task::Rebuild { setup, may_cut } => return self.rebuild(setup, may_cut).await,
+            Task::DragTo(cell) => self.paint(cell).await?,
+            Task::Clear(area) => self.edit(self.lifting(area)).await?,
+            Task::ClearOutside(area) => self.edit(Rect::EVERYTHING.without(area).map(Edit::Clear).collect()).await?,
+            Task::Fill(soup) => self.edit(vec![Edit::Soup(soup)]).await?,
+            Task::Paste(cells, area, mode) => self.paste(cells, area, mode).await?,
+            Task::Transform(area, symmetry) => self.transform(area, symmetry).await?,
             Task::Advance(area, part) => self.advance_part(area, part).await?,
-            Task::Carry { area, by, begins } => {
-                if begins {
-                    self.history.mark(self.now());
-                }
-                return self.carry(area, by).await;
-            }
+            Task::Carry { area, by, .. } => self.carry(area, by).await?,
+            Task::LetGo => self.hold = Hold::default(),
+            Task::Rebuild { setup, may_cut } => self.rebuild(setup, may_cut).await?,
+            Task::Open(start) => self.open(*start).await?,
             Task::Bound(area, ticket) => {
                 let bounds = match self.simulation.extent().await?.bounds {
+                    _ if let Some(piece) = self.floating(area) => piece.cells.bounds(),
                     Some(whole) if !area.encloses(whole) => self.simulation.snapshot(area).await?.bounds(),
                     whole => whole,
                 };
                 self.replies.push(Reply::Bounds(ticket, bounds));
-                return Ok(());
             }
-            Task::Open(scene) => return self.open(scene).await,
-            Task::Fetch(area, ticket) => {
-                let cells = self.simulation.snapshot(area).await?;
-                self.replies.push(Reply::Cells(ticket, self.simulation.world_of(cells), self.revision));
-                return Ok(());
+            Task::Fetch(ticket) => {
+                let world = self.simulation.world_async().await?;
+                self.replies.push(Reply::Cells(ticket, world));
+            }
+            Task::Sample(area, ticket) => {
+                let specimen = self.specimen(area).await?;
+                self.replies.push(Reply::Specimen(ticket, specimen, self.history.design(self.revision)));
             }
             Task::Copy { area, ticket, cuts } => {
-                let cells = self.simulation.snapshot(area).await?;
+                let cells = self.piece(area).await?.cells;
                 let fits = cells.population() <= LARGEST_COPY;
                 self.replies.push(match fits {
-                    true => Reply::Cells(ticket, self.simulation.world_of(cells), self.revision),
+                    true => Reply::Cells(ticket, self.simulation.world_of(cells)),
                     false => Reply::Failed(Some(ticket), "That is too much for the clipboard. Save it instead.".into()),
                 });
-                if !(fits && cuts) {
-                    return Ok(());
+                if fits && cuts {
+                    self.edit(self.lifting(area)).await?;
                 }
-                vec![Edit::Clear(area)]
             }
-            Task::Clear(area) => vec![Edit::Clear(area)],
-            Task::ClearOutside(area) => Rect::EVERYTHING.without(area).map(Edit::Clear).collect(),
-            Task::Fill(soup) => vec![Edit::Soup(soup)],
-            Task::Paste(cells, area, mode) => {
-                self.simulation.world_of(cells.clone()).validate()?;
-                let cleared = (mode == PasteMode::Copy).then_some(Edit::Clear(area));
-                let blend = if mode == PasteMode::Xor { Blend::Toggle } else { Blend::Draw };
-                cleared.into_iter().chain([Edit::Blend(cells, blend)]).collect()
-            }
-            Task::Transform(area, symmetry) => {
-                let from = area.transformed(symmetry);
-                let to = transformed_area(area, symmetry);
-                let cells = self.simulation.snapshot(area).await?.transformed(symmetry);
-                let cells = cells.translated(-from.x, -from.y).translated(to.x, to.y);
-                self.simulation.world_of(cells.clone()).validate()?;
-                self.history.mark(self.now());
-                return self.edit_selection(area, to, vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)]).await;
+        }
+        Ok(())
+    }
+
+    async fn paste(&mut self, cells: Pattern, area: Rect, mode: PasteMode) -> Result<(), EngineError> {
+        self.simulation.world_of(cells.clone()).validate()?;
+        let rule = self.simulation.rule();
+        let has_only_live_states = (1..=rule.last_state()).all(|state| rule.is_alive(state));
+        let edits = match mode {
+            PasteMode::Copy => vec![Edit::Clear(area), Edit::Blend(cells, Blend::Draw)],
+            PasteMode::Or if has_only_live_states => vec![Edit::Blend(cells, Blend::Draw)],
+            PasteMode::Xor if has_only_live_states => vec![Edit::Blend(cells, Blend::Toggle)],
+            // A mark or a dying cell neither kills a live cell nor is taken for one.
+            _ => {
+                let below = self.simulation.snapshot(cells.bounds().unwrap_or(area)).await?;
+                let alive = living(&cells, rule);
+                let alive_in_both = alive.without(&alive.without(&living(&below, rule)));
+                let erased = (mode == PasteMode::Xor).then_some(Edit::Blend(alive_in_both, Blend::Erase));
+                [Edit::Blend(addable(&cells, &below, rule), Blend::Draw)].into_iter().chain(erased).collect()
             }
         };
-        self.history.mark(self.now());
         self.edit(edits).await
     }
 
@@ -117,26 +126,61 @@ impl Editor {
         Ok(())
     }
 
+    /// Edits that change no cell leave no trace: nothing to undo, and nothing to save.
     pub(super) async fn edit(&mut self, edits: Vec<Edit>) -> Result<(), EngineError> {
         let Some(area) = edits.iter().filter_map(Edit::area).reduce(Rect::union) else { return Ok(()) };
-        if self.history.is_overfull() {
-            self.forget_history().await?;
+        let before = if self.can_keep(area).await? { Some(self.simulation.snapshot(area).await?) } else { None };
+        if before.as_ref().is_some_and(|before| leaves_alone(&edits, before, self.simulation.rule())) {
+            return Ok(());
         }
-        let inverse = match self.can_keep(area).await? {
-            true => Some(vec![Edit::Clear(area), Edit::Blend(self.simulation.snapshot(area).await?, Blend::Draw)]),
-            false => None,
-        };
         self.apply(&edits).await?;
-        self.revision = self.history.record(self.now(), self.setup(), edits, inverse);
+        self.record(
+            self.setup(),
+            edits,
+            before.map(|before| vec![Edit::Clear(area), Edit::Blend(before, Blend::Draw)]),
+        );
         Ok(())
     }
 
-    async fn forget_history(&mut self) -> Result<(), EngineError> {
-        let scene = Scene { document: Document::new(self.simulation.world_async().await?), soup: None };
-        self.history = history_from(&scene, self.revision, self.setup().engine, self.history.budget());
-        self.history.mark(self.now());
+    /// Adds a change that has just been made to the history.
+    fn record(&mut self, setup: Setup, edits: Vec<Edit>, inverse: Option<Vec<Edit>>) {
+        if !std::mem::replace(&mut self.is_action_marked, true) {
+            self.history.mark(self.now());
+        }
+        let cause = match self.state.is_running() {
+            _ if edits.is_empty() && Setup { engine: setup.engine, ..self.setup() } == setup => Cause::Engine,
+            true => Cause::EditInRun,
+            false => Cause::Edit,
+        };
+        self.left_behind.take_if(|_| cause != Cause::Engine);
+        self.revision = self.history.record(cause, self.now(), setup, edits, inverse);
+    }
+
+    /// Starts the history afresh from the present cells, unless that would lose a design. Returns whether it has.
+    async fn forget_history(&mut self) -> Result<bool, EngineError> {
+        let (unsaved, now) = (self.history.designs_since(self.saved, self.revision), self.now());
+        if let Some(earlier) = unsaved.first().filter(|design| design.generation < now.generation) {
+            let generation = grouped(earlier.generation);
+            let text = format!(
+                "The history is full, and your edits at generation {generation} are in no file. Save, and edit again."
+            );
+            self.replies.push(Reply::Notice(text));
+            return Ok(false);
+        }
+        let scene = Scene::new(Document::new(self.simulation.world_async().await?), None);
+        let Setup { engine, .. } = self.setup();
+        self.begin_history(&scene, engine, !unsaved.is_empty());
         self.replies.push(Reply::Notice("The history was full, so undo now goes back only to this edit.".into()));
-        Ok(())
+        Ok(true)
+    }
+
+    /// No revision's number is used twice, since a save or a backup that is under way may still name it.
+    fn begin_history(&mut self, scene: &Scene, engine: EngineKind, is_unsaved: bool) {
+        self.revision = self.history.next_revision();
+        let cause = if is_unsaved { Cause::Edit } else { Cause::Opening };
+        self.history = history_from(scene, self.revision, cause, engine, self.history.budget());
+        (self.saved, self.left_behind) = (Some(self.revision).filter(|_| !is_unsaved), None);
+        (self.hold, self.is_action_marked) = (Hold::default(), false);
     }
 
     async fn rebuild(&mut self, setup: Setup, may_cut: bool) -> Result<(), EngineError> {
@@ -152,37 +196,38 @@ impl Editor {
             return Ok(());
         }
         self.simulation = Simulation::new_async(&new, &self.options_for(setup)).await?;
-        let is_only_the_engine = Setup { engine: setup.engine, ..self.setup() } == setup;
-        let was_saved = self.saved == Some(self.revision);
-        self.history.mark(self.now());
         self.history.add_checkpoint(self.now(), old.pattern);
-        self.revision = self.history.record(self.now(), setup, Vec::new(), None);
-        if was_saved && is_only_the_engine {
-            self.saved = Some(self.revision);
-        }
+        self.record(setup, Vec::new(), None);
         Ok(())
     }
 
     /// A scene that the chosen engine cannot run goes to `auto`, which the user is told.
-    async fn open(&mut self, mut scene: Box<Scene>) -> Result<(), EngineError> {
-        let (mut options, world) = (self.options_for(self.setup()), &scene.document.world);
-        if let Err(EngineError::Unsupported { engine, reason }) = options.engine.supports(world.rule, world.topology) {
+    async fn open(&mut self, Start { mut scene, later, engine, is_unsaved }: Start) -> Result<(), EngineError> {
+        let mut engine = engine.unwrap_or(self.setup().engine);
+        let supports = |world: &World| engine.supports(world.rule, world.topology);
+        let support = supports(&scene.document.world).and(later.iter().try_for_each(supports));
+        if let Err(EngineError::Unsupported { reason, .. }) = support {
             scene.document.notices.push(format!("The engine is now auto: {engine} cannot run this, as {reason}."));
-            options.engine = EngineKind::Auto;
+            engine = EngineKind::Auto;
         }
-        let mut simulation = scene.start_async(&options).await?;
+        let last = later.last().map(|world| Scene::new(Document::new(world.clone()), None));
+        let mut simulation = last.as_ref().unwrap_or(&scene).start_async(&self.options.clone().engine(engine)).await?;
         let extent = simulation.extent().await?;
-        (self.simulation, self.revision) = (simulation, self.history.next_revision());
-        self.history = history_from(&scene, self.revision, options.engine, self.history.budget());
-        self.selections.clear();
-        (self.saved, self.state, self.stroke) = (Some(self.revision), super::State::Paused, None);
-        self.replies.push(Reply::Opened(scene, extent));
+        (self.simulation, self.state, self.stroke) = (simulation, super::State::Paused, None);
+        self.begin_history(&scene, engine, is_unsaved);
+        for World { pattern, rule, topology, generation } in later {
+            let (made_to, setup) = (Moment { revision: self.revision, generation }, Setup { rule, topology, engine });
+            let edits = vec![Edit::Clear(Rect::EVERYTHING), Edit::Blend(pattern.clone(), Blend::Draw)];
+            self.revision = self.history.record(Cause::Edit, made_to, setup, edits, None);
+            self.history.add_checkpoint(Moment { revision: self.revision, generation }, pattern);
+        }
+        self.replies.push(Reply::Opened(scene.into(), extent));
         Ok(())
     }
 }
 
 /// The cells from one to another, each touching the next.
-pub(super) fn line(from: Point, to: Point) -> Pattern {
+pub(crate) fn line(from: Point, to: Point) -> Pattern {
     let Rect { width, height, .. } = Rect::spanning(from, to);
     let steps = i128::from(width.max(height) - 1);
     if steps == 0 || steps > LONGEST_STROKE.into() {

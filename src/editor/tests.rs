@@ -2,6 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::engine::reference;
+use crate::format::Document;
 use crate::geometry::{Point, Size, Symmetry, Topology};
 use crate::library::LibraryPattern;
 use crate::pattern::{Density, Pattern, Soup};
@@ -47,6 +48,10 @@ impl Editor {
 
 fn library(name: &str) -> World {
     LibraryPattern::find(name).unwrap().document().world
+}
+
+fn opening(soup: Soup) -> Task {
+    Task::Open(Start { scene: Scene::new(Document::default(), Some(soup)), ..Start::default() }.into())
 }
 
 fn cells(picture: &str) -> Pattern {
@@ -105,7 +110,7 @@ fn commands_count_in_order_and_a_stop_drops_what_is_left_of_a_move() {
 #[test]
 fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
     let mut editor = Editor::on(library("diehard"), None, Options::default());
-    assert_eq!(block_on(editor.take_forecast_request()), Some(library("diehard")));
+    assert_eq!(block_on(editor.take_forecast_request()).unwrap().cells, library("diehard"));
     let verdict = Forecast::Known { generation: 130, is_end: true, sentence: "Dies.".into() };
     let fast = Command::SetPace(Pace::from_power(8));
     editor.after([Command::StopAtFate(true), fast, Command::Run, Command::Foresee(verdict)]);
@@ -159,7 +164,7 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
             block_on(editor.work(|| true));
             let status = block_on(editor.status()).unwrap();
             renderer.show(&block_on(editor.frame()).unwrap(), Some(status.now.generation));
-            assert_eq!(block_on(editor.take_forecast_request()), None);
+            assert!(block_on(editor.take_forecast_request()).is_none());
             let mut encoder = gpu.encoder();
             renderer.prepare(&mut encoder);
             let look = Look { camera, rule: Rule::LIFE, topology, palette: Palette::DARK, has_lines: true };
@@ -226,13 +231,13 @@ fn what_fails_or_would_cut_cells_off_changes_nothing() {
     let huge = Soup::new(Rect::centred(Size::square(1 << 20)), Density::HALF, 1);
     assert_eq!(editor.after_task(Task::Rebuild { setup, may_cut: false }), gun);
     assert_eq!(editor.after_task(Task::Fill(huge)), gun);
-    assert_eq!(editor.after_task(Task::Open(Scene { document: Document::default(), soup: Some(huge) }.into())), gun);
+    assert_eq!(editor.after_task(opening(huge)), gun);
     let outside = gun.pattern.cells().filter(|cell| cell.at.x >= 20).count() as u128;
     let replies = editor.take_replies();
     assert!(matches!(replies[..], [Reply::WouldCut(_, cut), Reply::Failed(..), Reply::Failed(..)] if cut == outside));
-    assert!(!block_on(editor.status()).unwrap().has_unsaved_edits);
+    assert!(!block_on(editor.status()).unwrap().has_unsaved_edits());
     assert_eq!(editor.after_task(Task::Rebuild { setup, may_cut: true }).pattern.population(), 36 - outside);
-    assert!(block_on(editor.status()).unwrap().has_unsaved_edits);
+    assert!(block_on(editor.status()).unwrap().has_unsaved_edits());
 }
 
 #[test]
@@ -341,7 +346,7 @@ proptest! {
         let soup = Soup::new(Rect::centred(Size::square(20)), Density::HALF, 3);
         let mut editor = Editor::on(World::default(), Some(soup), Options::default());
         editor.share = Budget::new(4 * budget).share();
-        let mut worlds = vec![editor.after([])];
+        let (mut worlds, mut moments) = (vec![editor.after([])], Vec::new());
         for (commands, takes_checkpoint) in actions {
             let before = editor.now();
             let world = editor.after(commands);
@@ -350,9 +355,14 @@ proptest! {
             } else {
                 worlds.push(world);
             }
+            moments.push((editor.now(), editor.after([])));
             if takes_checkpoint {
                 block_on(editor.checkpoint());
             }
+        }
+        for (moment, world) in moments {
+            let mut replay = block_on(editor.replay(moment, u128::MAX)).unwrap().unwrap();
+            prop_assert_eq!(block_on(replay.work(|| true)).unwrap(), Some(world));
         }
         for earlier in worlds.iter().rev().skip(1) {
             prop_assert_eq!(&editor.after_travel(Travel::Undo), earlier);
@@ -413,7 +423,7 @@ fn editors_share_one_limit_on_memory() {
     let soup = Soup::new(Rect::centred(Size::square(3000)), Density::HALF, 1);
     let open = || {
         let mut editor = Editor::empty(options.clone(), &budget).unwrap();
-        editor.after_task(Task::Open(Scene::new(Document::default(), Some(soup)).into()));
+        editor.after_task(opening(soup));
         block_on(editor.status()).unwrap();
         Some(editor).filter(|editor| matches!(editor.replies[..], [Reply::Opened(..)]))
     };
@@ -422,4 +432,85 @@ fn editors_share_one_limit_on_memory() {
     assert!((1..=5).contains(&editors.len()), "{}", editors.len());
     editors.pop();
     assert!(open().is_some());
+}
+
+#[test]
+fn adding_never_removes_a_live_cell() {
+    let row =
+        |rule: &str, states: &str| format!("x = 4, y = 1, rule = {rule}\n{states}!").parse::<Document>().unwrap().world;
+    let area = Rect::new(0, 0, 4, 1);
+    for (rule, below, above, mode, expected) in [
+        ("LifeHistory", "AC.B", "BBBA", PasteMode::Or, "ACBA"),
+        ("LifeHistory", "AAB.", "BAAB", PasteMode::Xor, "A.AB"),
+        ("345/2/4", "A.B", "BBA", PasteMode::Or, "ABA"),
+    ] {
+        let mut editor = Editor::on(row(rule, below), None, Options::default());
+        assert_eq!(editor.after_task(Task::Paste(row(rule, above).pattern, area, mode)), row(rule, expected));
+    }
+    let mut editor = Editor::on(row("LifeHistory", "BA.A"), None, Options::default());
+    let moved = editor.after_task(Task::Carry { area: Rect::new(0, 0, 2, 1), by: Point::new(3, 0), begins: true });
+    assert_eq!(moved.pattern, row("LifeHistory", "3.AA").pattern);
+}
+
+#[test]
+fn what_changes_no_cell_is_no_edit() {
+    let mut editor = Editor::on(World::new(cells("2o$2o!")), None, Options::default());
+    editor.after([Travel::Forward(1), Travel::Undo].map(Command::Travel));
+    let (block, beside) = (Rect::new(0, 0, 2, 2), Rect::new(5, 5, 3, 3));
+    let tasks = [
+        Task::Press(Point::new(9, 9), 0),
+        Task::DragTo(Point::new(20, 9)),
+        Task::Clear(beside),
+        Task::ClearOutside(block),
+        Task::Transform(block, Symmetry::FlipX),
+        Task::Paste(cells("2o!"), block, PasteMode::Or),
+    ];
+    editor.after(tasks.map(Command::Use));
+    let status = block_on(editor.status()).unwrap();
+    assert_eq!((status.has_unsaved_edits(), status.can_undo, status.can_redo), (false, false, true));
+}
+
+#[test]
+fn a_full_history_loses_no_design_and_gives_no_revision_its_number_twice() {
+    let mut editor = Editor::on(World::default(), None, Options::default());
+    let press = |x| Command::Use(Task::Press(Point::new(x, 0), 1));
+    editor.after([press(0), press(1), press(2)]);
+    let saved = editor.revision;
+    editor.after([Command::Saved(Some(saved)), Command::Travel(Travel::Undo)]);
+    editor.share = Budget::new(4).share();
+    for x in 5..9 {
+        editor.after([press(x)]);
+        assert!(editor.revision > saved && block_on(editor.status()).unwrap().has_unsaved_edits());
+    }
+    let later = editor.after_travel(Travel::To(1));
+    editor.take_replies();
+    assert_eq!(editor.after([press(20)]), later);
+    assert!(
+        matches!(&editor.take_replies()[..], [Reply::Notice(text)] if text.contains("generation 0 are in no file"))
+    );
+    assert_eq!(editor.after([Command::Saved(Some(editor.revision)), press(20)]).pattern.get(Point::new(20, 0)), 1);
+}
+
+#[test]
+fn a_journey_that_is_stopped_short_of_an_edit_leaves_a_way_to_it() {
+    let mut editor = Editor::on(library("r-pentomino"), None, Options::default());
+    editor.after_travel(Travel::To(500));
+    let edited = editor.after_task(Task::Press(Point::new(400, 0), 1));
+    editor.after_travel(Travel::To(0));
+    editor.history.set_budget(0);
+    assert_eq!(editor.after([Command::Travel(Travel::Undo), Command::ForgetLeftBehind, Command::Stop]).generation, 0);
+    assert_eq!(block_on(editor.status()).unwrap().left_behind.map(|it| it.generation), Some(500));
+    assert_eq!(editor.after_travel(Travel::Return), edited);
+}
+
+#[test]
+fn cell_updates_leave_out_what_was_skipped() {
+    let (size, torus) = (Size::square(256), Topology::torus(Size::square(256)).unwrap());
+    let soup = Soup::new(Rect::centred(size), Density::HALF, 1);
+    let mut editor = Editor::on(World::default().with_topology(torus), Some(soup), Options::default());
+    editor.after_travel(Travel::To(10));
+    assert_eq!(block_on(editor.status()).unwrap().cell_updates, 10 * 256 * 256);
+    let mut editor = Editor::on(library("glider").with_topology(torus), None, Options::default());
+    assert_eq!(editor.after_travel(Travel::To(1 << 40)).pattern.population(), 5);
+    assert!(block_on(editor.status()).unwrap().cell_updates < (1 << 24) * 256 * 256);
 }

@@ -173,6 +173,10 @@ impl Engine for Checkpointed {
         self.engine.set_memory(bytes);
     }
 
+    fn take_cell_updates(&mut self) -> u128 {
+        self.engine.take_cell_updates()
+    }
+
     fn setup_time(&self) -> Duration {
         self.engine.setup_time()
     }

@@ -206,6 +206,12 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
         Duration::ZERO
     }
 
+    /// The cells that it has computed since the last call, over all generations. What it knows that it skipped is left
+    /// out. HashLife computes no cells in that sense.
+    fn take_cell_updates(&mut self) -> u128 {
+        0
+    }
+
     /// The next steps are parts of one run to `generation`, which may be long enough to repay a change of engine.
     fn expect_run_to(&mut self, _generation: u64) {}
 

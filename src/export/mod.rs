@@ -166,6 +166,20 @@ impl Default for Export {
     }
 }
 
+impl Export {
+    /// The same picture in another kind of file, without the settings that do not suit that.
+    #[cfg(feature = "gui")]
+    pub(crate) fn in_medium(mut self, medium: Medium) -> Self {
+        if medium.is_video() != self.medium.is_video() {
+            (self.frames_per_second, self.resolution) = (medium.usual_frames_per_second(), None);
+        }
+        if medium == Medium::Png {
+            (self.follows, self.zoom) = (false, no_zoom());
+        }
+        Self { medium, ..self }
+    }
+}
+
 /// Why an image could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -367,6 +367,18 @@ impl Document {
         parts.into_iter().filter_map(|(part, is_lost)| is_lost.then_some(part)).collect()
     }
 
+    /// Whether a file in `format` would open with the same states, under the same rule, on the same grid.
+    #[cfg(feature = "gui")]
+    pub(crate) fn runs_alike_from(&self, format: Format) -> bool {
+        let World { ref pattern, rule, generation, .. } = self.world;
+        self.lost_in(format).into_iter().all(|part| match part {
+            "name" | "author" | "comments" | "position" => true,
+            "generation" => !rule.alternates() || generation % 2 == 0,
+            "marks" => pattern.highest_state() <= 1,
+            _ => false,
+        })
+    }
+
     /// What the user should be told after a save in `format`, if anything.
     pub fn notice_of_loss(&self, format: Format) -> Option<String> {
         let lost = self.lost_in(format);

@@ -173,7 +173,7 @@ impl FieldRenderer {
         let (shader, icons) = self
             .by_rule
             .get_or_insert_with(|| (Shader::new(&self.gpu, BY_RULE, self.format), IconSheet::new(&self.gpu)));
-        let icon_side = icons.update(&self.gpu, appearance, &camera) as f32;
+        let icon_side = icons.update(&self.gpu, &appearance.icons, palette.of_rule, &camera) as f32;
         shader.cover(&self.gpu, pass, View { icon_side, ..view }, &[shown, &icons.texture]);
     }
 }

@@ -1,7 +1,9 @@
 //! The colours of the field.
 
+use std::sync::LazyLock;
+
 use crate::rule::appearance::Rgb;
-use crate::rule::{Rule, State};
+use crate::rule::{Annotation, Rule, State};
 
 /// Red, green and blue, as a screen shows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,17 +95,53 @@ pub(crate) struct Palette {
     /// Newborn, when activity is shown.
     pub hot: Colour,
     /// The colour of each state, if the rule has its own. `second` then stands for all states above 1, from afar.
-    of_rule: &'static [Rgb],
+    pub(super) of_rule: &'static [Rgb],
+    theme: Theme,
 }
 
 impl Theme {
     pub(crate) fn palette(self) -> Palette {
         match self {
             Self::Dark => Palette::DARK,
-            Self::Light => Palette::of([0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xc44a05, 0xf7d3b0, 0xd9235b]),
+            Self::Light => Palette::of(self, [0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xc44a05, 0xf7d3b0, 0xd9235b]),
             // The cells' colours are from Okabe and Ito's set, and also differ in lightness.
-            Self::ColourBlind => Palette::of([0x222222, 0x080808, 0x262626, 0x8fd3fa, 0xd55e00, 0x4a3000, 0xf0e442]),
+            Self::ColourBlind => {
+                Palette::of(self, [0x222222, 0x080808, 0x262626, 0x8fd3fa, 0xd55e00, 0x4a3000, 0xf0e442])
+            }
         }
+    }
+
+    /// The colours of the states of a History, Super or Investigator rule. The dark theme has the customary ones.
+    fn colours_under(self, annotation: Annotation) -> &'static [Rgb] {
+        static ALL: LazyLock<[[Vec<Rgb>; 3]; 2]> = LazyLock::new(|| {
+            // The envelope, a marked live cell, a marked dead one, one that has lived from the start, and a boundary.
+            let light = (Theme::Light, [0xbfd9f5, 0x9c27b0, 0xf5a3a3, 0x9a6a00, 0x8c8c8c]);
+            let colour_blind = (Theme::ColourBlind, [0x123a66, 0xffffff, 0xd55e00, 0xf0e442, 0x6e6e6e]);
+            [light, colour_blind].map(|(theme, marks)| Annotation::ALL.map(|it| theme.recoloured(it, marks)))
+        });
+        match self {
+            Self::Dark => &annotation.appearance().colours,
+            Self::Light => &ALL[0][annotation as usize],
+            Self::ColourBlind => &ALL[1][annotation as usize],
+        }
+    }
+
+    /// States that the theme has no colour for keep their hues, in a shade that suits its background.
+    fn recoloured(self, annotation: Annotation, marks: [u32; 5]) -> Vec<Rgb> {
+        let (palette, customary) = (self.palette(), &annotation.appearance().colours);
+        let is_fixture = annotation == Annotation::Investigator;
+        let colour_of = |(state, &own): (State, &Rgb)| match (state, Colour(own)) {
+            (0, _) => palette.dead,
+            (1, _) => palette.alive,
+            (2..=6, _) if !is_fixture => Colour::hex(marks[usize::from(state) - 2]),
+            (_, own) if self != Self::Light => own,
+            // Super's hidden label is meant not to be seen.
+            (_, own) if own.contrast(Palette::DARK.dead) < 1.1 => palette.dead,
+            (_, own) if own.contrast(palette.dead) < 3.0 => own.mixed(palette.alive, 0.45),
+            (_, own) if !is_fixture && !annotation.is_alive(state) => own.mixed(palette.dead, 0.6),
+            (_, own) => own,
+        };
+        (0..=State::MAX).zip(customary).map(|state| colour_of(state).0).collect()
     }
 }
 
@@ -113,9 +151,10 @@ pub(super) fn line_strength(scale: f64) -> f32 {
 }
 
 impl Palette {
-    pub const DARK: Self = Self::of([0x1c222c, 0x0b0e14, 0x1d2430, 0x7df0c8, 0xff9d4d, 0x5a2a6e, 0xffd166]);
+    pub const DARK: Self =
+        Self::of(Theme::Dark, [0x1c222c, 0x0b0e14, 0x1d2430, 0x7df0c8, 0xff9d4d, 0x5a2a6e, 0xffd166]);
 
-    const fn of([outside, dead, line, alive, second, faded, hot]: [u32; 7]) -> Self {
+    const fn of(theme: Theme, [outside, dead, line, alive, second, faded, hot]: [u32; 7]) -> Self {
         Self {
             outside: Colour::hex(outside),
             dead: Colour::hex(dead),
@@ -125,12 +164,14 @@ impl Palette {
             faded: Colour::hex(faded),
             hot: Colour::hex(hot),
             of_rule: &[],
+            theme,
         }
     }
 
-    /// A rule's own colours are chosen for its own background, so they replace the whole theme.
+    /// The colours in a rule's file are chosen for its own background, so they replace the whole theme.
     pub fn under(self, rule: Rule) -> Self {
-        let Some(of_rule) = rule.appearance().map(|appearance| &appearance.colours[..]) else { return self };
+        let of_marks = rule.annotation().map(|annotation| self.theme.colours_under(annotation));
+        let Some(of_rule) = of_marks.or(rule.appearance().map(|it| &it.colours[..])) else { return self };
         let (dead, alive) = (Colour(of_rule[0]), Colour(of_rule[1]));
         // Nearly all marks are the envelope.
         let (contrast, others) =
@@ -196,6 +237,22 @@ mod tests {
     fn contrast_is_as_the_guidelines_publish_it() {
         let against_white = |digits| Colour::hex(digits).contrast(Colour::hex(0xffffff));
         assert_eq!([0, 0x767676, 0x0000ff].map(|it| (against_white(it) * 100.0).round()), [2100.0, 454.0, 859.0]);
+    }
+
+    #[test]
+    fn a_theme_colours_the_marked_forms_of_a_rule_too() {
+        for (theme, name) in [Theme::Light, Theme::ColourBlind]
+            .into_iter()
+            .flat_map(|theme| ["LifeHistory", "LifeSuper", "B3/S23Investigator"].map(|name| (theme, name)))
+        {
+            let (rule, plain): (Rule, _) = (name.parse().unwrap(), theme.palette());
+            let of_state = |state| plain.under(rule).of_state(state, rule.last_state());
+            assert_eq!([0, 1].map(of_state), [plain.dead, plain.alive], "{theme:?}, {name}");
+            for state in (2..=rule.last_state()).filter(|&state| rule.state_name(state) != Some("hidden label")) {
+                let least = if rule.is_alive(state) { 2.5 } else { 1.2 };
+                assert!(of_state(state).contrast(plain.dead) > least, "{theme:?}, {name}, state {state}");
+            }
+        }
     }
 
     #[test]

@@ -154,6 +154,12 @@ impl Findings {
         Series { seed: self.seed, root: self.root.clone(), symmetry: self.symmetry }
     }
 
+    /// Whether both are parts of one search.
+    #[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
+    pub(crate) fn is_same_search(&self, other: &Self) -> bool {
+        Self::new(self.rule, self.series(), self.planned) == Self::new(other.rule, other.series(), other.planned)
+    }
+
     /// The soups of `part` that are not counted here.
     pub(crate) fn missing(&self, part: Range<u64>) -> Vec<Range<u64>> {
         let starts = [0].into_iter().chain(self.done.iter().map(|done| done.end));

@@ -244,6 +244,12 @@ impl Simulation {
         self.engine.host_bytes()
     }
 
+    /// The cells that the engine has computed since the last call.
+    #[cfg(feature = "gui")]
+    pub(crate) fn take_cell_updates(&mut self) -> u128 {
+        self.engine.take_cell_updates()
+    }
+
     /// Changes the limit on memory. An engine that no longer fits says so at its next step.
     #[cfg(feature = "gui")]
     pub(crate) fn set_memory_limit(&mut self, bytes: u64) {

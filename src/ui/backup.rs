@@ -1,200 +1,233 @@
-//! A copy of a tab's unsaved edits, which outlives a crash or a kill.
+//! A copy of a tab's unsaved designs, which outlives a crash or a kill.
 //!
-//! A backup is three entries of the store. `NAME.mc` has the cells as they were last edited, so that a run which wrecks
-//! a design does not replace it. `NAME.json` has the generation that they had been run to, and the tab's file.
-//! `NAME.lock` is locked for as long as a window has the tab open, so one that can be locked has been left behind.
+//! A backup is several entries of the store. `NAME.mc` has the first design, and `NAME.1.later`, `NAME.2.later` and so
+//! on have any that were made from it at later generations, as macrocell files too. A run replaces none of them.
+//! `NAME.json` has the generation that the last had been run to, and the tab's file.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use web_time::{Instant, SystemTime};
+use web_time::Instant;
 
-use super::host::{Claim, Store, Wake};
-use super::jobs::Job;
-use crate::editor::{Moment, Status};
-use crate::engine::EngineKind;
+use super::contents::{Contents, File};
+use super::host::{self, Store, Wake};
+use super::jobs::{Job, replayed};
+use super::settings::lasting;
+use super::slot::Slot;
+use crate::editor::{Moment, Replay};
 use crate::format::{Document, Format, ReadOptions};
 use crate::logged::Logged;
 use crate::platform::IS_WEB;
 
-const VERSION: u32 = 1;
+/// Version 1 had no later designs, and no generation for the file.
+const VERSION: u32 = 2;
+pub(super) const ENDING: &str = "mc";
 
 /// More cells than fit in this many bytes take too long to copy after each edit.
-const LARGEST: u128 = if IS_WEB { 1 << 20 } else { 16 << 20 };
+pub(super) const LARGEST: u128 = if IS_WEB { 1 << 20 } else { 16 << 20 };
 
-/// Between two writes there is at least this long, and this many times as long as the first took.
-const LEAST_PAUSE: Duration = Duration::from_millis(250);
+/// The pause between two writes is this many times as long as the first took, within these bounds.
 const PAUSE_RATIO: u32 = 10;
+const LEAST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Note {
     version: u32,
-    pub generation: u64,
-    pub file: Option<PathBuf>,
-    pub saves_in_place: bool,
+    generation: u64,
+    file: Option<PathBuf>,
+    saves_in_place: bool,
+    #[serde(default)]
+    generation_in_file: u64,
 }
 
 impl Note {
-    pub fn new(file: Option<PathBuf>, saves_in_place: bool) -> Self {
-        Self { version: VERSION, generation: 0, file, saves_in_place }
+    pub fn new(file: Option<&File>, generation: u64) -> Self {
+        let mut note = Self { version: VERSION, generation, ..Self::default() };
+        if let Some(File { path, saves_in_place, generation }) = file {
+            // A file that could not be found again still gives the tab its name.
+            let whole = lasting(path);
+            (note.saves_in_place, note.generation_in_file) = (*saves_in_place && whole.is_some(), *generation);
+            note.file = whole.or_else(|| Some(path.file_name()?.to_string_lossy().into_owned().into()));
+        }
+        note
     }
 }
 
-/// The name of a backup, which no other window can use while this lasts.
-pub(super) struct Slot {
-    name: String,
-    claim: Claim,
+fn entry_of(name: &str, nth: usize) -> String {
+    if nth == 0 { format!("{name}.{ENDING}") } else { format!("{name}.{nth}.later") }
 }
 
-impl Slot {
-    fn claim(store: &Store, name: String) -> std::io::Result<Self> {
-        Ok(Self { claim: store.claim(&format!("{name}.lock"))?, name })
-    }
+/// The numbers of a backup's later designs, in order.
+fn later_entries(store: &Store, name: &str) -> Vec<usize> {
+    let number = |entry: &String| entry.strip_prefix(name)?.strip_prefix('.')?.strip_suffix(".later")?.parse().ok();
+    let mut numbers: Vec<usize> = store.names().iter().filter_map(number).collect();
+    numbers.sort_unstable();
+    numbers
+}
 
-    fn new(store: &Store) -> std::io::Result<Self> {
-        static MADE: AtomicU32 = AtomicU32::new(0);
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Self::claim(store, format!("{}-{:04}", now.as_micros(), MADE.fetch_add(1, Ordering::Relaxed)))
-    }
+/// A design that cannot be read is set aside, so that it is neither lost nor complained of at every start.
+fn read_design(store: &Store, name: &str, nth: usize, options: &ReadOptions) -> Result<Document> {
+    let entry = entry_of(name, nth);
+    let read = || anyhow::Ok(Document::read_with(&store.read(&entry)?.context("it has gone")?[..], options)?);
+    read().with_context(|| {
+        let aside = format!("{}.damaged", entry.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let place = if store.rename(&entry, &aside).is_ok() { &aside } else { &entry };
+        format!("cannot bring back the unsaved cells in {}", store.describe(place))
+    })
+}
 
-    /// The backups that no window has open, the oldest first.
-    pub fn left_behind(store: &Store) -> Vec<Self> {
-        let mut names: Vec<_> =
-            store.names().iter().filter_map(|it| Some(it.strip_suffix(".mc")?.to_owned())).collect();
-        names.sort();
-        names.into_iter().filter_map(|name| Self::claim(store, name).or_log("claim a backup")).collect()
-    }
+/// The tab whose backup was left behind in `slot`.
+pub(super) fn read(slot: Slot, store: &Store, options: &ReadOptions) -> Result<Contents> {
+    // The cells are worth having without the note.
+    let note = store.read(&slot.entry("json")).ok().flatten();
+    let note: Note = note.and_then(|bytes| serde_json::from_slice(&bytes).or_log("read a note")).unwrap_or_default();
+    let place = store.describe(&slot.entry(ENDING));
+    ensure!(note.version <= VERSION, "{place} is an unsaved tab from a later version of gpulife");
 
-    /// One that cannot be read is set aside, so that it is neither lost nor complained of at every start.
-    pub fn read(&self, store: &Store, options: &ReadOptions) -> Result<(Document, Note)> {
-        let [cells, note, aside] = ["mc", "json", "damaged"].map(|ending| format!("{}.{ending}", self.name));
-        // The cells are worth having without the note.
-        let note =
-            store.read(&note).ok().flatten().and_then(|bytes| serde_json::from_slice(&bytes).or_log("read a note"));
-        let note: Note = note.unwrap_or_default();
-        ensure!(
-            note.version <= VERSION,
-            "{} is an unsaved tab from a later version of gpulife",
-            store.describe(&cells)
-        );
-        let read = || anyhow::Ok(Document::read_with(&store.read(&cells)?.context("it has gone")?[..], options)?);
-        let document = read().with_context(|| {
-            let place = if store.rename(&cells, &aside).is_ok() { &aside } else { &cells };
-            format!("cannot bring back the unsaved tab in {}", store.describe(place))
-        })?;
-        Ok((document, note))
+    let mut contents = *Contents::of_document(read_design(store, slot.name(), 0, options)?);
+    let (first, later) = (&mut contents.start.scene.document, &mut contents.start.later);
+    for nth in later_entries(store, slot.name()) {
+        let reached = later.last().unwrap_or(&first.world).generation;
+        match read_design(store, slot.name(), nth, options) {
+            // One that is out of order was about to be removed.
+            Ok(Document { world, .. }) => later.extend((world.generation > reached).then_some(world)),
+            Err(error) => first.notices.push(format!("{error:#}.")),
+        }
     }
+    let generation = note.generation.max(later.last().unwrap_or(&first.world).generation);
+    let Note { file, saves_in_place, generation_in_file, .. } = note;
+    contents.file = file.map(|path| File { path, saves_in_place, generation: generation_in_file });
+    (contents.backup, contents.start.is_unsaved) = (Some((slot, generation)), true);
+    Ok(contents)
+}
+
+struct Writing {
+    began: Instant,
+    design: Option<Moment>,
+    job: Job<()>,
 }
 
 pub(super) struct Backup {
     store: Store,
     wake: Wake,
     slot: Option<Slot>,
-    /// The moment of the latest cells that it was given, and those cells until they are being written.
-    cells_at: Option<Moment>,
-    unwritten: Option<Document>,
-    written_note: Option<Note>,
-    job: Option<(Instant, Job<Result<()>>)>,
+    /// The first of the tab's unsaved designs, as far as they have been dealt with, and whether each has an entry.
+    designs: Vec<(Moment, bool)>,
+    /// The note in the store, and the number of designs that were then left there.
+    written: Option<(Note, usize)>,
+    writing: Option<Writing>,
     not_before: Instant,
-    has_complained: bool,
+    /// Why the store does not have what it should. It is tried again and again.
+    pub failure: Option<String>,
 }
 
 impl Backup {
     pub fn new(store: Store, wake: Wake) -> Self {
-        let (not_before, has_complained) = (Instant::now(), false);
-        Self {
-            store,
-            wake,
-            slot: None,
-            cells_at: None,
-            unwritten: None,
-            written_note: None,
-            job: None,
-            not_before,
-            has_complained,
-        }
+        let (slot, designs, written, writing, failure) = Default::default();
+        Self { store, wake, slot, designs, written, writing, not_before: Instant::now(), failure }
     }
 
-    /// Goes on with a backup that was left behind, whose cells are those of `moment`.
-    pub fn adopt(&mut self, slot: Slot, moment: Moment) {
-        (self.slot, self.cells_at) = (Some(slot), Some(moment));
-    }
-
-    pub fn can_hold(status: &Status) -> bool {
-        // What HashLife holds is as small in a file as it is in memory.
-        status.engine == EngineKind::HashLife || status.extent.most_bytes(status.setup.rule.planes()) <= LARGEST
-    }
-
-    /// Whether running its cells on would not lead to those of `now`.
-    pub fn lacks(&self, now: Moment) -> bool {
-        self.cells_at.is_none_or(|then| then.revision != now.revision || then.generation > now.generation)
-    }
-
-    pub fn take_cells(&mut self, document: Document, moment: Moment) {
-        (self.unwritten, self.cells_at) = (Some(document), Some(moment));
+    /// Goes on with a backup that was left behind.
+    pub fn adopt(&mut self, slot: Slot) {
+        self.slot = Some(slot);
     }
 
     pub fn is_writing(&self) -> bool {
-        self.job.is_some()
+        self.writing.is_some()
     }
 
-    /// The end of the pause after the last write, if that is still to come.
+    /// The end of the pause after the last write, if that is still to come. A page that is going has no time to pause.
     pub fn resting_until(&self) -> Option<Instant> {
-        Some(self.not_before).filter(|&end| end > Instant::now())
+        Some(self.not_before).filter(|&end| end > Instant::now() && !(host::may_be_going() && self.failure.is_none()))
     }
 
-    /// The user is told once for each tab.
-    fn complaint(&mut self, reason: &str) -> Option<String> {
-        let is_first = !std::mem::replace(&mut self.has_complained, true);
-        is_first.then(|| format!("These edits would not come back after a crash, so save them: {reason}."))
-    }
-
-    /// The cells of `moment` cannot be had. Returns any complaint.
-    pub fn skip(&mut self, moment: Moment, reason: &str) -> Option<String> {
-        self.cells_at = Some(moment);
-        self.complaint(reason)
-    }
-
-    /// Hears of the end of a write, and returns any complaint.
-    pub fn catch_up(&mut self) -> Option<String> {
-        let (began, job) = self.job.as_mut()?;
-        let outcome = job.take_outcome()?;
-        (self.not_before, self.job) = (Instant::now() + LEAST_PAUSE.max(PAUSE_RATIO * began.elapsed()), None);
-        self.complaint(&format!("{:#}", outcome.err()?))
-    }
-
-    /// Starts to write whatever is new, and returns any complaint. With no `generation`, it is that of the cells.
-    pub fn write(&mut self, note: Note, generation: Option<u64>) -> Option<String> {
-        let note = Note { generation: generation.or(self.cells_at.map(|moment| moment.generation))?, ..note };
-        if self.unwritten.is_none() && (self.slot.is_none() || self.written_note.as_ref() == Some(&note)) {
-            return None;
+    /// Hears of the end of a write, or calls off one for a design that is no longer `unsaved`.
+    pub fn catch_up(&mut self, unsaved: &[Moment]) {
+        let Some(Writing { began, design, job }) = &mut self.writing else { return };
+        let is_unwanted = design.is_some_and(|design| !unsaved.contains(&design));
+        if is_unwanted {
+            job.ask_to_stop();
         }
-        let document = self.unwritten.take();
-        let name = match self.slot.take().map_or_else(|| Slot::new(&self.store), Ok) {
-            Ok(slot) => self.slot.insert(slot).name.clone(),
-            Err(error) => return self.complaint(&format!("cannot write in {}: {error}", self.store.describe(""))),
-        };
-        let (store, note) = (self.store.clone(), self.written_note.insert(note).clone());
-        let write = async move |_| {
-            if let Some(document) = document {
+        let Some(outcome) = job.take_outcome() else { return };
+        let mut pause = (PAUSE_RATIO * began.elapsed()).clamp(LEAST_PAUSE, LONGEST_PAUSE);
+        self.designs.extend(design.filter(|_| outcome.is_ok()).map(|design| (design, true)));
+        match outcome {
+            Ok(()) => self.failure = None,
+            Err(_) if is_unwanted => (self.written, pause) = (None, LEAST_PAUSE),
+            Err(error) => (self.written, self.failure, pause) = (None, Some(format!("{error:#}")), PAUSE_AFTER_FAILURE),
+        }
+        (self.not_before, self.writing) = (Instant::now() + pause, None);
+    }
+
+    /// Whether the store has these designs and no others, with this note.
+    pub fn has(&self, unsaved: &[Moment], note: &Note) -> bool {
+        let has_designs = self.designs.iter().map(|(design, _)| design).eq(unsaved);
+        has_designs && !self.is_writing() && (self.slot.is_none() || !unsaved.is_empty() && self.has_note(note))
+    }
+
+    /// That is written last, along with the removal of any designs that have been given up.
+    fn has_note(&self, note: &Note) -> bool {
+        self.written.as_ref().is_some_and(|(written, kept)| (written, *kept) == (note, self.entries().max(1)))
+    }
+
+    /// The first of the `unsaved` designs that it lacks. It forgets those that are no longer among them.
+    pub fn lacking(&mut self, unsaved: &[Moment]) -> Option<Moment> {
+        self.designs.truncate(self.designs.iter().zip(unsaved).take_while(|((own, _), it)| own == *it).count());
+        unsaved.get(self.designs.len()).copied()
+    }
+
+    /// The design that it lacked is too large to keep.
+    pub fn skip(&mut self, design: Moment) {
+        self.designs.push((design, false));
+    }
+
+    fn entries(&self) -> usize {
+        self.designs.iter().filter(|(_, has_entry)| *has_entry).count()
+    }
+
+    /// Starts to write the design that it lacked. `notes` has the pattern's name, author and comments.
+    pub fn write_design(&mut self, design: Moment, cells: Replay, notes: Document, note: Note, is_last: bool) {
+        self.write(Some((design, cells, notes)), note, is_last.then(|| self.entries() + 1));
+    }
+
+    /// Starts to write the note, and to remove the designs that have been given up, if either is due.
+    pub fn write_note(&mut self, note: Note) {
+        if self.slot.is_some() && !self.has_note(&note) {
+            // An older design is better than none, if the present one is too large.
+            self.write(None, note, Some(self.entries().max(1)));
+        }
+    }
+
+    fn write(&mut self, cells: Option<(Moment, Replay, Document)>, note: Note, kept: Option<usize>) {
+        let claimed = self.slot.take().map_or_else(|| Slot::new(&self.store), Ok);
+        let name = claimed.map(|slot| self.slot.insert(slot).name().to_owned());
+        let (store, nth, design) = (self.store.clone(), self.entries(), cells.as_ref().map(|(design, ..)| *design));
+        self.written = kept.map(|kept| (note.clone(), kept));
+        let write = async move |token| {
+            let name = name.with_context(|| format!("cannot write in {}", store.describe("")))?;
+            if let Some((_, replay, notes)) = cells {
                 let mut text = Vec::new();
-                document.write(Format::Macrocell, &mut text)?;
-                store.write(&format!("{name}.mc"), &text)?;
+                Document { world: replayed(replay, &token).await?, ..notes }.write(Format::Macrocell, &mut text)?;
+                store.write(&entry_of(&name, nth), &text)?;
             }
+            let surplus = later_entries(&store, &name).into_iter().filter(|&nth| kept.is_some_and(|kept| nth >= kept));
+            surplus.for_each(|nth| store.remove(&entry_of(&name, nth)));
             Ok(store.write(&format!("{name}.json"), &serde_json::to_vec(&note)?)?)
         };
-        self.job = Some((Instant::now(), Job::start(self.wake.clone(), write)));
-        None
+        self.writing = Some(Writing { began: Instant::now(), design, job: Job::start(self.wake.clone(), write) });
     }
 
     /// The edits have been saved or given up. No write may be under way.
     pub fn discard(&mut self) {
-        (self.cells_at, self.unwritten, self.written_note) = (None, None, None);
-        if let Some(Slot { name, claim: _held }) = self.slot.take() {
-            ["mc", "json", "lock"].iter().for_each(|ending| self.store.remove(&format!("{name}.{ending}")));
+        (self.designs, self.written, self.failure) = Default::default();
+        if let Some(slot) = self.slot.take() {
+            let later = later_entries(&self.store, slot.name()).into_iter().map(|nth| entry_of(slot.name(), nth));
+            later.chain([slot.entry(ENDING), slot.entry("json")]).for_each(|entry| self.store.remove(&entry));
+            slot.give_up(&self.store);
         }
     }
 }

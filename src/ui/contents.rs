@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::backup::Slot;
+use super::slot::Slot;
+use crate::editor::Start;
 use crate::format::{Document, Format};
 use crate::geometry::Rect;
 use crate::render::Camera;
@@ -14,6 +15,8 @@ pub(super) struct File {
     pub path: PathBuf,
     /// Whether Save replaces it without asking for a name.
     pub saves_in_place: bool,
+    /// That of the cells in it.
+    pub generation: u64,
 }
 
 impl File {
@@ -22,16 +25,15 @@ impl File {
     pub fn opened(path: PathBuf, document: &Document) -> Self {
         let is_in_archive = path.ancestors().skip(1).any(std::path::Path::is_file);
         let is_whole = matches!(Format::for_path(&path), Some(Format::Rle | Format::Macrocell));
-        Self { saves_in_place: is_whole && !is_in_archive && document.notices.is_empty(), path }
+        let saves_in_place = is_whole && !is_in_archive && document.notices.is_empty();
+        Self { path, saves_in_place, generation: document.world.generation }
     }
 }
 
 #[derive(Default)]
 pub(super) struct Contents {
-    pub scene: Scene,
+    pub start: Start,
     pub file: Option<File>,
-    /// No file holds these cells.
-    pub is_unsaved: bool,
     /// The camera and the selection of the tab that it is a duplicate of.
     pub view: Option<(Camera, Option<Rect>)>,
     /// The backup that it is from, and the generation to run on to.
@@ -40,7 +42,7 @@ pub(super) struct Contents {
 
 impl Contents {
     pub fn of(scene: Scene) -> Box<Self> {
-        Box::new(Self { scene, ..Self::default() })
+        Box::new(Self { start: Start { scene, ..Start::default() }, ..Self::default() })
     }
 
     pub fn of_document(document: Document) -> Box<Self> {

@@ -1,8 +1,11 @@
 //! The questions that the window asks, and their answers.
 
+use std::path::PathBuf;
+
 use super::contents::Contents;
 use super::files::FileUse;
-use crate::editor::{Setup, Travel};
+use super::transfers::Saving;
+use crate::editor::{Moment, Setup, Travel};
 use crate::export::Export;
 use crate::numbers::parse_count;
 use crate::pattern::World;
@@ -17,9 +20,21 @@ pub(super) enum Leaving {
     Game,
 }
 
+/// A design that is to be saved, and that was edited at a later generation than another one.
+pub(super) struct LaterDesign {
+    pub design: Moment,
+    /// The earlier generation that the tab's file has.
+    pub in_file: Option<u64>,
+    /// The first earlier generation with edits that are in no file.
+    pub unsaved: Option<u64>,
+    /// The file that it could replace.
+    pub in_place: Option<PathBuf>,
+}
+
 /// A question that has the window to itself.
 pub(super) enum Dialog {
     Unsaved(Leaving),
+    LaterDesign(LaterDesign),
     GameInProgress(Leaving),
     WouldCut(Setup, u128),
     /// Cells for an empty field, which were made for another rule.
@@ -41,6 +56,7 @@ impl Dialog {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Unsaved(_) => "Save your edits?",
+            Self::LaterDesign(_) => "Save a later generation?",
             Self::GameInProgress(_) => "Leave the game?",
             Self::TheirRule(_) => "Use the pattern's rule?",
             Self::WouldCut(..) => "Cut cells off?",
@@ -48,16 +64,17 @@ impl Dialog {
             Self::Pace(_) => "Steps a frame",
             Self::Path(FileUse::Open, _) => "Open a file",
             Self::Path(FileUse::Browse, _) => "Add a folder",
+            Self::Path(FileUse::Save(Saving::Generation(_)), _) => "Save this generation as",
             Self::Path(..) => "Save as",
             Self::Export(_) if crate::platform::IS_WEB => "Export a picture",
             Self::Export(_) => "Export a picture or video",
             Self::Duel(_) => "Two-player game",
-            Self::Help => "Keys and mouse",
+            Self::Help => "Help",
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Answer {
     Yes,
     /// The second of two ways to go ahead.

@@ -6,9 +6,9 @@ use anyhow::{Context, Result, anyhow};
 
 use super::host::{self, Choice, Portable, Wanted};
 use super::jobs::Share;
-use super::study;
+use super::study::{self, Resources};
+use super::transfers::Saving;
 use crate::cancel::CancelToken;
-use crate::engine::Options;
 use crate::export::{Export, Medium};
 use crate::format::{Document, Format, ReadOptions};
 use crate::pattern::World;
@@ -19,13 +19,21 @@ pub(super) const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif",
 const ARRAY_ENDINGS: &[&str] = if IS_WEB { &[] } else { &["npy", "pbm", "png"] };
 const ENDINGS_ONLY_READ: &[&str] = if IS_WEB { &["rule", "zip"] } else { &["rule", "zip", "json"] };
 
+/// A pattern's name, without the ending of its file. Any other dots are part of the name.
+pub(super) fn stem_of(name: &str) -> &str {
+    let is_known = |ending: &str| {
+        PATTERN_ENDINGS.iter().chain(ARRAY_ENDINGS).chain(ENDINGS_ONLY_READ).any(|it| ending.eq_ignore_ascii_case(it))
+    };
+    name.rsplit_once('.').filter(|&(_, ending)| is_known(ending)).map_or(name, |(stem, _)| stem_of(stem))
+}
+
 /// What a file is being chosen for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum FileUse {
     Open,
     /// A folder, for the library.
     Browse,
-    Save,
+    Save(Saving),
     Export(Medium),
     /// The result of a search.
     #[cfg(not(target_arch = "wasm32"))]
@@ -48,18 +56,29 @@ impl FileUse {
 
     /// The file name to offer for a pattern that is called `name`.
     pub fn suggested_name(self, name: &str) -> String {
-        let name = if self.ending() == "json" { "search" } else { name };
-        let stem = name.split('.').next().unwrap_or_default();
-        let stem: String =
-            stem.chars().take(60).map(|it| if it.is_alphanumeric() || it == '_' { it } else { '-' }).collect();
-        if self.writes() { format!("{stem}.{}", self.ending()) } else { String::new() }
+        let is_safe = |letter: char| letter.is_alphanumeric() || "_-+. ()".contains(letter);
+        let stem: String = stem_of(name).chars().take(60).map(|it| if is_safe(it) { it } else { '-' }).collect();
+        let stem = Some(stem.trim_matches(['.', ' '])).filter(|stem| !stem.is_empty()).unwrap_or("untitled");
+        match self {
+            Self::Open | Self::Browse => String::new(),
+            Self::Save(Saving::Generation(now)) => format!("{stem}-{}.rle", now.generation),
+            _ if self.ending() == "json" => "search.json".into(),
+            _ => format!("{stem}.{}", self.ending()),
+        }
     }
 
-    /// The file that will be used for a name: one to be written gets an ending if it has none.
+    /// The file that will be used for a name. One to be written gets an ending, unless its own names a format.
     pub fn completed(self, path: PathBuf) -> PathBuf {
         let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
         let path = in_home.unwrap_or(path);
-        if !self.writes() || path.extension().is_some() { path } else { path.with_extension(self.ending()) }
+        let is_complete = match self {
+            Self::Open | Self::Browse => true,
+            Self::Save(_) => Format::for_path(&path).is_some(),
+            Self::Export(_) => Medium::for_path(&path).is_some_and(|medium| !IS_WEB || !medium.is_video()),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::SaveFindings => super::gallery::is_result_file(&path),
+        };
+        if is_complete { path } else { path.with_added_extension(self.ending()) }
     }
 
     /// Shows the system's file dialog, for a pattern that is called `name`.
@@ -69,7 +88,7 @@ impl FileUse {
                 host::choose_file(Wanted::File, &[PATTERN_ENDINGS, ARRAY_ENDINGS, ENDINGS_ONLY_READ].concat())
             }
             Self::Browse => host::choose_file(Wanted::Folder, &[]),
-            Self::Save => host::choose_file(
+            Self::Save(_) => host::choose_file(
                 Wanted::NewFile(self.suggested_name(name)),
                 &[PATTERN_ENDINGS, ARRAY_ENDINGS].concat(),
             ),
@@ -96,12 +115,18 @@ pub(super) fn for_clipboard(world: &World) -> Result<String> {
     Ok(String::from_utf8(text)?)
 }
 
-/// Returns what the format could not hold, in words.
-pub(super) fn save(document: &Document, path: &Path) -> Result<Option<String>> {
+/// What a file's format could not hold.
+pub(super) struct Loss {
+    pub words: String,
+    /// Whether the file would open with other cells, or run otherwise. Notes and a position do not count.
+    pub is_of_design: bool,
+}
+
+pub(super) fn save(document: &Document, path: &Path) -> Result<Option<Loss>> {
     let format = Format::for_path(path).ok_or_else(|| anyhow!("end its name in .rle, .mc, .cells or .lif"));
     let save = |format| {
         host::save(path, |file| Ok(document.write_for(path, format, file)?))?;
-        Ok(document.notice_of_loss(format))
+        Ok(document.notice_of_loss(format).map(|words| Loss { words, is_of_design: !document.runs_alike_from(format) }))
     };
     format.and_then(save).with_context(|| format!("cannot save {}", path.display()))
 }
@@ -111,16 +136,17 @@ pub(super) async fn export(
     world: World,
     export: Export,
     path: &Path,
+    resources: Resources,
     token: CancelToken,
     done: Share,
 ) -> Result<String> {
     let write = async {
         // Frames go to the file as they are drawn. A page has to draw them in a worker, which sends them all back.
         if !IS_WEB {
-            let mut simulation = Simulation::new(&world, &Options::default().cancel_token(token))?;
+            let mut simulation = Simulation::new(&world, &resources.options(token))?;
             return Ok(export.save(&mut simulation, path, |frame, frames| done.set(frame, frames))?.to_string());
         }
-        let picture = study::draw(world, export, token).await?;
+        let picture = study::draw(world, export, resources, token).await?;
         host::save(path, |file| Ok(file.write_all(&picture.bytes)?)).map(|()| picture.description)
     };
     write.await.with_context(|| format!("cannot export {}", path.display()))

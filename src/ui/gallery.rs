@@ -1,6 +1,7 @@
 //! A search that runs beside the window, and moving pictures of what it finds.
 //!
-//! The latest search is stored as it goes, so that closing the window loses nothing.
+//! The latest search is stored as it goes, so that closing the window loses nothing. Only the job that runs a search
+//! writes it, under a lock, so that neither this window nor another puts older findings over newer ones.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 
 use super::host::{self, Store, Wake};
 use super::jobs::Job;
+use super::study::Resources;
 use super::thumbnail::Thumbnail;
 use crate::logged::Logged;
 use crate::search::{Find, ObjectKind};
@@ -19,6 +21,7 @@ use crate::{
 };
 
 const STORED: &str = "search.json";
+const LOCK: &str = "search.lock";
 const BETWEEN_SHOWINGS: Duration = Duration::from_millis(500);
 const BETWEEN_STORINGS: Duration = Duration::from_secs(5);
 
@@ -47,7 +50,7 @@ pub(super) struct Gallery {
     /// The frames of each object that has been in view.
     films: HashMap<String, Vec<Thumbnail>>,
     has_read_store: bool,
-    options: Options,
+    resources: Resources,
     store: Store,
     wake: Wake,
 }
@@ -67,7 +70,6 @@ fn keep(store: &Store, findings: &Findings) {
 }
 
 impl Gallery {
-    /// Of `options` it takes the adapter and the memory. It opens a device of its own, so as not to hold up frames.
     pub fn new(options: &Options, store: Store, wake: Wake) -> Self {
         Self {
             form: Form {
@@ -80,7 +82,7 @@ impl Gallery {
             running: None,
             films: HashMap::new(),
             has_read_store: false,
-            options: Options { adapter: options.adapter.clone(), memory: options.memory, ..Options::default() },
+            resources: Resources::of(options),
             store,
             wake,
         }
@@ -101,19 +103,21 @@ impl Gallery {
         Some((findings.soups - before) as f64 / began.elapsed().as_secs_f64())
     }
 
+    fn stored(&self) -> Option<Findings> {
+        let text = self.store.read(STORED).or_log("read the stored search")??;
+        Findings::read(&text[..]).or_log("read the stored search")
+    }
+
     /// Shows the stored search, unless there is another by now.
     pub fn recall(&mut self) {
         if !std::mem::replace(&mut self.has_read_store, true) {
-            let stored = self.store.read(STORED).or_log("read the stored search").flatten();
-            self.findings = stored.and_then(|text| Findings::read(&text[..]).or_log("read the stored search"));
+            self.findings = self.stored();
         }
     }
 
-    /// Stops a search that is running, and stores it as it was last shown.
+    /// Stops a search that is running, and waits until it is stored.
     fn set_aside(&mut self) {
-        if let Some((_, findings)) = self.running.take().zip(self.findings()) {
-            keep(&self.store, findings);
-        }
+        self.running.take().map(|running| running.job.finish().or_log("stop the search"));
     }
 
     pub fn open(&mut self, findings: Findings) {
@@ -129,23 +133,32 @@ impl Gallery {
 
     /// Runs the soups that the findings lack.
     pub fn resume(&mut self) {
-        let Some(mut findings) = self.findings.clone() else { return };
+        let Some(shown) = self.findings.take() else { return };
+        let claim = self.store.claim(LOCK);
+        let is_taken = claim.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock);
+        // Another window may have taken the same search further since this one read it.
+        let further = self.stored().filter(|it| it.is_same_search(&shown) && it.soups > shown.soups);
+        let mut findings = self.findings.insert(further.unwrap_or(shown)).clone();
         let ((sender, news), began) = (mpsc::sync_channel(1), (Instant::now(), findings.soups));
-        let (options, store, wake) = (self.options.clone(), self.store.clone(), self.wake.clone());
+        let (resources, store, wake) = (self.resources.clone(), self.store.clone(), self.wake.clone());
         let job = Job::start(self.wake.clone(), async move |token| {
+            let store = |findings: &Findings| claim.iter().for_each(|_| keep(&store, findings));
             let mut stored = Instant::now();
-            let outcome = findings.complete(.., &options.cancel_token(token), BETWEEN_SHOWINGS, |so_far| {
+            let outcome = findings.complete(.., &resources.options(token), BETWEEN_SHOWINGS, |so_far| {
                 if stored.elapsed() >= BETWEEN_STORINGS {
-                    keep(&store, so_far);
+                    store(so_far);
                     stored = Instant::now();
                 }
                 // A window that has not taken the last news gets the next.
                 _ = sender.try_send(so_far.clone());
                 wake();
             });
-            (findings, outcome)
+            store(&findings);
+            Ok((findings, outcome))
         });
-        (self.running, self.problem) = (Some(Running { job, news, began }), None);
+        self.running = Some(Running { job, news, began });
+        self.problem =
+            is_taken.then(|| "Another window is searching, so this search is kept only if you save it.".into());
     }
 
     pub fn stop(&self) {
@@ -155,10 +168,13 @@ impl Gallery {
     pub fn catch_up(&mut self) {
         let Some(Running { job, news, .. }) = &mut self.running else { return };
         self.findings = news.try_iter().last().or(self.findings.take());
-        let Some((findings, outcome)) = job.take_outcome() else { return };
-        keep(&self.store, &findings);
-        (self.findings, self.running) = (Some(findings), None);
-        self.problem = outcome.err().map(|error| format!("The search has stopped: {error}."));
+        let Some(outcome) = job.take_outcome() else { return };
+        self.running = None;
+        let outcome = outcome.and_then(|(findings, outcome)| {
+            self.findings = Some(findings);
+            Ok(outcome?)
+        });
+        self.problem = outcome.err().map(|error| format!("The search has stopped: {error}.")).or(self.problem.take());
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {

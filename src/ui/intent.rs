@@ -32,6 +32,8 @@ pub(super) enum Intent {
     Choose(FileUse),
     ForgetFolder(PathBuf),
     Dismiss,
+    /// Closes the dialog, or else a phone's sheet, as the browser's Back does.
+    Back,
     LeaveDuel,
 }
 
@@ -43,6 +45,8 @@ pub(super) enum Reading {
     /// From a collection, which Save must not write over.
     Browse,
     Stamp,
+    /// For its rule, which the patterns that come with it may name.
+    Rule,
 }
 
 impl From<Task> for Intent {

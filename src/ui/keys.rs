@@ -19,6 +19,7 @@ pub(super) enum Action {
     OpenClipboard,
     Save,
     SaveAs,
+    SaveGeneration,
     Export,
     CopyLink,
     Duel,
@@ -151,6 +152,7 @@ pub(super) const MENUS: &[Menu] = &[
             &[
                 ctrl(Action::Save, "Save", &[Key::S]),
                 ctrl_shift(Action::SaveAs, "Save as…", &[Key::S]),
+                shift(Action::SaveGeneration, "Save this generation…", &[Key::G]),
                 ctrl(
                     Action::Export,
                     if crate::platform::IS_WEB { "Export a picture…" } else { "Export a picture or video…" },
@@ -267,7 +269,7 @@ pub(super) const MENUS: &[Menu] = &[
                 ctrl(Action::Lines, "Grid lines", &[Key::L]).in_a_page(Modifiers::SHIFT, &[Key::L]),
                 plain(Action::Preview, "Preview the next generation", &[Key::P]),
             ],
-            &[plain(Action::Help, "Keys and mouse", &[Key::F1, Key::Questionmark])],
+            &[plain(Action::Help, "Help", &[Key::F1, Key::Questionmark])],
         ],
     },
 ];
@@ -333,6 +335,16 @@ impl Action {
             binding.keys.contains(&key) && has_command && !held.alt && (held.shift || !wanted.shift)
         });
         fitting.max_by_key(|binding| binding.modifiers.shift).map(|binding| binding.action)
+    }
+
+    /// Keyboards have these symbols in many places, some behind AltGr, so they go by the text that is typed.
+    pub fn for_symbol(text: &str) -> Option<Self> {
+        match text {
+            ">" => Some(Self::Transform(Symmetry::Clockwise)),
+            "<" => Some(Self::Transform(Symmetry::Anticlockwise)),
+            "[" | "]" | "+" | "-" | "=" | "?" => Self::for_key(Key::from_name(text)?, Modifiers::NONE),
+            _ => None,
+        }
     }
 
     /// A page can neither quit nor search, and only a page has an address.

@@ -33,9 +33,9 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, adapter: &str) {
             egui::CentralPanel::no_frame().show(ui, |ui| show_field(ui, &mut controls, app)).inner
         }
     };
-    let message = &mut app.tab_mut().message;
-    message.take_if(|message| message.is_over());
-    controls.extend(message.as_ref().and_then(|message| overlay::message(ui, message, field)));
+    app.tab_mut().message.take_if(|message| message.is_over());
+    let messages = if app.duel.is_some() { Vec::from_iter(app.tab().message.clone()) } else { app.tab().messages() };
+    overlay::messages(ui, &mut controls, &messages, field);
 
     let tab = app.tabs.front();
     let (name, status) = (tab.name(), &tab.playback.status);
@@ -55,6 +55,12 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, adapter: &str) {
     if let Some(due) = app.keep_up() {
         ui.request_repaint_after(due.saturating_duration_since(Instant::now()));
     }
+}
+
+/// Whether a dialog or a sheet covers a phone's field, so that Back should close that and not leave the page.
+pub(super) fn has_something_to_close(context: &egui::Context, app: &App) -> bool {
+    let has_sheet = app.settings().panel.is_some() && app.duel.is_none();
+    Arrangement::of(context) != Arrangement::Desk && (has_sheet || app.dialog.is_some())
 }
 
 /// Whether a phone's sheet has done its job, and should get out of the way.
@@ -115,9 +121,9 @@ fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, ad
                 name: &name,
                 notes: &tab.notes,
                 playback: &tab.playback,
-                has_selection: tab.field.selection.is_some(),
+                has_selection: tab.field.selection().is_some(),
                 is_inspecting: app.jobs().any(|job| job == JobKind::Inspecting),
-                inspection: tab.inspection.as_ref(),
+                inspection: tab.inspection().map(|(_, inspection)| inspection),
                 look,
             };
             scroll.show(ui, |ui| analysis::show(ui, controls, &subject));
@@ -145,7 +151,7 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     tab.field.glide(ui);
     tab.playback.watch(
         tab.field.camera.viewport(),
-        tab.field.selection,
+        tab.field.selection(),
         previews && marks::can_preview(&tab.field.camera),
     );
 
@@ -157,7 +163,7 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     }
     if let Some(verdict) = tab.playback.status.verdict.as_ref().filter(|_| tab.playback.status.now.generation > 0) {
         // On a phone, a message takes the same place.
-        if !has_sheet && (tab.message.is_none() || Arrangement::of(ui) == Arrangement::Desk) {
+        if !has_sheet && (tab.messages().is_empty() || Arrangement::of(ui) == Arrangement::Desk) {
             overlay::caption(ui, verdict.clone());
         }
     }

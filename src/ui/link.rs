@@ -32,6 +32,12 @@ fn soup_on_a_torus(size: Size) -> Result<Scene> {
     Ok(Scene { document, soup: Some(Soup::new(Rect::centred(size), Density::HALF, 1)) })
 }
 
+/// What follows the `#`, if `text` is a web address.
+pub(super) fn fragment_of(text: &str) -> Option<&str> {
+    let (address, fragment) = text.trim().split_once('#')?;
+    (["http://", "https://"].iter().any(|it| address.starts_with(it)) && !address.contains('\n')).then_some(fragment)
+}
+
 /// `None` if the fragment names no cells.
 pub(super) fn read(fragment: &str) -> Result<Option<Scene>> {
     let scene_for = |key: &str, value: &str| {

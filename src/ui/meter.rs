@@ -9,48 +9,83 @@ use web_time::Instant;
 const SPAN: Duration = Duration::from_millis(1500);
 const MOST_POINTS: usize = 2000;
 
-/// Recent redraws: when each was, the generation that had been reached, and whether it had a new picture.
+struct Redraw {
+    time: Instant,
+    generation: u64,
+    cell_updates: u128,
+    has_new_picture: bool,
+}
+
+/// Recent redraws, and how far the run had got at each.
 #[derive(Default)]
-pub(super) struct Meter(VecDeque<(Instant, u64, bool)>);
+pub(super) struct Meter(VecDeque<Redraw>);
 
 impl Meter {
-    pub fn record(&mut self, generation: u64, is_new_picture: bool) {
-        self.0.push_back((Instant::now(), generation, is_new_picture));
-        while self.0.len() > 2 && self.0[0].0.elapsed() > SPAN {
+    pub fn record(&mut self, generation: u64, cell_updates: u128, has_new_picture: bool) {
+        self.0.push_back(Redraw { time: Instant::now(), generation, cell_updates, has_new_picture });
+        while self.0.len() > 2 && self.0[0].time.elapsed() > SPAN {
             self.0.pop_front();
         }
     }
 
-    fn per_second(&self, amount: impl Fn(u64) -> f64) -> f64 {
+    fn per_second(&self, amount: impl Fn(&Redraw, &Redraw) -> f64) -> f64 {
         match (self.0.front(), self.0.back()) {
-            (Some(&(start, first, _)), Some(&(end, last, _))) if end > start => {
-                amount(last.saturating_sub(first)) / (end - start).as_secs_f64()
+            (Some(first), Some(last)) if last.time > first.time => {
+                amount(first, last) / (last.time - first.time).as_secs_f64()
             }
             _ => 0.0,
         }
     }
 
     pub fn frames(&self) -> f64 {
-        self.per_second(|_| self.0.iter().skip(1).filter(|&&(.., is_new_picture)| is_new_picture).count() as f64)
+        self.per_second(|_, _| self.0.iter().skip(1).filter(|redraw| redraw.has_new_picture).count() as f64)
     }
 
     pub fn generations(&self) -> f64 {
-        self.per_second(|generations| generations as f64)
+        self.per_second(|first, last| last.generation.saturating_sub(first.generation) as f64)
     }
+
+    pub fn cell_updates(&self) -> f64 {
+        self.per_second(|first, last| (last.cell_updates - first.cell_updates) as f64)
+    }
+}
+
+struct Count {
+    generation: u64,
+    population: u128,
+    /// A jump led to it, so nothing is known of the generations since the last count.
+    is_after_gap: bool,
 }
 
 /// The generations that have been shown, up to the present one, each with its population.
 #[derive(Default)]
-pub(super) struct Populations(pub Vec<[f64; 2]>);
+pub(super) struct Populations(Vec<Count>);
 
 impl Populations {
-    pub fn record(&mut self, generation: u64, population: u128) {
-        let (points, generation) = (&mut self.0, generation as f64);
-        points.truncate(points.partition_point(|&[earlier, _]| earlier < generation));
-        points.push([generation, population as f64]);
-        if points.len() > MOST_POINTS {
-            let least_gap = (generation - points[0][0]) / (MOST_POINTS / 2) as f64;
-            points.dedup_by(|later, kept| later[0] - kept[0] < least_gap && later[0] < generation);
+    /// It carries on the line of the last count if that is at most `longest_step` before.
+    pub fn record(&mut self, generation: u64, population: u128, longest_step: u64) {
+        let counts = &mut self.0;
+        let earlier = counts.partition_point(|count| count.generation < generation);
+        // A step back into a stretch that has been drawn stays on its line.
+        let is_on_line = counts.get(earlier).is_some_and(|next| !next.is_after_gap);
+        counts.truncate(earlier);
+        let is_after_gap = !is_on_line && counts.last().is_none_or(|last| generation - last.generation > longest_step);
+        counts.push(Count { generation, population, is_after_gap });
+        if counts.len() > MOST_POINTS {
+            let least_gap = (generation - counts[0].generation).div_ceil(MOST_POINTS as u64 / 2);
+            let mut has_dropped_a_gap = false;
+            counts.dedup_by(|later, kept| {
+                let is_dropped = later.generation - kept.generation < least_gap && later.generation < generation;
+                later.is_after_gap |= has_dropped_a_gap;
+                has_dropped_a_gap = is_dropped && later.is_after_gap;
+                is_dropped
+            });
         }
+    }
+
+    /// The stretches between the jumps, as points of generation and population.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<[f64; 2]>> {
+        let point = |count: &Count| [count.generation as f64, count.population as f64];
+        self.0.chunk_by(|_, next| !next.is_after_gap).map(move |line| line.iter().map(point).collect())
     }
 }

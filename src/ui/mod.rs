@@ -8,6 +8,7 @@ mod field;
 mod files;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod gallery;
+mod game_backup;
 mod host;
 mod intent;
 mod jobs;
@@ -22,6 +23,7 @@ mod screen;
 mod settings;
 mod shelf;
 mod shortcuts;
+mod slot;
 mod study;
 mod tab;
 mod tabs;
@@ -244,8 +246,9 @@ impl ApplicationHandler<News> for Shell {
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, _: News) {
         self.adopt(event_loop);
-        // A hidden window gets no redraws, and must still be able to close.
-        if let Some(window) = self.window.as_mut().filter(|window| window.app.leaving.is_some()) {
+        // A hidden window gets no redraws, and must still be able to close, or to write its backups.
+        let is_needed = |app: &App| app.leaving.is_some() || host::may_be_going() && app.owes_a_backup();
+        if let Some(window) = self.window.as_mut().filter(|window| is_needed(&window.app)) {
             window.catch_up();
             window.grant_requests(event_loop);
         }

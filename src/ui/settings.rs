@@ -72,6 +72,40 @@ impl Settings {
         self.recent_files.insert(0, path);
         self.recent_files.truncate(MOST_RECENT_FILES);
     }
+
+    /// The `stored` settings, which another window may have written, with the changes that have led from `old` to these.
+    fn applied_to(&self, stored: &Self, old: &Self) -> serde_json::Result<Self> {
+        let (mut merged, old_fields) = (serde_json::to_value(stored)?, serde_json::to_value(old)?);
+        let fields = serde_json::to_value(self)?;
+        for (name, value) in
+            fields.as_object().into_iter().flatten().filter(|&(name, value)| old_fields[name] != *value)
+        {
+            merged[name] = value.clone();
+        }
+        let mut merged: Self = serde_json::from_value(merged)?;
+        let added = |list: fn(&Self) -> &Vec<PathBuf>, merged: &Self| -> Vec<PathBuf> {
+            let is_theirs = |path: &&PathBuf| !list(old).contains(path) && !list(merged).contains(path);
+            list(stored).iter().filter(is_theirs).cloned().collect()
+        };
+        merged.folders.extend(added(|it| &it.folders, &merged));
+        let below_the_latest = merged.recent_files.len().min(1);
+        merged.recent_files.splice(below_the_latest..below_the_latest, added(|it| &it.recent_files, &merged));
+        merged.recent_files.truncate(MOST_RECENT_FILES);
+        Ok(merged)
+    }
+}
+
+/// `None` if they are of a later version.
+fn read(store: &Store) -> anyhow::Result<Option<Settings>> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        version: u32,
+    }
+    let Some(bytes) = store.read(NAME)? else { return Ok(Some(Settings::default())) };
+    // Someone may have edited it, with a program that adds a byte-order mark.
+    let text = crate::words::decoded(&bytes);
+    let is_known = serde_json::from_str::<Stamp>(&text)?.version <= VERSION;
+    Ok(is_known.then(|| serde_json::from_str(&text)).transpose()?)
 }
 
 /// The settings, and the file that they are kept in.
@@ -93,18 +127,7 @@ impl SettingsFile {
 
     /// Nothing in the file can keep the window from opening.
     pub fn open(store: Store) -> Self {
-        #[derive(Deserialize)]
-        struct Stamp {
-            version: u32,
-        }
-        let read = || {
-            let Some(bytes) = store.read(NAME)? else { return Ok(Some(Settings::default())) };
-            // Someone may have edited it, with a program that adds a byte-order mark.
-            let text = crate::words::decoded(&bytes);
-            let is_known = serde_json::from_str::<Stamp>(&text)?.version <= VERSION;
-            anyhow::Ok(is_known.then(|| serde_json::from_str(&text)).transpose()?)
-        };
-        let (settings, notice, may_write) = match read() {
+        let (settings, notice, may_write) = match read(&store) {
             Ok(Some(settings)) => (settings, None, true),
             Ok(None) => {
                 let notice =
@@ -133,8 +156,11 @@ impl SettingsFile {
     }
 
     fn write(&mut self) {
-        self.written = self.settings.clone();
-        let write = |store: &Store| anyhow::Ok(store.write(NAME, &serde_json::to_vec_pretty(&self.settings)?)?);
+        let old = std::mem::replace(&mut self.written, self.settings.clone());
+        let write = |store: &Store| {
+            let Some(stored) = read(store).unwrap_or(Some(old.clone())) else { return Ok(()) };
+            anyhow::Ok(store.write(NAME, &serde_json::to_vec_pretty(&self.settings.applied_to(&stored, &old)?)?)?)
+        };
         self.store.as_ref().map(write).transpose().or_log("write the settings");
     }
 }

@@ -11,31 +11,39 @@ pub(super) struct Focus {
     pub is_asking: bool,
 }
 
-/// How many events a frame can take without losing their order. A frame sees keys before clicks, sees only one click,
-/// and gives all its keys to the same owner.
+pub(super) fn is_typed(event: &Event) -> bool {
+    matches!(event, Event::Key { pressed: true, .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
+}
+
+/// Whether another widget may have the keyboard after it. That one is ready for text only a frame later.
+pub(super) fn moves_focus(event: &Event) -> bool {
+    matches!(event, Event::Key { key: Key::Tab, pressed: true, .. } | Event::PointerButton { .. })
+}
+
+/// How many events a frame can take without losing their order. A frame gives all its keys to the same owner, and sees
+/// only where a button ended up, so a slider would miss a press that was released in the same frame.
 pub(super) fn one_frame_of(events: &[Event]) -> usize {
-    let is_key =
-        |event: &Event| matches!(event, Event::Key { pressed: true, .. } | Event::Copy | Event::Cut | Event::Paste(_));
-    let is_button = |event: &Event| matches!(event, Event::PointerButton { .. });
     let is_last = |event: &Event| match *event {
-        Event::PointerButton { pressed, .. } => !pressed,
+        _ if moves_focus(event) => true,
         Event::Key { key: Key::Enter | Key::Escape, pressed, .. } => pressed,
         Event::Key { key, pressed, modifiers, .. } => {
             pressed && Action::for_key(key, modifiers).is_some_and(Action::opens_text_box)
         }
         _ => false,
     };
-    // A key's text comes right after it.
-    let past = |index: usize| index + 1 + usize::from(matches!(events.get(index + 1), Some(Event::Text(_))));
-    let mixing =
-        events.iter().position(is_key).zip(events.iter().position(is_button)).map(|(key, button)| key.max(button));
-    mixing.into_iter().chain(events.iter().position(is_last).map(past)).min().unwrap_or(events.len())
+    let Some(last) = events.iter().position(is_last) else { return events.len() };
+    match &events[last..] {
+        [event, ..] if moves_focus(event) && events[..last].iter().any(is_typed) => last,
+        // A key's text comes right after it.
+        [Event::Key { key, .. }, Event::Text(_), ..] if *key != Key::Tab => last + 2,
+        _ => last + 1,
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Shortcuts {
     held_key: Option<Key>,
-    /// The key that opens a text box is not typed into it.
+    /// The last event was a shortcut's key, whose text is neither typed nor another shortcut.
     swallows_text: bool,
 }
 
@@ -44,8 +52,9 @@ impl Shortcuts {
         self.swallows_text = false;
     }
 
-    /// Also returns whether egui should still see the event.
-    pub fn read(&mut self, event: &Event, Focus { is_typing, is_asking }: Focus) -> (Option<Action>, bool) {
+    /// `next` is the event after this one. Also returns whether egui should still see the event.
+    pub fn read(&mut self, event: &Event, next: Option<&Event>, focus: Focus) -> (Option<Action>, bool) {
+        let swallows_text = std::mem::take(&mut self.swallows_text);
         let (action, is_new) = match *event {
             // A Mac reports no release of a key while Cmd is down.
             Event::Key { pressed: false, .. } | Event::WindowFocused(_) | Event::ModifiersChanged(_) => {
@@ -53,14 +62,17 @@ impl Shortcuts {
                 (None, false)
             }
             Event::Key { key, modifiers, .. } => {
-                (Action::for_key(key, modifiers), self.held_key.replace(key) != Some(key))
+                let by_symbol = if let Some(Event::Text(text)) = next { Action::for_symbol(text) } else { None };
+                (by_symbol.or(Action::for_key(key, modifiers)), self.held_key.replace(key) != Some(key))
             }
-            Event::Text(_) => return (None, !std::mem::take(&mut self.swallows_text)),
+            Event::Text(_) if swallows_text => return (None, false),
+            Event::Text(ref text) => (Action::for_symbol(text), true),
             Event::Copy => (Some(Action::Copy), true),
             Event::Cut => (Some(Action::Cut), true),
             Event::Paste(_) => (Some(Action::Paste), true),
             _ => (None, false),
         };
+        let Focus { is_typing, is_asking } = focus;
         let is_function_key = matches!(event, Event::Key { key: Key::F1 | Key::F2 | Key::F3 | Key::F4 | Key::F5, .. });
         let is_for_typing = |action| !is_function_key && !matches!(action, Action::Save | Action::Quit);
         match action {
@@ -69,7 +81,7 @@ impl Shortcuts {
             Some(Action::Stop) => ((is_asking || !is_typing).then_some(Action::Stop), true),
             Some(action) if is_asking || is_typing && is_for_typing(action) => (None, true),
             Some(action) => {
-                self.swallows_text = true;
+                self.swallows_text = matches!(event, Event::Key { .. });
                 ((is_new || action.repeats()).then_some(action), false)
             }
         }

@@ -9,19 +9,22 @@ use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::host::{self, Offloaded};
+use super::jobs::replayed;
 use super::thumbnail::Thumbnail;
-use crate::analysis::{Fate, Limits, Place, USUAL_GENERATIONS, common_name};
+use crate::analysis::{Fate, Limits, Place, USUAL_GENERATIONS, Verdict, common_name};
 use crate::cancel::CancelToken;
-use crate::editor::Forecast;
+use crate::editor::{Forecast, Replay, Specimen};
 use crate::engine::{EngineKind, Options};
 use crate::export::Export;
 use crate::format::{Document, ReadOptions};
 use crate::logged::Logged;
+use crate::numbers::grouped;
 use crate::pattern::World;
 use crate::simulation::Simulation;
 
 /// Small enough that a forecast that finds nothing is over in a moment, and leaves a paused window idle.
-const FORECAST_LIMITS: Limits = Limits { population: 100_000, ..Limits::generations(40_000) };
+const FORECAST_GENERATIONS: u64 = 40_000;
+const FORECAST_POPULATION: u128 = 100_000;
 const FORECAST_TIME: Duration = Duration::from_secs(2);
 
 /// A pattern of up to this many cells gets longer, so that a busy machine does not make a run miss its end.
@@ -32,35 +35,89 @@ const SMALL_FORECAST_TIME: Duration = Duration::from_secs(10);
 pub(super) const MOST_KINDS: usize = 100;
 const MOST_PLACES: usize = 1000;
 
+/// What the window was told that it may use, in a form that can be sent to a page's worker.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Resources {
+    memory: Option<u64>,
+    adapter: Option<String>,
+}
+
+impl Resources {
+    pub fn of(options: &Options) -> Self {
+        Self { memory: options.memory, adapter: options.adapter.clone() }
+    }
+
+    /// Work with these options opens a device of its own, so as not to hold up frames.
+    pub fn options(self, token: CancelToken) -> Options {
+        Options { memory: self.memory, adapter: self.adapter, ..Options::default().cancel_token(token) }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Study {
     #[serde(with = "as_macrocell")]
     world: World,
+    /// As a [`Specimen`] has it.
+    is_new: bool,
     question: Question,
+    resources: Resources,
 }
 
 #[derive(Serialize, Deserialize)]
 enum Question {
-    Forecast,
+    /// The cells are known to reach their fate by this generation, or it is 0.
+    Forecast(u64),
     Inspection,
     Picture(Export),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
-    Forecast(Forecast),
+    Forecast(Finding),
     Inspection(Inspection),
     Picture(Picture),
+}
+
+/// A fate, as the window tells it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Finding {
+    pub sentence: String,
+    generation: u64,
+    /// The cells had reached their fate before the analysis began, so the generation is only the latest possible.
+    may_be_earlier: bool,
+    is_end: bool,
+}
+
+impl Finding {
+    fn of(verdict: &Verdict, world: &World, is_new: bool) -> Self {
+        let (generation, may_be_earlier) = (verdict.generation, !is_new && verdict.generation == world.generation);
+        let date = grouped(generation) + if may_be_earlier { " or earlier" } else { "" };
+        let sentence = verdict.dated(&date).to_string();
+        Self { sentence, generation, may_be_earlier, is_end: verdict.fate != Fate::Grows }
+    }
+
+    /// The same fate with its true generation, if running the design again finds that soon.
+    async fn dated(self, design: Option<Box<Specimen<Replay>>>, resources: Resources, token: CancelToken) -> Self {
+        let Some(design) = design.filter(|_| self.may_be_earlier) else { return self };
+        let (Specimen { cells, is_new, .. }, question) = (*design, Question::Forecast(self.generation));
+        let rerun = async {
+            let world = replayed(cells, &token).await?;
+            host::offload(Study { world, is_new, question, resources }, token).await
+        };
+        match rerun.await.or_log("find when the fate came") {
+            Some(Answer::Forecast(finding)) if finding.is_end == self.is_end => finding,
+            _ => self,
+        }
+    }
 }
 
 /// The fate of some cells, and what they leave.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Inspection {
-    pub fate: String,
+    pub fate: Finding,
     pub details: Vec<(String, String)>,
-    /// The first at which the objects are all there.
+    /// One at which the objects are all there.
     pub generation: u64,
-    pub is_of_selection: bool,
     /// The commonest first.
     pub objects: Vec<Kind>,
 }
@@ -81,23 +138,25 @@ pub(super) struct Picture {
     pub bytes: Vec<u8>,
 }
 
-async fn ask(world: World, question: Question, token: CancelToken) -> Result<Answer> {
-    host::offload(Study { world, question }, token).await
-}
-
-pub(super) async fn forecast(world: World, token: CancelToken) -> Forecast {
+pub(super) async fn forecast(specimen: Specimen, resources: Resources, token: CancelToken) -> Forecast {
+    let Specimen { cells: world, is_new, design } = specimen;
     let later = world.generation.saturating_mul(2).saturating_add(4096);
-    match ask(world, Question::Forecast, token).await.or_log("foresee the fate") {
-        Some(Answer::Forecast(known)) => known,
-        _ => Forecast::Unknown(later),
-    }
+    let study = Study { world, is_new, question: Question::Forecast(0), resources: resources.clone() };
+    let Some(Answer::Forecast(finding)) = host::offload(study, token.clone()).await.or_log("foresee the fate") else {
+        return Forecast::Unknown(later);
+    };
+    let Finding { sentence, generation, is_end, .. } = finding.dated(design, resources, token).await;
+    Forecast::Known { generation, sentence, is_end }
 }
 
-pub(super) async fn inspect(world: World, token: CancelToken) -> Result<Inspection> {
+pub(super) async fn inspect(specimen: Specimen, resources: Resources, token: CancelToken) -> Result<Inspection> {
+    let Specimen { cells: world, is_new, design } = specimen;
     let options = ReadOptions::default().rule(world.rule.plain());
-    let Answer::Inspection(mut inspection) = ask(world, Question::Inspection, token).await? else {
+    let study = Study { world, is_new, question: Question::Inspection, resources: resources.clone() };
+    let Answer::Inspection(mut inspection) = host::offload(study, token.clone()).await? else {
         bail!("no answer came")
     };
+    inspection.fate = inspection.fate.dated(design, resources, token).await;
     for kind in inspection.objects.iter_mut().take(MOST_KINDS) {
         let object = Document::read_with(kind.code.as_bytes(), &options).or_log("draw an object from its code");
         kind.thumbnail = object.and_then(|object| Thumbnail::of(&object.world));
@@ -105,10 +164,9 @@ pub(super) async fn inspect(world: World, token: CancelToken) -> Result<Inspecti
     Ok(inspection)
 }
 
-pub(super) async fn draw(world: World, export: Export, token: CancelToken) -> Result<Picture> {
-    let Answer::Picture(picture) = ask(world, Question::Picture(export), token).await? else {
-        bail!("no picture came")
-    };
+pub(super) async fn draw(world: World, export: Export, resources: Resources, token: CancelToken) -> Result<Picture> {
+    let study = Study { world, is_new: false, question: Question::Picture(export), resources };
+    let Answer::Picture(picture) = host::offload(study, token).await? else { bail!("no picture came") };
     Ok(picture)
 }
 
@@ -116,9 +174,10 @@ impl Offloaded for Study {
     type Output = Answer;
 
     fn run(self, token: CancelToken) -> Result<Answer> {
-        let (Self { world, question }, options) = (self, Options::default().cancel_token(token.clone()));
+        let Self { world, is_new, question, resources } = self;
+        let options = resources.options(token.clone());
         Ok(match question {
-            Question::Forecast => {
+            Question::Forecast(latest) => {
                 let is_small = world.pattern.population() <= SMALL_POPULATION;
                 let deadline = Instant::now() + if is_small { SMALL_FORECAST_TIME } else { FORECAST_TIME };
                 let options = options.engine(EngineKind::Cpu).on_progress(move |_| {
@@ -126,15 +185,13 @@ impl Offloaded for Study {
                         token.cancel();
                     }
                 });
-                let verdict = Simulation::new(&world, &options)?.identify_within(FORECAST_LIMITS)?;
+                let generations = latest.saturating_sub(world.generation).saturating_add(FORECAST_GENERATIONS);
+                let limits = Limits { population: FORECAST_POPULATION, ..Limits::generations(generations) };
+                let verdict = Simulation::new(&world, &options)?.identify_within(limits)?;
                 anyhow::ensure!(verdict.fate != Fate::Undecided, "{verdict}");
-                Answer::Forecast(Forecast::Known {
-                    generation: verdict.generation,
-                    is_end: verdict.fate != Fate::Grows,
-                    sentence: verdict.to_string(),
-                })
+                Answer::Forecast(Finding::of(&verdict, &world, is_new))
             }
-            Question::Inspection => Answer::Inspection(inspection(&mut Simulation::new(&world, &options)?)?),
+            Question::Inspection => Answer::Inspection(inspection(&world, is_new, &options)?),
             Question::Picture(export) => {
                 let mut bytes = Vec::new();
                 let description = export.write(&mut Simulation::new(&world, &options)?, &mut bytes)?.to_string();
@@ -144,7 +201,8 @@ impl Offloaded for Study {
     }
 }
 
-fn inspection(simulation: &mut Simulation) -> Result<Inspection> {
+fn inspection(world: &World, is_new: bool, options: &Options) -> Result<Inspection> {
+    let mut simulation = Simulation::new(world, options)?;
     let verdict = simulation.identify(USUAL_GENERATIONS)?;
     let (mut kinds, rule) = (BTreeMap::<String, Kind>::new(), simulation.rule().plain());
     if !matches!(verdict.fate, Fate::Grows | Fate::Undecided) {
@@ -159,13 +217,7 @@ fn inspection(simulation: &mut Simulation) -> Result<Inspection> {
     let mut objects: Vec<Kind> = kinds.into_iter().map(named).collect();
     objects.sort_by_key(|kind| Reverse(kind.count));
     let details = verdict.details().into_iter().map(|(name, value)| (name.into(), value)).collect();
-    Ok(Inspection {
-        fate: verdict.to_string(),
-        details,
-        generation: verdict.generation,
-        is_of_selection: false,
-        objects,
-    })
+    Ok(Inspection { fate: Finding::of(&verdict, world, is_new), details, generation: verdict.generation, objects })
 }
 
 mod as_macrocell {

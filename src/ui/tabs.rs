@@ -5,7 +5,9 @@ use std::time::Duration;
 use super::backup::Backup;
 use super::host::{Store, Wake};
 use super::playback::Playback;
+use super::study::Resources;
 use super::tab::Tab;
+use super::transfers::Transfers;
 use crate::editor::{Budget, Command, Editor, Status};
 use crate::engine::{EngineError, Options};
 use crate::gpu::Gpu;
@@ -23,7 +25,8 @@ pub(super) struct Shared {
 impl Shared {
     fn tab_on(&self, editor: Editor, status: Status) -> Tab {
         let playback = Playback::new(editor, status, self.frame_time, self.wake.clone());
-        Tab::new(playback, Backup::new(self.backups.clone(), self.wake.clone()), self.wake.clone())
+        let transfers = Transfers::new(Resources::of(&self.options), self.wake.clone());
+        Tab::new(playback, Backup::new(self.backups.clone(), self.wake.clone()), transfers)
     }
 }
 
@@ -83,8 +86,12 @@ impl Tabs {
 
     /// Closes the front tab, with its backup. The last one stays, and this returns whether it was that.
     pub fn close(&mut self) -> bool {
-        self.front_mut().backup.discard();
-        if self.all.len() == 1 {
+        let has_failed = self.front().playback.has_failed;
+        if !has_failed {
+            self.front_mut().backup.discard();
+        }
+        // An editor that has failed can open nothing more, so another tab takes its place.
+        if self.all.len() == 1 && !(has_failed && self.add().is_ok()) {
             return true;
         }
         let closing = self.front;

@@ -3,19 +3,47 @@
 //! Each takes two steps. The editor sends the cells once it has carried out all earlier commands, and a job does the
 //! rest.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
+
 use super::field::Clip;
+use super::files::{self, Loss};
 use super::host::{self, Wake};
-use super::jobs::{JobKind, Jobs, Share};
-use super::study::{self, Inspection};
-use super::{files, link};
-use crate::editor::{Revision, Ticket};
+use super::jobs::{JobKind, Jobs, Share, replayed};
+use super::link;
+use super::study::{self, Inspection, Resources};
+use crate::editor::{Moment, Replay, Specimen, Ticket};
 use crate::export::Export;
 use crate::format::Document;
 use crate::geometry::Rect;
 use crate::pattern::World;
+
+/// The cells that a file is to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Saving {
+    /// The file becomes the tab's own.
+    Design(Moment),
+    /// The file is only a copy.
+    Generation(Moment),
+}
+
+impl Saving {
+    pub fn moment(self) -> Moment {
+        let (Self::Design(moment) | Self::Generation(moment)) = self;
+        moment
+    }
+}
+
+/// What an inspection is of.
+#[derive(Clone, Copy)]
+pub(super) struct Inspected {
+    /// Its answer is out of date under any other.
+    pub design: Moment,
+    /// The generation at which the selection was taken, unless it is of the whole field.
+    pub selected_at: Option<u64>,
+}
 
 pub(super) enum Purpose {
     Copy(Rect),
@@ -24,36 +52,40 @@ pub(super) enum Purpose {
         is_of_selection: bool,
     },
     /// The tab deals with these three itself. The last gets only the bounds of the cells.
-    Backup,
+    Backup(Moment),
     Duplicate,
     Selection,
-    Save(PathBuf),
+    Save(Saving, PathBuf),
     Export(PathBuf, Export),
 }
 
 pub(super) enum Outcome {
     Copied(String, Option<Clip>),
-    Inspected(Inspection),
-    Saved {
-        path: PathBuf,
-        revision: Revision,
-        /// What the format could not hold, in words.
-        lost: Option<String>,
-    },
+    Inspected(Inspected, Inspection),
+    Saved(Saving, PathBuf, Option<Loss>),
     Exported(PathBuf, String),
 }
 
 pub(super) struct Transfers {
     /// Those that wait for their cells.
     fetches: HashMap<Ticket, Purpose>,
+    /// One file is saved at a time, or an earlier save could end last, and replace a later one.
+    saves: VecDeque<(Saving, PathBuf, Replay, Document)>,
+    resources: Resources,
     pub jobs: Jobs<Outcome>,
     /// Of the latest export.
     pub exported: Share,
 }
 
 impl Transfers {
-    pub fn new(wake: Wake) -> Self {
-        Self { fetches: HashMap::new(), jobs: Jobs::new(wake), exported: Share::default() }
+    pub fn new(resources: Resources, wake: Wake) -> Self {
+        let (fetches, saves, exported) = Default::default();
+        Self { fetches, saves, resources, jobs: Jobs::new(wake), exported }
+    }
+
+    /// No cells will come for what has been asked.
+    pub fn expect_nothing(&mut self) {
+        self.fetches.clear();
     }
 
     pub fn expect(&mut self, ticket: Ticket, purpose: Purpose) {
@@ -75,15 +107,46 @@ impl Transfers {
             || self.jobs.kinds().any(|it| it == JobKind::Copying)
     }
 
+    pub fn is_saving(&self) -> bool {
+        self.awaits(|it| matches!(it, Purpose::Save(..)))
+            || !self.saves.is_empty()
+            || self.jobs.kinds().any(|it| it == JobKind::Saving)
+    }
+
     /// Whether a file may be lost if the pattern is closed now.
     pub fn is_writing(&self) -> bool {
-        !self.fetches.is_empty() || self.jobs.kinds().any(|kind| matches!(kind, JobKind::Saving | JobKind::Exporting))
+        !self.fetches.is_empty() || self.is_saving() || self.jobs.kinds().any(|kind| kind == JobKind::Exporting)
+    }
+
+    /// What has been done since the last call.
+    pub fn take_outcomes(&mut self) -> Vec<Result<Outcome>> {
+        let outcomes = self.jobs.take_outcomes();
+        let is_free = self.jobs.kinds().all(|kind| kind != JobKind::Saving);
+        if let Some((saving, path, cells, notes)) = self.saves.pop_front_if(|_| is_free) {
+            self.jobs.start(JobKind::Saving, async move |token| {
+                let world = replayed(cells, &token).await.with_context(|| format!("cannot save {}", path.display()))?;
+                let loss = files::save(&Document { world, ..notes }, &path)?;
+                Ok(Outcome::Saved(saving, path, loss))
+            });
+        }
+        outcomes
+    }
+
+    /// `notes` has the pattern's name, author and comments.
+    pub fn save(&mut self, saving: Saving, path: PathBuf, cells: Replay, notes: Document) {
+        self.saves.push_back((saving, path, cells, notes));
+    }
+
+    pub fn inspect(&mut self, subject: Inspected, specimen: Specimen) {
+        let resources = self.resources.clone();
+        self.jobs.start(JobKind::Inspecting, async move |token| {
+            Ok(Outcome::Inspected(subject, study::inspect(specimen, resources, token).await?))
+        });
     }
 
     /// Starts the job that was waiting for these cells. `notes` has the pattern's name, author and comments.
-    pub fn start(&mut self, purpose: Purpose, world: World, revision: Revision, notes: &Document) {
+    pub fn start(&mut self, purpose: Purpose, world: World, notes: &Document) {
         match purpose {
-            Purpose::Backup | Purpose::Duplicate | Purpose::Selection => {}
             Purpose::Copy(area) => self.jobs.start(JobKind::Copying, async move |_| {
                 Ok(Outcome::Copied(files::for_clipboard(&world)?, Some(Clip { cells: world.pattern, area })))
             }),
@@ -94,23 +157,15 @@ impl Transfers {
                     Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
                 });
             }
-            Purpose::Inspect { is_of_selection } => self.jobs.start(JobKind::Inspecting, async move |token| {
-                Ok(Outcome::Inspected(Inspection { is_of_selection, ..study::inspect(world, token).await? }))
-            }),
-            Purpose::Save(path) => {
-                let document = Document { world, ..notes.clone() };
-                self.jobs.start(JobKind::Saving, async move |_| {
-                    Ok(Outcome::Saved { lost: files::save(&document, &path)?, path, revision })
-                });
-            }
             Purpose::Export(path, export) => {
                 self.exported = Share::default();
-                let done = self.exported.clone();
+                let (done, resources) = (self.exported.clone(), self.resources.clone());
                 self.jobs.start(JobKind::Exporting, async move |token| {
-                    let description = files::export(world, export, &path, token, done).await?;
+                    let description = files::export(world, export, &path, resources, token, done).await?;
                     Ok(Outcome::Exported(path, description))
                 });
             }
+            _ => {}
         }
     }
 }

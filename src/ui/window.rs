@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use egui::{Key, Modifiers};
 use web_time::Instant;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Fullscreen, Window};
 
 use super::app::{App, Request};
 use super::host::{self, Arrival, Wake};
+use super::intent::Intent;
 use super::layout;
 use super::screen::Screen;
 use crate::gpu;
@@ -35,9 +37,18 @@ fn input_for(Screen { window, gpu, .. }: &Screen) -> egui_winit::State {
     input
 }
 
-fn key_stroke(key: egui::Key) -> [egui::Event; 2] {
-    let modifiers = egui::Modifiers::NONE;
+fn key_stroke(key: Key) -> [egui::Event; 2] {
+    let modifiers = Modifiers::NONE;
     [true, false].map(|pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
+}
+
+/// The event that gives the text box with the keyboard another text.
+pub(super) fn replacement(context: &egui::Context, text: String) -> Option<egui::Event> {
+    use egui::accesskit::{Action, ActionData, ActionRequest, TreeId};
+    let (target_node, data) =
+        (context.memory(egui::Memory::focused)?.accesskit_id(), Some(ActionData::Value(text.into())));
+    let request = ActionRequest { action: Action::SetValue, target_tree: TreeId::ROOT, target_node, data };
+    Some(egui::Event::AccessKitActionRequest(request))
 }
 
 impl OpenWindow {
@@ -74,17 +85,13 @@ impl OpenWindow {
         let wake = Arc::clone(wake);
         for arrival in host::take_arrivals(move || wake()) {
             match arrival {
-                Arrival::Dropped(path) => app.take_dropped([path]),
-                #[cfg(target_os = "macos")]
-                Arrival::Opened(paths) => app.take_dropped(paths),
+                Arrival::Dropped(paths) => app.take_dropped(paths),
                 Arrival::Pasted(text) => self.backlog.push(egui::Event::Paste(text)),
-                Arrival::Typed { erased, text } => {
-                    self.backlog.extend((0..erased).flat_map(|_| key_stroke(egui::Key::Backspace)));
-                    self.backlog.extend((!text.is_empty()).then_some(egui::Event::Text(text)));
-                }
+                Arrival::Typed(text) => self.backlog.extend(replacement(self.input.egui_ctx(), text)),
                 Arrival::Pressed(name) => {
-                    self.backlog.extend(egui::Key::from_name(&name).into_iter().flat_map(key_stroke))
+                    self.backlog.extend(Key::from_name(&name).into_iter().flat_map(key_stroke));
                 }
+                Arrival::Back => app.ask(Intent::Back),
                 Arrival::Link(fragment) => app.open_link(&fragment),
             }
         }
@@ -141,7 +148,7 @@ impl OpenWindow {
             context.request_repaint();
         }
         // Lets the tests lose the device.
-        let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: egui::Key::F12, pressed: true, .. });
+        let is_f12 = |event: &egui::Event| matches!(event, egui::Event::Key { key: Key::F12, pressed: true, .. });
         if screen.gpu.is_test_card() && events.events.iter().any(is_f12) {
             screen.gpu.device.destroy();
             _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
@@ -150,7 +157,8 @@ impl OpenWindow {
         let output = context.run_ui(events, |ui| layout::show(ui, app, &adapter));
         // Outside a text box, the clipboard is read when a paste's turn comes, and not when its key goes down.
         input.set_clipboard_shortcuts(context.text_edit_focused());
-        host::show_text_box(output.platform_output.ime.as_ref().map(|text_box| text_box.rect));
+        host::show_text_box(&context, &output.platform_output);
+        host::catch_back(layout::has_something_to_close(&context, app));
         input.handle_platform_output(&screen.window, output.platform_output);
         let wanted = (app.title(), app.has_work_to_lose());
         if *title != wanted {

@@ -10,7 +10,8 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::host::{self, Notify, SLICE, Wake};
-use super::jobs::Job;
+use super::jobs::{AtEnd, Job};
+use super::study;
 use crate::editor::{Command, Editor, Forecast, Reply, Status};
 use crate::gpu::Frame;
 use crate::logged::Logged;
@@ -38,6 +39,8 @@ pub(super) struct News {
     pub commands_done: u64,
     /// The generation that a long step has got to, ahead of the picture.
     pub within_step: Option<u64>,
+    /// The editor has panicked, and no more news will come.
+    pub has_failed: bool,
     /// A run waits for the window to take this news.
     holds_up_the_run: bool,
 }
@@ -130,6 +133,13 @@ struct Work {
 
 impl Work {
     async fn run(mut self) {
+        let (shared, wake) = (Arc::clone(&self.shared), self.wake.clone());
+        let _on_panic = AtEnd(move || {
+            if std::thread::panicking() {
+                lock(&shared.news).has_failed = true;
+                wake();
+            }
+        });
         while !self.shared.has_quit.load(Ordering::SeqCst) {
             let patience = match self.is_ready_for_a_frame() {
                 _ if self.editor.has_work() => Some(Duration::ZERO),
@@ -150,14 +160,15 @@ impl Work {
                 }
                 self.tell(|news| news.within_step = Some(self.editor.now().generation));
             }
-            if let Some(world) = self.editor.take_forecast_request().await {
+            if let Some(specimen) = self.editor.take_forecast_request().await {
                 let shared = Arc::clone(&self.shared);
                 #[cfg_attr(
                     target_arch = "wasm32",
                     expect(clippy::arc_with_non_send_sync, reason = "a page has one thread")
                 )]
                 let wake = Arc::new(move || shared.notify.send());
-                let forecast = |token| super::study::forecast(world, token);
+                let resources = study::Resources::of(self.editor.options());
+                let forecast = async |token| Ok(study::forecast(specimen, resources, token).await);
                 self.forecast = Some(Job::start(wake, forecast));
             }
         }
@@ -168,7 +179,8 @@ impl Work {
         self.shared.is_wanted.store(false, Ordering::SeqCst);
         let commands = std::mem::take(&mut *lock(&self.shared.inbox));
         self.commands_done += commands.len() as u64;
-        let forecast = self.forecast.as_mut().and_then(Job::take_outcome).map(Command::Foresee);
+        let forecast = self.forecast.as_mut().and_then(Job::take_outcome);
+        let forecast = forecast.map(|outcome| Command::Foresee(outcome.unwrap_or(Forecast::Unknown(u64::MAX))));
         self.forecast.take_if(|_| forecast.is_some());
         let has_any = forecast.is_some() || !commands.is_empty();
         for command in forecast.into_iter().chain(commands) {

@@ -279,7 +279,7 @@ fn edits_are_saved_when_no_device_will_stay_open() {
     if has_a_desktop() {
         let mut desktop = Desktop::on_a_test_card(&["blinker", "--engine", "gpu"]);
         let row = desktop.wait_for_cells(3, 1, CELL);
-        // The blinker becomes an L, and then a block.
+        // The blinker becomes an L, which is the design to be saved, and then a block.
         desktop.xdotool(&format!("{} click 1 {} click 1", over(row, 0, 0), over(row, 1, 1)));
         desktop.wait_for_cells(2, 2, CELL);
         desktop.xdotool("key space");
@@ -295,6 +295,6 @@ fn edits_are_saved_when_no_device_will_stay_open() {
         let mut files = std::fs::read_dir(desktop.folder.path()).unwrap().map(|entry| entry.unwrap().path());
         let rescued = files.find(|path| path.extension().is_some_and(|ending| ending == "mc")).unwrap();
         let rescued: gpulife::Document = std::fs::read_to_string(rescued).unwrap().parse().unwrap();
-        assert_eq!(rescued.world.pattern.population(), 4);
+        assert_eq!((rescued.world.generation, rescued.world.pattern.population()), (0, 3));
     }
 }

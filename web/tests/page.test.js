@@ -105,6 +105,7 @@ for (const { kind, options, engine } of [
       await titled("population 4");
       await page.evaluate(() => {
         const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["3o!"], "first.rle"));
         dataTransfer.items.add(new File(["bo$2bo$3o!"], "dropped.rle"));
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
         return navigator.clipboard.writeText("x = 2, y = 2\n2o$2o!");

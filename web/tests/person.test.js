@@ -12,6 +12,9 @@ const AT = {
   menu: [30, 26],
   next: [214, 614],
   library: [90, 345],
+  world: [270, 345],
+  rule: [180, 420],
+  close: [320, 295],
   goTo: [270, 395],
   duplicate: [90, 445],
   search: [180, 345],
@@ -108,7 +111,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await sees(() => true);
       await tap(...AT.menu);
       for (let swipes = 0; swipes < 9; swipes++) await swipe([487, 350, 487, 115]);
-      await until(async () => (await tap(555, 335).then(() => page.title())).includes("Keys and mouse"), () => "the last entry was not reached");
+      await until(async () => (await tap(555, 335).then(() => page.title())).includes("Help"), () => "the last entry was not reached");
     });
 
     test("keeps the browser's keys for the browser, and has Cmd on a Mac", async () => {
@@ -158,11 +161,13 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await click(200, 400);
       await titled("block* - generation 0, population 5");
       assert.ok(await asksBeforeLeaving(page));
+      // With the clock stopped, the pause after a backup never ends, so only leaving can write the next.
       await page.waitForFunction(() => Object.keys(localStorage).some((key) => /\d\.json$/.test(key)));
+      await page.evaluate(() => void (performance.now = ((now) => () => now - 1000)(performance.now())));
+      await click(200, 200);
+      await titled("population 6");
       await page.reload();
-      await titled("block - generation 0, population 4");
-      await press("PageDown");
-      await titled("block* - generation 0, population 5");
+      await titled("block* - generation 0, population 6");
       await press("Tab");
       await titled("generation 4,");
 
@@ -172,7 +177,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await beside.titled("glider - generation 1");
     });
 
-    test("is asked before a game in progress is left", async () => {
+    test("is asked before a game in progress is left, and finds it again after a reload", async () => {
       const { page, titled, answer, press } = await browser.open("pattern=block");
       await titled("population 4");
       await answer("Control+d", "Two-player game", "");
@@ -182,6 +187,36 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await press("Enter");
       await titled("Diamonds to move");
       assert.ok(await asksBeforeLeaving(page));
+      const title = await page.title();
+      await page.reload();
+      await titled(title);
+    });
+
+    test("closes a phone's sheet with Back, and edits in the middle of a text", async () => {
+      const { page, titled, tap, sees, press } = await browser.open("pattern=blinker", UPRIGHT);
+      const hasSheet = (/** @type {boolean} */ wanted) => page.waitForFunction((wanted) => Boolean(history.state) === wanted, {}, wanted);
+      const { top } = await sees(() => true) ?? {};
+      await tap(...AT.menu);
+      await sees((found) => found.top !== top);
+      await hasSheet(true);
+      await page.evaluate(() => history.back());
+      await sees((found) => found.top === top);
+
+      for (const place of [AT.menu, AT.world, AT.rule]) await tap(...place);
+      await page.waitForFunction(() => document.querySelector("input:focus")?.matches("#typing"));
+      const edited = await page.$eval("input", (box) => {
+        box.setSelectionRange(4, 5);
+        document.execCommand("insertText", false, "01");
+        return box.value;
+      });
+      assert.equal(edited, "B3/S013");
+      await press("Enter");
+      await titled("blinker*");
+      await tap(...AT.close);
+      await hasSheet(false);
+      // Under that rule the ends live, the middle dies, and two are born.
+      await tap(...AT.next);
+      await titled("generation 1, population 4");
     });
   });
 }

@@ -54,6 +54,7 @@ pub(super) struct Auto {
     has_lost_a_gpu: bool,
     /// Where the run ends, if that is beyond the present step.
     end_of_run: u64,
+    cell_updates: u128,
 }
 
 impl Auto {
@@ -74,6 +75,7 @@ impl Auto {
             stretch: Stretch::default(),
             has_lost_a_gpu: false,
             end_of_run: 0,
+            cell_updates: 0,
         })
     }
 
@@ -279,6 +281,7 @@ impl Auto {
             if is_over || !goes_on { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         self.engine.queue_to(stop, &mut timed_watch).await?;
+        self.cell_updates += self.engine.take_cell_updates();
         let time = began.elapsed().saturating_sub(self.engine.setup_time() - setup_before);
         self.race.record(self.generation() - first, time.as_secs_f64());
         self.race.is_gpu_warm |= self.kind() == EngineKind::Gpu;
@@ -417,6 +420,10 @@ impl Engine for Auto {
 
     fn host_bytes(&self) -> u64 {
         self.resting.iter().chain([&self.engine]).map(|engine| engine.host_bytes()).sum()
+    }
+
+    fn take_cell_updates(&mut self) -> u128 {
+        std::mem::take(&mut self.cell_updates)
     }
 
     fn set_memory(&mut self, bytes: u64) {

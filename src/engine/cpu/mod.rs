@@ -49,6 +49,7 @@ pub(super) struct Cpu {
     last_depth: Option<u64>,
     /// On a bounded grid, every pass visits every row.
     is_dense: bool,
+    cell_updates: u128,
 }
 
 impl Cpu {
@@ -63,6 +64,7 @@ impl Cpu {
             changes: Vec::new(),
             last_depth: None,
             is_dense: is_dense && setting.topology.size().is_some(),
+            cell_updates: 0,
         }
     }
 
@@ -186,7 +188,7 @@ impl Cpu {
                 .get_mut(&place)
                 .map(|block| (std::mem::take(&mut block.spare), block.occupied))
                 .unwrap_or_default();
-            Job { place, due, cells, occupied, changes: Vec::new() }
+            Job { place, due, cells, occupied, changes: Vec::new(), cells_stepped: 0 }
         };
         let mut jobs: Vec<Job> = due.into_iter().map(job).collect();
         let run = |job: &mut Job| job.run(self, depth as usize);
@@ -198,7 +200,8 @@ impl Cpu {
         }
 
         self.changes.clear();
-        for Job { place, cells, occupied, changes, .. } in jobs {
+        for Job { place, cells, occupied, changes, cells_stepped, .. } in jobs {
+            self.cell_updates += u128::from(cells_stepped * depth);
             self.changes.extend(changes);
             if occupied == Bands::default() {
                 self.blocks.remove(&place);
@@ -267,6 +270,10 @@ impl Engine for Cpu {
 
     fn host_bytes(&self) -> u64 {
         (self.blocks.len() * self.block_bytes()) as u64
+    }
+
+    fn take_cell_updates(&mut self) -> u128 {
+        std::mem::take(&mut self.cell_updates)
     }
 
     fn set_memory(&mut self, bytes: u64) {

@@ -24,6 +24,8 @@ pub(super) struct Job {
     pub cells: Vec<Plane>,
     pub occupied: Bands,
     pub changes: Vec<Rect>,
+    /// Without the halos.
+    pub cells_stepped: u64,
 }
 
 impl Job {
@@ -35,6 +37,7 @@ impl Job {
         WINDOW.with_borrow_mut(|window| {
             for rows in self.due.spans(depth) {
                 let rows = rows.start..rows.end.min(inside.height as usize);
+                self.cells_stepped += inside.width * rows.len() as u64;
                 let height = rows.len() + 2 * depth;
                 let corner = own.corner().offset(-(MAX_DEPTH as i64), rows.start as i64 - depth as i64);
                 let (planes, top) = (cpu.logic.planes, rows.start as isize - depth as isize);

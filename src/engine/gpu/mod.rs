@@ -98,6 +98,8 @@ pub(super) struct GpuEngine {
     old_field: OldField,
     /// As far as steps have been recorded. The card may not have run them yet.
     generation: u64,
+    /// With those that were asleep, since only the GPU knows which they are.
+    cell_updates: u128,
     /// On the plane, there was no memory for ample room around the cells.
     is_cramped: bool,
 }
@@ -130,6 +132,7 @@ impl GpuEngine {
             field: None,
             old_field: OldField::None,
             generation: 0,
+            cell_updates: 0,
             is_cramped: false,
         };
         if !setting.topology.is_plane() {
@@ -253,6 +256,7 @@ impl GpuEngine {
             field.step(&self.pipelines, &mut self.stream, &stepper, self.generation).await?;
             self.generation += u64::from(depth);
         }
+        self.cell_updates += field.area.area() * u128::from(rounds * u64::from(depth));
         self.steppers.count_steps(wish, stepper.kernel, rounds * u64::from(depth));
         // A window whose frames each fit in one submission would gain nothing from tuning, and would stutter for it.
         if rounds == fitting || !self.gpu().has_window {
@@ -288,6 +292,10 @@ impl Engine for GpuEngine {
 
     fn host_bytes(&self) -> u64 {
         if self.gpu().class == Class::Discrete { 0 } else { self.field_bytes() as u64 }
+    }
+
+    fn take_cell_updates(&mut self) -> u128 {
+        std::mem::take(&mut self.cell_updates)
     }
 
     fn set_memory(&mut self, bytes: u64) {

@@ -32,12 +32,22 @@ pub(super) struct LargerCpu {
     /// Covers every cell that the last generation, or an edit since, has changed.
     changes: Vec<Rect>,
     is_dense: bool,
+    cell_updates: u128,
 }
 
 impl LargerCpu {
     pub fn new(setting: Setting, rule: &'static Larger, simd: SimdLevel, is_dense: bool) -> Self {
         let is_dense = is_dense && setting.topology.size().is_some();
-        Self { setting, rule, simd, generation: 0, tiles: HashMap::new(), changes: Vec::new(), is_dense }
+        Self {
+            setting,
+            rule,
+            simd,
+            generation: 0,
+            tiles: HashMap::new(),
+            changes: Vec::new(),
+            is_dense,
+            cell_updates: 0,
+        }
     }
 
     fn local(&self, area: Rect) -> Rect {
@@ -104,6 +114,7 @@ impl LargerCpu {
             };
         }
         self.generation += 1;
+        self.cell_updates += cells.min(self.setting.topology.area().area());
         Ok(())
     }
 
@@ -157,6 +168,10 @@ impl Engine for LargerCpu {
 
     fn host_bytes(&self) -> u64 {
         self.tiles.len() as u64 * self.tile_bytes()
+    }
+
+    fn take_cell_updates(&mut self) -> u128 {
+        std::mem::take(&mut self.cell_updates)
     }
 
     fn set_memory(&mut self, bytes: u64) {

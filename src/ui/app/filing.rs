@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use super::{App, Request};
-use crate::export::Export;
+use crate::editor::Command;
+use crate::export::Medium;
 use crate::format::{Document, ReadOptions};
-use crate::geometry::Rect;
+use crate::numbers::counted;
 use crate::pattern::World;
+use crate::platform::IS_WEB;
 use crate::rule::Rule;
-use crate::ui::backup::Slot;
+use crate::ui::backup;
 use crate::ui::contents::{Contents, File};
 use crate::ui::dialog::Dialog;
 use crate::ui::files::{self, FileUse};
@@ -16,7 +18,10 @@ use crate::ui::host::{Choice, Portable};
 use crate::ui::intent::{Intent, Reading};
 use crate::ui::jobs::JobKind;
 use crate::ui::link;
+use crate::ui::message::Message;
+use crate::ui::panels::DuelView;
 use crate::ui::settings::lasting;
+use crate::ui::slot::Slot;
 use crate::ui::transfers::Purpose;
 
 /// What one of the window's jobs has brought.
@@ -24,6 +29,7 @@ pub(super) enum Outcome {
     Open(Box<Contents>),
     Stamp(World),
     Apply(Rule),
+    Remember(Rule),
     Chosen(FileUse, Choice),
     #[cfg(not(target_arch = "wasm32"))]
     Findings(Box<crate::Findings>),
@@ -46,18 +52,21 @@ impl App {
             Ok(Outcome::Open(contents)) => self.apply(Intent::Open(contents)),
             Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
             Ok(Outcome::Apply(rule)) => self.tab_mut().change_rule(rule, false),
+            Ok(Outcome::Remember(rule)) => self.tab_mut().form.rule_folders.remember(rule),
             #[cfg(not(target_arch = "wasm32"))]
             Ok(Outcome::Findings(findings)) => self.show_findings(*findings),
-            Ok(Outcome::Chosen(file_use, Choice::File(path))) => self.use_file(file_use, path),
+            Ok(Outcome::Chosen(file_use, Choice::File(path))) => match file_use.completed(path.clone()) {
+                // The system's dialog has not asked about replacing this one.
+                other if other != path && other.exists() => {
+                    self.dialog = Some(Dialog::Path(file_use, other.to_string_lossy().into()));
+                }
+                path => self.use_file(file_use, path),
+            },
             Ok(Outcome::Chosen(file_use, Choice::NoDialog)) => {
                 self.dialog = Some(Dialog::Path(file_use, file_use.suggested_name(&self.tab().name())));
             }
             Ok(Outcome::Chosen(_, Choice::Cancelled)) => self.leaving = None,
-            Ok(Outcome::Restored(tabs)) => tabs.into_iter().for_each(|tab| match tab {
-                // A pattern that was asked for by name stays in front.
-                Ok(contents) => self.open_in_new_tab(contents.into(), self.tab().is_soup && self.dialog.is_none()),
-                Err(error) => self.conclude(Err(error)),
-            }),
+            Ok(Outcome::Restored(tabs)) => self.show_restored(tabs),
             Err(error) => self.tab_mut().warn(&format!("{error:#}")),
         }
     }
@@ -73,18 +82,51 @@ impl App {
         ReadOptions::default().rule_folders(self.tab().form.rule_folders.clone()).memory(memory)
     }
 
-    /// Brings back the unsaved tabs of windows that have ended.
+    /// Whether work that is brought back goes in front. A pattern that was named on the command line stays there, but a
+    /// page's link is still in its address after a reload.
+    fn makes_way_for_backups(&self) -> bool {
+        (IS_WEB || self.tab().is_soup) && self.dialog.is_none()
+    }
+
+    /// Brings back the unsaved tabs, and a game, of windows that have ended.
     pub fn restore_backups(&mut self) {
+        match self.makes_way_for_backups().then(|| self.game_backup.restore()) {
+            Some(Ok(Some(game))) => {
+                self.tab_mut().send(Command::Stop);
+                self.tab_mut().tell("This game was not over when gpulife last ended, and has been brought back.");
+                self.duel = Some(DuelView::of(game));
+            }
+            Some(Err(error)) => self.conclude(Err(error)),
+            _ => {}
+        }
         let (store, options) = (self.tabs.shared.backups.clone(), self.read_options());
-        let slots = Slot::left_behind(&store);
-        let restore = move |slot: Slot| {
-            let (document, note) = slot.read(&store, &options)?;
-            let file = note.file.map(|path| File { path, saves_in_place: note.saves_in_place });
-            let backup = Some((slot, note.generation));
-            Ok(Contents { file, backup, is_unsaved: true, ..*Contents::of_document(document) })
-        };
-        self.jobs
-            .start(JobKind::Restoring, async move |_| Ok(Outcome::Restored(slots.into_iter().map(restore).collect())));
+        let slots = Slot::left_behind(&store, backup::ENDING).into_iter();
+        let restore = move |slot| backup::read(slot, &store, &options);
+        self.jobs.start(JobKind::Restoring, async move |_| Ok(Outcome::Restored(slots.map(restore).collect())));
+    }
+
+    fn show_restored(&mut self, tabs: Vec<anyhow::Result<Contents>>) {
+        let (goes_to_front, before) = (self.makes_way_for_backups() && self.duel.is_none(), self.tabs.all().len());
+        let mut failures = Vec::new();
+        for tab in tabs {
+            match tab {
+                Ok(contents) => self.open_in_new_tab(contents.into(), false),
+                Err(error) => failures.push(format!("{error:#}.")),
+            }
+        }
+        // A failure is told where it will be seen, and a tab that is still opening would drop it.
+        if !failures.is_empty() {
+            self.tab_mut().warn(&failures.join(" "));
+        }
+        match self.tabs.all().len() - before {
+            0 => {}
+            _ if goes_to_front && failures.is_empty() => self.tabs.bring_to_front(before),
+            count => {
+                let text = format!("Unsaved work has been brought back, in {}.", counted(count as u128, "other tab"));
+                let tab = self.tab_mut();
+                tab.message = Some(Message::hint(&text).after(tab.message.take()));
+            }
+        }
     }
 
     pub(super) fn read_file(&mut self, path: PathBuf, reading: Reading) {
@@ -94,12 +136,16 @@ impl App {
             if crate::ui::gallery::is_result_file(&path) {
                 return Ok(Outcome::Findings(crate::ui::gallery::read(&path)?.into()));
             }
-            Ok(Outcome::of(files::read(&path, options).await?, |document| {
-                let file = match reading {
-                    Reading::Stamp => return Outcome::Stamp(document.world),
-                    Reading::Browse => File { path, saves_in_place: false },
-                    Reading::Edit => File::opened(path, &document),
-                };
+            let document = files::read(&path, options).await?;
+            if reading == Reading::Rule {
+                return Ok(Outcome::Remember(document.world.rule));
+            }
+            Ok(Outcome::of(document, |document| {
+                if reading == Reading::Stamp {
+                    return Outcome::Stamp(document.world);
+                }
+                let mut file = File::opened(path, &document);
+                file.saves_in_place &= reading == Reading::Edit;
                 Outcome::Open(Contents { file: Some(file), ..*Contents::of_document(document) }.into())
             }))
         });
@@ -109,7 +155,11 @@ impl App {
     pub fn read_text(&mut self, text: impl Future<Output = Option<String>> + Portable + 'static, request: Request) {
         let options = self.read_options();
         self.jobs.start(JobKind::Reading, async move |_| {
-            Ok(Outcome::of(files::from_clipboard(text.await, &options)?, |document| match request {
+            let text = text.await;
+            if let Some(scene) = text.as_deref().and_then(link::fragment_of).map(link::read).transpose()?.flatten() {
+                return Ok(Outcome::Open(Contents::of(scene)));
+            }
+            Ok(Outcome::of(files::from_clipboard(text, &options)?, |document| match request {
                 Request::Paste => Outcome::Stamp(document.world),
                 _ => Outcome::Open(Contents::of_document(document)),
             }))
@@ -120,13 +170,6 @@ impl App {
         match link::read(fragment) {
             Ok(scene) => scene.into_iter().for_each(|scene| self.ask(Intent::Open(Contents::of(scene)))),
             Err(error) => self.tab_mut().warn(&format!("{error:#}")),
-        }
-    }
-
-    pub(super) fn save(&mut self) {
-        match self.tab().file.clone().filter(|file| file.saves_in_place) {
-            Some(file) => self.use_file(FileUse::Save, file.path),
-            None => self.choose_file(FileUse::Save),
         }
     }
 
@@ -145,14 +188,15 @@ impl App {
                 folders.extend(lasting(&path).filter(|new| !folders.contains(new)));
                 self.shelf.choose(lasting(&path).or(Some(path)));
             }
-            FileUse::Save => tab.fetch(Rect::EVERYTHING, Purpose::Save(path)),
+            FileUse::Save(saving) => tab.save(saving, path),
             #[cfg(not(target_arch = "wasm32"))]
             FileUse::SaveFindings => match self.gallery.save(&path) {
                 Ok(()) => tab.tell(&format!("Saved {}.", path.display())),
                 Err(error) => tab.warn(&format!("{error:#}")),
             },
             FileUse::Export(medium) => {
-                tab.fetch(Rect::EVERYTHING, Purpose::Export(path, Export { medium, ..self.export.clone() }));
+                let export = self.export.clone().in_medium(Medium::for_path(&path).unwrap_or(medium));
+                tab.fetch(Purpose::Export(path, export));
             }
         }
     }

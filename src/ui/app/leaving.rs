@@ -8,10 +8,6 @@ use crate::ui::jobs::JobKind;
 use crate::ui::panels::DuelView;
 use crate::ui::tab::Tab;
 
-fn has_unsaved_edits(tab: &Tab) -> bool {
-    tab.playback.status.has_unsaved_edits
-}
-
 impl App {
     fn has_game_in_progress(&self) -> bool {
         self.duel.as_ref().is_some_and(DuelView::is_in_progress)
@@ -19,12 +15,18 @@ impl App {
 
     /// Whether a page should ask before it is closed or reloaded.
     pub fn has_work_to_lose(&self) -> bool {
-        self.has_game_in_progress() || self.tabs.all().iter().any(has_unsaved_edits)
+        self.has_game_in_progress() || self.tabs.all().iter().any(Tab::has_work_to_lose)
     }
 
-    /// Whether the user is choosing the name of a file to write.
+    /// Whether a tab may have edits that its backup lacks.
+    pub fn owes_a_backup(&self) -> bool {
+        self.tabs.all().iter().any(|tab| !tab.is_backed_up() && tab.backup.failure.is_none())
+    }
+
+    /// Whether the user is choosing the name of a file to write, or what to write in it.
     pub(super) fn is_naming(&self) -> bool {
-        self.has_job(JobKind::Naming) || matches!(self.dialog, Some(Dialog::Path(FileUse::Save, _)))
+        self.has_job(JobKind::Naming)
+            || matches!(self.dialog, Some(Dialog::Path(FileUse::Save(_), _) | Dialog::LaterDesign(_)))
     }
 
     pub(super) fn leave(&mut self, leaving: Leaving) {
@@ -41,13 +43,13 @@ impl App {
         let concerned =
             if is_quitting { 0..self.tabs.all().len() } else { self.tabs.front_index()..self.tabs.front_index() + 1 };
         let tabs = &self.tabs.all()[concerned.clone()];
-        let is_ready = tabs.iter().all(|tab| tab.playback.is_caught_up && !tab.is_writing()) && !self.is_naming();
+        let is_ready = tabs.iter().all(Tab::is_ready_to_close) && !self.is_naming();
         let Some(leaving) = self.leaving.take_if(|_| is_ready) else { return };
         if self.has_game_in_progress() {
             return self.dialog = Some(Dialog::GameInProgress(leaving));
         }
-        let front = Some(self.tabs.front_index()).filter(|_| has_unsaved_edits(self.tab()));
-        match front.or(tabs.iter().position(has_unsaved_edits).map(|nth| concerned.start + nth)) {
+        let front = Some(self.tabs.front_index()).filter(|_| self.tab().has_work_to_lose());
+        match front.or(tabs.iter().position(Tab::has_work_to_lose).map(|nth| concerned.start + nth)) {
             Some(index) if !matches!(leaving, Leaving::Game) => {
                 self.tabs.bring_to_front(index);
                 (self.duel, self.dialog) = (None, Some(Dialog::Unsaved(leaving)));
@@ -63,7 +65,7 @@ impl App {
             Leaving::Open(_) => self.leave_now(leaving),
             // As after a save, the tab drops its backup once any write of it is over.
             _ => {
-                let revision = self.tab().playback.status.now.revision;
+                let revision = self.tab().playback.status.design.revision;
                 self.tab_mut().send(Command::Saved(Some(revision)));
                 self.leaving = Some(match leaving {
                     Leaving::Quit => Leaving::CloseTabAndQuit,
@@ -84,7 +86,10 @@ impl App {
             Leaving::CloseTab => {}
             Leaving::Open(contents) => {
                 self.duel = None;
-                self.tab_mut().open(contents);
+                match self.tab().playback.has_failed {
+                    true => self.open_in_new_tab(contents, true),
+                    false => self.tab_mut().open(contents),
+                }
             }
             Leaving::Game => self.duel = None,
         }

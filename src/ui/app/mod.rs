@@ -3,11 +3,13 @@
 mod filing;
 mod leaving;
 mod order;
+mod saving;
 
 use super::contents::Contents;
 use super::dialog::{Answer, Dialog, Leaving, travel_for};
 use super::field::{Clip, Pointer};
 use super::files::FileUse;
+use super::game_backup::GameBackup;
 use super::intent::Intent;
 use super::jobs::{JobKind, Jobs};
 use super::keys::{Action, Side, Tool};
@@ -50,9 +52,12 @@ pub(super) struct App {
     pub leaving: Option<Leaving>,
     /// What was last copied, whose empty margin the clipboard does not keep.
     copied: Option<Clip>,
+    game_backup: GameBackup,
     jobs: Jobs<filing::Outcome>,
     queue: order::Queue,
     shortcuts: Shortcuts,
+    /// The last frame may have given the keyboard to a widget that is not ready for it yet.
+    is_focus_moving: bool,
 }
 
 impl App {
@@ -63,6 +68,7 @@ impl App {
         Self {
             #[cfg(not(target_arch = "wasm32"))]
             gallery: super::gallery::Gallery::new(&tabs.shared.options, stored.store(), wake.clone()),
+            game_backup: GameBackup::new(tabs.shared.backups.clone()),
             tabs,
             duel: None,
             dialog: None,
@@ -76,6 +82,7 @@ impl App {
             jobs: Jobs::new(wake),
             queue: order::Queue::default(),
             shortcuts: Shortcuts::default(),
+            is_focus_moving: false,
         }
     }
 
@@ -173,12 +180,14 @@ impl App {
             }
             Report::Duplicated(contents) => self.open_in_new_tab(contents, true),
             Report::Used(path) => self.stored.settings.note_file(&path),
+            Report::Wrote { path, is_own } => self.note_replaced(&path, is_own.then_some(index)),
             Report::TransferFailed => self.leaving = None,
         }
     }
 
-    /// Writes the settings if that is due, and returns the time at which they or a backup next need a frame.
+    /// Writes the game and the settings if that is due. Returns the time at which they or a backup next need a frame.
     pub fn keep_up(&mut self) -> Option<web_time::Instant> {
+        self.game_backup.keep(self.duel.as_ref().map(DuelView::game));
         self.stored.settings.steps_per_frame = self.tab().playback.pace;
         let backups = self.tabs.all().iter().filter_map(|tab| tab.backup.resting_until());
         backups.chain(self.stored.keep_up()).min()
@@ -237,6 +246,8 @@ impl App {
                 self.shelf.choose(None);
             }
             Intent::Dismiss => tab.message = None,
+            Intent::Back if self.dialog.is_some() => self.answer(Answer::Cancel),
+            Intent::Back => self.stored.settings.panel = None,
             Intent::LeaveDuel => self.leave(Leaving::Game),
         }
     }
@@ -259,8 +270,9 @@ impl App {
             Action::PreviousTab => self.apply(Intent::ShowTab((front + count - 1) % count)),
             Action::Open => self.choose_file(FileUse::Open),
             Action::OpenClipboard => self.requests.push(Request::OpenClipboard),
-            Action::Save => self.save(),
-            Action::SaveAs => self.choose_file(FileUse::Save),
+            Action::Save => self.save(true),
+            Action::SaveAs => self.save(false),
+            Action::SaveGeneration => self.save_generation(),
             Action::Export => self.dialog = Some(Dialog::Export(self.export.clone())),
             Action::Duel => {
                 self.dialog = Some(Dialog::Duel(self.duel.as_ref().map(DuelView::settings).unwrap_or_default()));
@@ -271,9 +283,7 @@ impl App {
             Action::Stop if self.jobs.kinds().any(|kind| kind == JobKind::Reading) => {
                 self.jobs.cancel(&[JobKind::Reading]);
                 // There was something to stop, so the selection stays.
-                let selection = tab.field.selection;
-                tab.perform(action);
-                tab.field.selection = selection;
+                tab.stop_everything();
             }
             Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
             Action::TypePace => self.dialog = Some(Dialog::Pace(tab.playback.pace.generations().to_string())),
@@ -303,7 +313,10 @@ impl App {
             Dialog::Unsaved(leaving) if answer == Answer::Other => self.discard_and_leave(leaving),
             Dialog::Unsaved(leaving) => {
                 self.leaving = Some(leaving);
-                self.save();
+                self.save(true);
+            }
+            Dialog::LaterDesign(later) => {
+                self.save_design(later.design, later.in_place.filter(|_| answer == Answer::Other))
             }
             Dialog::GameInProgress(leaving) => (self.duel, self.leaving) = (None, Some(leaving)),
             Dialog::WouldCut(setup, _) => tab.order(Task::Rebuild { setup, may_cut: true }),
@@ -313,7 +326,7 @@ impl App {
                 tab.field.pick_up(world.pattern, self.copied.as_ref());
             }
             // These two cannot be answered until their text is valid.
-            Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|it| tab.send(Command::Travel(it))),
+            Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| tab.jump(travel)),
             Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| tab.send(Command::SetPace(pace))),
             Dialog::Path(file_use, text) => self.use_file(file_use, text.trim().into()),
             Dialog::Export(export) => {

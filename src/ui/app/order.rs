@@ -15,7 +15,7 @@ use crate::ui::field::Gesture;
 use crate::ui::intent::{Intent, Reading};
 use crate::ui::jobs::JobKind;
 use crate::ui::keys::{Action, Side};
-use crate::ui::shortcuts::{Focus, one_frame_of};
+use crate::ui::shortcuts::{Focus, is_typed, moves_focus, one_frame_of};
 
 /// A longer wait is one that the user has seen. Escape and Quit then call it off, and no longer take their turn.
 const UNNOTICED: Duration = Duration::from_millis(400);
@@ -29,6 +29,10 @@ impl Queue {
         self.0.retain(|(_, intent)| matches!(intent, Intent::Point(Gesture::Release)));
     }
 
+    pub fn do_next(&mut self, intent: Intent) {
+        self.0.push_front((Instant::now(), intent));
+    }
+
     fn is_waiting_unnoticed(&self) -> bool {
         self.0.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
     }
@@ -39,7 +43,7 @@ impl App {
     pub fn ask(&mut self, intent: Intent) {
         match intent {
             Intent::Perform(action) if action.is_only_a_look() => self.apply(intent),
-            Intent::Dismiss => self.apply(intent),
+            Intent::Dismiss | Intent::Back => self.apply(intent),
             Intent::Perform(Action::Stop | Action::Quit) if self.is_asking() || !self.queue.is_waiting_unnoticed() => {
                 self.queue.call_off();
                 self.apply(intent);
@@ -69,6 +73,10 @@ impl App {
             // These go by the rule, which an earlier command may be changing.
             Intent::Perform(Action::History) => tab.playback.has_arrived(),
             Intent::Perform(Action::New | Action::NewTab) => tab.playback.is_caught_up,
+            Intent::Perform(Action::Save | Action::SaveAs) => {
+                tab.playback.knows_its_design() && !tab.transfers.is_saving()
+            }
+            Intent::Perform(Action::SaveGeneration) => tab.playback.has_arrived(),
             _ => true,
         };
         has_what_it_needs && !is_reading && !is_replacing && !tab.is_settling() && !self.is_asking()
@@ -91,23 +99,29 @@ impl App {
 
     /// Takes one frame's events from `backlog`, acts on the shortcuts among them, and returns the rest for egui.
     pub fn take_events(&mut self, context: &egui::Context, backlog: &mut Vec<Event>) -> Vec<Event> {
-        let is_typed = |event: &Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
-        let first_held = backlog.iter().position(is_typed).filter(|_| self.expects_typing(context));
+        let must_wait = self.is_focus_moving || self.expects_typing(context);
+        let first_held = backlog.iter().position(is_typed).filter(|_| must_wait);
         let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
-        let mut events: Vec<Event> = backlog.drain(..count).collect();
         let focus = Focus { is_typing: context.text_edit_focused(), is_asking: self.is_asking() };
         self.shortcuts.begin_frame();
-        events.retain(|event| {
-            let (action, is_for_egui) = self.shortcuts.read(event, focus);
+        let (mut events, mut for_egui) = (backlog.drain(..count).peekable(), Vec::new());
+        while let Some(event) = events.next() {
+            let (action, is_for_egui) = self.shortcuts.read(&event, events.peek(), focus);
             action.into_iter().for_each(|action| self.ask(Intent::Perform(action)));
-            is_for_egui
-        });
-        events
+            for_egui.extend(is_for_egui.then_some(event));
+        }
+        self.is_focus_moving = for_egui.iter().any(moves_focus);
+        for_egui
     }
 
-    /// Of several files that are dropped together, each after the first gets a tab of its own.
+    /// Of several patterns that are dropped together, each after the first gets a tab of its own. Rule files are read
+    /// before them, since they may need those.
     pub fn take_dropped(&mut self, paths: impl IntoIterator<Item = std::path::PathBuf>) {
-        for (nth, path) in paths.into_iter().enumerate() {
+        let is_rule = |path: &std::path::PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rule"));
+        let (rules, patterns): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_rule);
+        let reading = if patterns.is_empty() { Reading::Edit } else { Reading::Rule };
+        rules.into_iter().for_each(|path| self.ask(Intent::Read(path, reading)));
+        for (nth, path) in patterns.into_iter().enumerate() {
             if nth > 0 {
                 self.ask(Intent::Perform(Action::NewTab));
             }

@@ -22,11 +22,21 @@ const EMPTY_VIEW: Rect = Rect::new(-16, -16, 32, 32);
 /// The seconds in which a turn of the wheel does half of its zooming.
 const ZOOM_HALF_LIFE: f32 = 0.03;
 
+/// Whether the editor holds cells that float with the selection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grip {
+    Empty,
+    Holding,
+    /// The selection has been replaced, which the editor has yet to hear.
+    LettingGo,
+}
+
 pub(super) struct FieldView {
     pub camera: Camera,
     pub tool: Tool,
     pub state: State,
-    pub selection: Option<Rect>,
+    selection: Option<Rect>,
+    grip: Grip,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
     /// Where the mouse is, if it is over the field.
@@ -35,6 +45,7 @@ pub(super) struct FieldView {
     pub wants_fit: bool,
     pub keeps_fitted: bool,
     drag: Option<tools::Drag>,
+    pub sketch: Option<tools::Sketch>,
     /// The cells that the view was fitted to, and its size then, until the user moves it.
     fitted: Option<(Moment, Vector)>,
     /// The scale that the wheel has asked for, until the camera has glided there.
@@ -48,6 +59,8 @@ impl Default for FieldView {
             tool: Tool::Draw,
             state: 1,
             selection: None,
+            grip: Grip::Empty,
+            sketch: None,
             floating: None,
             paste_mode: PasteMode::Or,
             pointer: None,
@@ -64,6 +77,34 @@ impl FieldView {
     pub fn begin(&mut self, is_large_soup: bool) {
         let Self { tool, keeps_fitted, pointer, .. } = *self;
         *self = Self { tool, keeps_fitted, pointer, wants_fit: !is_large_soup, ..Self::default() };
+    }
+
+    pub fn selection(&self) -> Option<Rect> {
+        self.selection
+    }
+
+    /// Makes a new selection. Cells that were moved with the old one stay where they are.
+    pub fn select(&mut self, area: Option<Rect>) {
+        self.selection = area;
+        if self.grip == Grip::Holding {
+            self.grip = Grip::LettingGo;
+        }
+    }
+
+    /// Gives the same selection another rectangle.
+    pub fn move_selection(&mut self, area: Rect) {
+        self.selection = Some(area);
+    }
+
+    /// The selection's cells are about to be moved, and will float from then on.
+    pub fn hold(&mut self) {
+        self.grip = Grip::Holding;
+    }
+
+    pub fn take_has_let_go(&mut self) -> bool {
+        let has_let_go = self.grip == Grip::LettingGo;
+        self.grip = if has_let_go { Grip::Empty } else { self.grip };
+        has_let_go
     }
 
     /// The camera, for the user to move. It then stays where it is put.
@@ -140,6 +181,7 @@ impl FieldView {
             return Some(Effect::Tell("Turned, the selection would reach outside the grid."));
         }
         self.selection = Some(turned);
+        self.hold();
         Some(Effect::Order(Task::Transform(area, symmetry)))
     }
 

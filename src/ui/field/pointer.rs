@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2, TouchId, TouchPhase};
 
 use super::FieldView;
-use super::tools::{FINGER_REACH, Gesture, MOUSE_REACH, Press};
+use super::tools::{FINGER_REACH, Gesture, LEAST_CELL_FOR_FINGER, LEAST_CELL_FOR_MOUSE, MOUSE_REACH, Press};
 use crate::render::Vector;
 
 /// How far a finger may slide before it draws, in points. The first finger of a pinch lands a moment before the second.
@@ -60,8 +60,9 @@ impl Pointer {
                     let at = *field.pointer.insert(in_pixels(pos));
                     if button == PointerButton::Primary {
                         self.is_pressed = true;
-                        let (reach, has_shift) = (MOUSE_REACH * scale, modifiers.shift);
-                        gestures.push(Gesture::Press(Press { at, reach, has_shift, is_finger: false }));
+                        let (reach, least_cell, has_shift) =
+                            (MOUSE_REACH * scale, LEAST_CELL_FOR_MOUSE, modifiers.shift);
+                        gestures.push(Gesture::Press(Press { at, reach, least_cell, has_shift, is_finger: false }));
                     } else {
                         self.panning_from = Some(at);
                     }
@@ -115,7 +116,8 @@ impl Pointer {
         scale: f64,
         field: &mut FieldView,
     ) -> Vec<Gesture> {
-        let press = |at| Gesture::Press(Press { at, reach: FINGER_REACH * scale, has_shift: false, is_finger: true });
+        let (reach, least_cell) = (FINGER_REACH * scale, LEAST_CELL_FOR_FINGER * scale);
+        let press = |at| Gesture::Press(Press { at, reach, least_cell, has_shift: false, is_finger: true });
         let before = self.span();
         match phase {
             TouchPhase::Start | TouchPhase::Move => self.fingers.insert(id, at),

@@ -3,14 +3,21 @@
 use egui::CursorIcon;
 
 use super::FieldView;
-use crate::editor::Task;
+use crate::editor::{Task, line};
 use crate::geometry::{Point, Rect, Topology};
+use crate::pattern::Pattern;
 use crate::render::Vector;
 use crate::ui::keys::Tool;
 
 /// How near to the selection's border, in points, a mouse and a finger take hold of it.
 pub(super) const MOUSE_REACH: f64 = 5.0;
 pub(super) const FINGER_REACH: f64 = 14.0;
+
+/// A finger does not draw on cells that are narrower than this many points, since it could not pick one out.
+pub(super) const LEAST_CELL_FOR_FINGER: f64 = 4.0;
+
+/// In pixels.
+pub(super) const LEAST_CELL_FOR_MOUSE: f64 = 1.0;
 
 /// Positions are in pixels.
 #[derive(Clone, Copy)]
@@ -27,6 +34,8 @@ pub(in crate::ui) struct Press {
     pub at: Vector,
     /// How far it may be from a border that it is meant for.
     pub reach: f64,
+    /// The side of the smallest cell that it may draw on.
+    pub least_cell: f64,
     pub has_shift: bool,
     pub is_finger: bool,
 }
@@ -34,8 +43,14 @@ pub(in crate::ui) struct Press {
 /// What a gesture needs of the tab.
 pub(in crate::ui) enum Effect {
     Order(Task),
-    Undo,
+    OrderAll(Vec<Task>),
     Tell(&'static str),
+}
+
+/// A finger's stroke. It changes no cell until the finger lifts, because until then it may turn out to begin a pinch.
+pub(in crate::ui) struct Sketch {
+    pub cells: Pattern,
+    tasks: Vec<Task>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,10 +70,14 @@ pub(super) enum Drag {
         done: Point,
         wanted: Point,
         has_begun: bool,
+        /// As with a [`Sketch`], they then move only when it lifts.
+        is_finger: bool,
     },
     /// A finger on a paste. It moves it from wherever it lands, so as not to hide it.
     Holding {
         last: Point,
+        /// The cell that the paste was over.
+        before: Point,
         has_moved: bool,
     },
     Panning {
@@ -93,8 +112,10 @@ impl FieldView {
         Some([zone(at.x, area.width as f64)?, zone(at.y, area.height as f64)?])
     }
 
-    fn is_too_far_to_draw(&self) -> bool {
-        self.camera.scale() < 1.0
+    /// Where a finger has dragged the selection, whose cells have yet to follow.
+    pub fn destination(&self) -> Option<Rect> {
+        let Some(Drag::Carrying { done, wanted, is_finger: true, .. }) = self.drag else { return None };
+        Some(self.selection?.translated(wanted.x - done.x, wanted.y - done.y))
     }
 
     pub(super) fn cursor(&self, pixels_per_point: f64) -> Option<CursorIcon> {
@@ -103,7 +124,7 @@ impl FieldView {
             (Some(Drag::Panning { .. }), ..) => CursorIcon::Grabbing,
             (_, Tool::Move, _) => CursorIcon::Grab,
             _ if self.floating.is_some() => CursorIcon::Crosshair,
-            (_, Tool::Draw | Tool::Erase, _) if self.is_too_far_to_draw() => CursorIcon::Grab,
+            (_, Tool::Draw | Tool::Erase, _) if self.camera.scale() < LEAST_CELL_FOR_MOUSE => CursorIcon::Grab,
             (None, Tool::Select, Some([Zone::Middle, Zone::Middle])) | (Some(Drag::Carrying { .. }), ..) => {
                 CursorIcon::Move
             }
@@ -120,30 +141,35 @@ impl FieldView {
             Gesture::Press(press) => self.press(press, topology),
             Gesture::Move(pixel) => self.drag_to(pixel, topology),
             Gesture::Release => {
-                let last_move = self.carry_on(topology).map(Effect::Order);
+                let last_move = self.catch_up_with_drag(topology).map(Effect::Order);
                 match self.drag.take()? {
                     Drag::Panning { hint, .. } => return hint.map(Effect::Tell),
-                    Drag::Holding { last, has_moved: false } => self.floating.as_mut()?.over = last,
+                    Drag::Painting(_) => return self.sketch.take().map(|sketch| Effect::OrderAll(sketch.tasks)),
+                    Drag::Holding { last, has_moved: false, .. } => self.floating.as_mut()?.over = last,
+                    Drag::Selecting { start, before, .. } if start.is_none() || self.selection != before => {
+                        self.select(self.selection);
+                    }
                     _ => {}
                 }
                 last_move
             }
-            Gesture::Abandon => match self.drag.take()? {
-                Drag::Painting(_) | Drag::Carrying { has_begun: true, .. } => Some(Effect::Undo),
-                Drag::Selecting { before, .. } => {
-                    self.selection = before;
-                    None
+            Gesture::Abandon => {
+                match self.drag.take()? {
+                    Drag::Painting(_) => self.sketch = None,
+                    Drag::Selecting { before, .. } => self.selection = before,
+                    Drag::Holding { before, .. } => self.floating.as_mut()?.over = before,
+                    Drag::Carrying { .. } | Drag::Panning { .. } => {}
                 }
-                _ => None,
-            },
+                None
+            }
         }
     }
 
     fn press(&mut self, press @ Press { at, .. }: Press, topology: Topology) -> Option<Effect> {
-        let (cell, is_too_far) = (self.camera.cell_at(at), self.is_too_far_to_draw());
+        let (cell, is_too_far) = (self.camera.cell_at(at), self.camera.scale() < press.least_cell);
         self.drag = Some(match &mut self.floating {
             _ if self.tool == Tool::Move => Drag::Panning { from: at, hint: None },
-            Some(_) if press.is_finger => Drag::Holding { last: cell, has_moved: false },
+            Some(floating) if press.is_finger => Drag::Holding { last: cell, before: floating.over, has_moved: false },
             Some(floating) => {
                 floating.over = cell;
                 return self.put_down(press.has_shift, topology);
@@ -154,8 +180,17 @@ impl FieldView {
             }
             None => Drag::Painting(cell),
         });
-        let state = if self.tool == Tool::Erase { 0 } else { self.state };
-        matches!(self.drag, Some(Drag::Painting(_))).then_some(Effect::Order(Task::Press(cell, state)))
+        let Some(Drag::Painting(_)) = self.drag else { return None };
+        self.sketch = press.is_finger.then(|| Sketch { cells: Pattern::default(), tasks: Vec::new() });
+        self.paint(cell, cell, Task::Press(cell, if self.tool == Tool::Erase { 0 } else { self.state }))
+    }
+
+    /// `task` paints the cells from one to another, now or when the sketch is done.
+    fn paint(&mut self, from: Point, to: Point, task: Task) -> Option<Effect> {
+        let Some(sketch) = &mut self.sketch else { return Some(Effect::Order(task)) };
+        sketch.cells = sketch.cells.with(&line(from, to));
+        sketch.tasks.push(task);
+        None
     }
 
     /// Pastes the floating cells where they are.
@@ -168,7 +203,7 @@ impl FieldView {
         Some(Effect::Order(Task::Paste(cells, area, self.paste_mode)))
     }
 
-    fn take_hold_of_selection(&mut self, Press { at, reach, has_shift, .. }: Press) -> Drag {
+    fn take_hold_of_selection(&mut self, Press { at, reach, has_shift, is_finger, .. }: Press) -> Drag {
         let (cell, before) = (self.camera.cell_at(at), self.selection);
         let selecting = |anchor, follows| Drag::Selecting { anchor, follows, start: Some(cell), before };
         match (before, self.zones_at(at, reach)) {
@@ -176,7 +211,9 @@ impl FieldView {
                 self.selection = Some(area.union(cell.into()));
                 selecting(area, [true; 2])
             }
-            (_, Some([Zone::Middle, Zone::Middle])) => Drag::Carrying { done: cell, wanted: cell, has_begun: false },
+            (_, Some([Zone::Middle, Zone::Middle])) => {
+                Drag::Carrying { done: cell, wanted: cell, has_begun: false, is_finger }
+            }
             (Some(area), Some([across, down])) => {
                 let kept = |zone, first: i64, last: i64| match zone {
                     Zone::Start => (last, last),
@@ -202,14 +239,16 @@ impl FieldView {
                 hint.take_if(|_| (*from - pixel).length() > 2.0);
                 self.drag_view(from, pixel);
             }
-            Drag::Painting(last) if *last != cell => (*last, effect) = (cell, Some(Effect::Order(Task::DragTo(cell)))),
+            Drag::Painting(last) if *last != cell => {
+                effect = self.paint(std::mem::replace(last, cell), cell, Task::DragTo(cell))
+            }
             Drag::Selecting { anchor, follows: [across, down], start, .. } if *start != Some(cell) => {
                 let reached =
                     Point::new(if *across { cell.x } else { anchor.x }, if *down { cell.y } else { anchor.y });
                 (*start, self.selection) = (None, anchor.union(reached.into()).intersection(topology.area()));
             }
             Drag::Carrying { wanted, .. } => *wanted = cell,
-            Drag::Holding { last, has_moved } => {
+            Drag::Holding { last, has_moved, .. } => {
                 let floating = self.floating.as_mut()?;
                 floating.over = floating.over.offset(cell.x - last.x, cell.y - last.y);
                 (*last, *has_moved) = (cell, true);
@@ -223,10 +262,14 @@ impl FieldView {
     /// Brings the cells that are being dragged up to the pointer. A large selection is slow to move, so this is called
     /// only when the editor is ready for more.
     pub fn carry_on(&mut self, topology: Topology) -> Option<Task> {
-        let Some(Drag::Carrying { done, wanted, has_begun }) = self.drag else { return None };
+        if self.destination().is_some() { None } else { self.catch_up_with_drag(topology) }
+    }
+
+    fn catch_up_with_drag(&mut self, topology: Topology) -> Option<Task> {
+        let Some(Drag::Carrying { done, wanted, has_begun, is_finger }) = self.drag else { return None };
         let task = self.carry(Point::new(wanted.x - done.x, wanted.y - done.y), !has_begun, topology)?;
         if let Task::Carry { by, .. } = task {
-            self.drag = Some(Drag::Carrying { done: done.offset(by.x, by.y), wanted, has_begun: true });
+            self.drag = Some(Drag::Carrying { done: done.offset(by.x, by.y), wanted, has_begun: true, is_finger });
         }
         Some(task)
     }
@@ -240,6 +283,6 @@ impl FieldView {
             within(wanted.y, grid.y.saturating_sub(area.y), grid.bottom().saturating_sub(area.bottom())),
         );
         self.selection = Some(area.translated(by.x, by.y));
-        (by != Point::ORIGIN).then_some(Task::Carry { area, by, begins })
+        (by != Point::ORIGIN).then_some(Task::Carry { area, by, begins }).inspect(|_| self.hold())
     }
 }

@@ -79,7 +79,7 @@ pub(crate) fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// macOS needs this call on the main thread.
 pub(crate) fn choose_file(wanted: Wanted, endings: &[&str]) -> Pin<Box<dyn Future<Output = Choice> + Send>> {
-    if cfg!(target_os = "linux") && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_none() {
+    if cfg!(test) || cfg!(target_os = "linux") && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_none() {
         return Box::pin(async { Choice::NoDialog });
     }
     let (began, dialog) = (Instant::now(), rfd::AsyncFileDialog::new().add_filter(endings.join(", "), endings));
@@ -158,7 +158,15 @@ pub(crate) fn show_title(window: &Window, title: &str, _has_work_to_lose: bool) 
 }
 
 /// winit tells the system where text is being typed.
-pub(crate) fn show_text_box(_: Option<egui::Rect>) {}
+pub(crate) fn show_text_box(_: &egui::Context, _: &egui::PlatformOutput) {}
+
+/// A desktop has no Back button.
+pub(crate) fn catch_back(_: bool) {}
+
+/// A window is always asked before it is closed.
+pub(crate) fn may_be_going() -> bool {
+    false
+}
 
 pub(crate) fn operating_system() -> egui::os::OperatingSystem {
     egui::os::OperatingSystem::from_target_os()
@@ -204,7 +212,7 @@ pub(crate) fn take_arrivals(_wake: impl Fn() + 'static) -> Vec<Arrival> {
 
 #[cfg(target_os = "macos")]
 pub(crate) fn take_arrivals(wake: impl Fn() + 'static) -> Vec<Arrival> {
-    Vec::from_iter(Some(super::finder::take_opened(wake)).filter(|files| !files.is_empty()).map(Arrival::Opened))
+    Vec::from_iter(Some(super::finder::take_opened(wake)).filter(|files| !files.is_empty()).map(Arrival::Dropped))
 }
 
 pub(crate) fn page_address() -> Option<String> {

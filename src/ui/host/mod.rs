@@ -6,6 +6,8 @@ mod desktop;
 mod desktop_store;
 #[cfg(target_os = "macos")]
 mod finder;
+#[cfg(any(test, target_arch = "wasm32"))]
+pub(super) mod text_box;
 #[cfg(target_arch = "wasm32")]
 mod web;
 #[cfg(target_arch = "wasm32")]
@@ -43,20 +45,17 @@ pub(crate) enum Choice {
 /// Input that comes from the browser or the Finder, and not through winit.
 #[derive(serde::Deserialize)]
 pub(crate) enum Arrival {
-    Dropped(PathBuf),
-    /// Files to open, each in a tab.
-    #[cfg(target_os = "macos")]
-    Opened(Vec<PathBuf>),
+    /// Files that were dropped or pasted, or that the Finder opens.
+    Dropped(Vec<PathBuf>),
     /// Into a text box.
     Pasted(String),
-    /// From a keyboard on the screen, which rewrites the end of the text and reports no keys.
-    Typed {
-        erased: usize,
-        text: String,
-    },
+    /// The whole new text of a text box, from a keyboard on the screen, which reports no keys.
+    Typed(String),
     /// Enter or Escape, in that keyboard's text box.
     Pressed(String),
     Link(String),
+    /// The browser's Back, while there was something for it to close.
+    Back,
 }
 
 /// Work that does not pause. A page sends it to a worker, as JSON.

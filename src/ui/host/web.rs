@@ -17,6 +17,7 @@ use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
+use super::text_box::TextBox;
 use super::{Arrival, Choice, Offloaded, Wanted};
 use crate::cancel::CancelToken;
 use crate::gpu::GpuError;
@@ -32,7 +33,13 @@ extern "C" {
     fn fail(text: &str);
     fn entitle(title: &str, has_work_to_lose: bool);
     #[wasm_bindgen(js_name = placeTextBox)]
-    fn place_text_box(place: &[f32]);
+    fn place_text_box(json: &str);
+    /// Whether the browser's Back is to arrive here, and not leave the page.
+    #[wasm_bindgen(js_name = catchBack)]
+    pub(crate) fn catch_back(is_wanted: bool);
+    /// Whether the page is hidden or being closed, so that it may never get another frame.
+    #[wasm_bindgen(js_name = mayBeGoing)]
+    pub(crate) fn may_be_going() -> bool;
     #[wasm_bindgen(js_name = userAgent)]
     fn user_agent() -> String;
     /// WebGL2 has no way to tell wgpu.
@@ -178,9 +185,9 @@ pub(crate) fn show_title(_: &Window, title: &str, has_work_to_lose: bool) {
     entitle(title, has_work_to_lose);
 }
 
-/// A phone brings up its keyboard only for a real text box, so the page lays an unseen one over egui's.
-pub(crate) fn show_text_box(place: Option<egui::Rect>) {
-    place_text_box(&Vec::from_iter(place.into_iter().flat_map(|it| [it.left(), it.top(), it.width(), it.height()])));
+/// A phone brings up its keyboard, and moves a caret, only in a real text box. So the page lays one over egui's.
+pub(crate) fn show_text_box(context: &egui::Context, output: &egui::PlatformOutput) {
+    place_text_box(&serde_json::to_string(&TextBox::in_use(context, output)).unwrap_or_default());
 }
 
 pub(crate) fn operating_system() -> egui::os::OperatingSystem {

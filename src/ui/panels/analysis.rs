@@ -1,7 +1,7 @@
 //! The panel about the pattern: its population, its fate and its own notes.
 
 use egui::{RichText, Ui};
-use egui_plot::{AxisHints, Line, Plot};
+use egui_plot::{AxisHints, Line, Plot, Points};
 
 use super::buttons::Controls;
 use super::marks;
@@ -16,7 +16,9 @@ use crate::ui::study::{Inspection, Kind, MOST_KINDS};
 use crate::words::printable;
 
 const THUMBNAIL: f32 = 44.0;
-const MOST_COMMENT_LINES: usize = 500;
+
+/// Comments are laid out in parts of this many lines, and only while in view, since a file may have many thousands.
+const LINES_IN_PART: usize = 50;
 
 fn abbreviated(count: f64) -> String {
     match count {
@@ -59,8 +61,7 @@ fn kind_of_object(ui: &mut Ui, kind: &Kind, look: Look) -> bool {
 pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subject) {
     let &Subject { name, notes, playback, has_selection, is_inspecting, inspection, look } = subject;
     heading(ui, "Population");
-    let line = Line::new("", playback.populations.0.clone()).color(style::accent(ui)).width(1.5);
-    let first = playback.status.first_generation as f64;
+    let (ink, first) = (style::accent(ui), playback.status.first_generation as f64);
     let plot = Plot::new("population")
         .height(if style::Arrangement::of(ui) == style::Arrangement::Desk { 150.0 } else { 80.0 })
         .sense(egui::Sense::hover())
@@ -80,7 +81,11 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
         .allow_zoom(false)
         .allow_scroll(false)
         .allow_boxed_zoom(false);
-    still.show(ui, |plot| plot.line(line));
+    still.show(ui, |plot| {
+        let (dots, lines): (Vec<_>, Vec<_>) = playback.populations.lines().partition(|line| line.len() == 1);
+        plot.points(Points::new("", dots.concat()).color(ink).radius(2.0));
+        lines.into_iter().for_each(|line| plot.line(Line::new("", line).color(ink).width(1.5)));
+    });
 
     heading(ui, "Fate and census");
     ui.horizontal_wrapped(|ui| {
@@ -96,7 +101,7 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
         }
     });
     if let Some(inspection) = inspection {
-        ui.label(&inspection.fate);
+        ui.label(&inspection.fate.sentence);
         for (name, value) in &inspection.details {
             ui.add(egui::Label::new(RichText::new(format!("{name}: {value}")).weak()).truncate().selectable(true));
         }
@@ -112,6 +117,22 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
     ui.label(RichText::new(name).size(15.0));
     notes.name.iter().filter(|own| *own != name).for_each(|own| _ = ui.label(printable(own)));
     notes.author.iter().for_each(|author| _ = ui.weak(printable(author)));
-    let comments: Vec<_> = notes.comments.lines().take(MOST_COMMENT_LINES).map(printable).collect();
-    ui.add(egui::Label::new(comments.join("\n")).selectable(true));
+    comments(ui, &notes.comments);
+}
+
+fn comments(ui: &mut Ui, text: &str) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let (lines, line_height) = (text.lines().collect::<Vec<_>>(), ui.text_style_height(&egui::TextStyle::Body));
+    for (nth, part) in lines.chunks(LINES_IN_PART).enumerate() {
+        // Lines wrap, so a part's height is only a guess until it has been seen.
+        let id = egui::Id::unique(("comments", text.len(), nth));
+        let height = ui.data(|data| data.get_temp(id)).unwrap_or(part.len() as f32 * line_height);
+        if ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, egui::vec2(1.0, height))) {
+            let part: Vec<_> = part.iter().map(|line| printable(line)).collect();
+            let height = ui.add(egui::Label::new(part.join("\n")).selectable(true)).rect.height();
+            ui.data_mut(|data| data.insert_temp(id, height));
+        } else {
+            ui.add_space(height);
+        }
+    }
 }

@@ -41,6 +41,13 @@ fn lines_of(action: Action) -> &'static [Line] {
     }
 }
 
+pub(super) fn paint_icon(ui: &Ui, action: Action, centre: Pos2, opacity: f32) {
+    let zoom = if style::is_for_fingers(ui) { 1.25 } else { 1.0 };
+    let place = |&[x, y]: &[u8; 2]| centre + vec2(f32::from(x) - 7.0, f32::from(y) - 7.0) * zoom;
+    let stroke = Stroke::new(1.4, ui.visuals().text_color().gamma_multiply(opacity));
+    ui.painter().extend(lines_of(action).iter().map(|line| Shape::line(line.iter().map(place).collect(), stroke)));
+}
+
 /// What the buttons of one frame need to know, and what the user has asked for in it.
 pub(in crate::ui) struct Controls {
     disabled: Vec<Action>,
@@ -110,17 +117,12 @@ impl Controls {
 
     pub(super) fn icon_button(&mut self, ui: &mut Ui, action: Action) {
         let (is_enabled, height) = (self.can(action), ui.spacing().interact_size.y);
-        let zoom = if style::is_for_fingers(ui) { 1.25 } else { 1.0 };
         let response = ui.add_enabled(
             is_enabled,
             Button::new("").min_size(vec2(height.max(28.0), height)).selected(self.is_on(action)),
         );
         response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, action.name()));
-        let place = |&[x, y]: &[u8; 2]| -> Pos2 {
-            response.rect.center() + vec2(f32::from(x) - 7.0, f32::from(y) - 7.0) * zoom
-        };
-        let stroke = Stroke::new(1.4, ui.visuals().text_color().gamma_multiply(if is_enabled { 1.0 } else { 0.35 }));
-        ui.painter().extend(lines_of(action).iter().map(|line| Shape::line(line.iter().map(place).collect(), stroke)));
+        paint_icon(ui, action, response.rect.center(), if is_enabled { 1.0 } else { 0.35 });
         self.act_on(response, action);
     }
 }

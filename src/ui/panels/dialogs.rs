@@ -12,7 +12,7 @@ use crate::editor::{Pace, Status, Travel};
 use crate::export::{Export, Medium, Scale};
 use crate::geometry::Size;
 use crate::numbers::{counted, grouped};
-use crate::ui::dialog::{Answer, Dialog, travel_for};
+use crate::ui::dialog::{Answer, Dialog, LaterDesign, travel_for};
 use crate::ui::field::FieldView;
 use crate::ui::files::FileUse;
 
@@ -50,6 +50,17 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
         Dialog::Unsaved(_) => {
             ui.label(format!("The edits to {} will be lost if you do not.", subject.name));
             buttons(ui, Some("Save"), Some("Discard"))
+        }
+        Dialog::LaterDesign(LaterDesign { design, in_file, unsaved, in_place }) => {
+            let (name, edited) = (subject.name, grouped(design.generation));
+            ui.label(format!("You last edited {name} at generation {edited}, so that is the one that would be saved."));
+            in_file.inspect(|&earlier| _ = ui.label(format!("The file has generation {}.", grouped(earlier))));
+            if let Some(earlier) = unsaved.map(grouped) {
+                ui.label(format!(
+                    "Your edits at generation {earlier} are in no file. To keep them, go back and save there."
+                ));
+            }
+            buttons(ui, Some("Save as a new file…"), in_place.as_ref().map(|_| "Replace the file"))
         }
         Dialog::GameInProgress(_) => {
             ui.label("The game is not over, and it will not be kept.");
@@ -93,20 +104,17 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
                 if *file_use == FileUse::Browse { "The folder's path" } else { "The file's name or path" },
             );
             let path = file_use.completed(PathBuf::from(text.trim()));
-            ui.weak(std::path::absolute(&path).unwrap_or_default().to_string_lossy());
+            ui.weak(std::path::absolute(&path).unwrap_or(path.clone()).to_string_lossy());
+            if let FileUse::Save(_) = file_use {
+                ui.weak("The ending picks the format: .rle, .mc, .cells or .lif, and .gz to compress.");
+            }
             let label = match file_use {
                 FileUse::Open => "Open",
                 FileUse::Browse => "Add",
                 _ if path.exists() => "Replace the file",
                 _ => "Save",
             };
-            let problem = match file_use {
-                FileUse::Save if crate::Format::for_path(&path).is_none() => {
-                    Some("End it in .rle, .mc, .cells or .lif, and .gz to compress.")
-                }
-                FileUse::Browse if !path.is_dir() => Some("There is no such folder."),
-                _ => None,
-            };
+            let problem = (*file_use == FileUse::Browse && !path.is_dir()).then_some("There is no such folder.");
             problem.filter(|_| !text.trim().is_empty()).into_iter().for_each(|problem| complaint(ui, problem));
             buttons(ui, Some(label).filter(|_| problem.is_none() && !text.trim().is_empty()), None)
         }
@@ -143,7 +151,7 @@ fn text_box(ui: &mut Ui, text: &mut String, hint: &str) {
 fn buttons(ui: &mut Ui, yes: Option<&str>, other: Option<&str>) -> Option<Answer> {
     ui.add_space(8.0);
     let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-    let answers = ui.horizontal(|ui| {
+    let answers = ui.horizontal_wrapped(|ui| {
         let is_yes = style::main_button(ui, yes.unwrap_or("OK"), yes.is_some()).clicked();
         let is_other = other.is_some_and(|label| ui.button(label).clicked());
         let is_cancel = ui.button("Cancel").clicked();
@@ -182,20 +190,17 @@ fn choice<T: PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: impl I
 }
 
 fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {
-    let (was_video, videos) =
-        (export.medium.is_video(), [(Medium::Mp4, "MP4"), (Medium::Webm, "WebM"), (Medium::Y4m, "Y4M")]);
-    let videos = videos.into_iter().filter(|_| !crate::platform::IS_WEB);
-    choice(ui, "Format", &mut export.medium, [(Medium::Png, "PNG"), (Medium::Gif, "GIF")].into_iter().chain(videos));
-    let is_video = export.medium.is_video();
-    if is_video != was_video {
-        (export.frames_per_second, export.resolution) = (export.medium.usual_frames_per_second(), None);
-    }
+    let videos = [(Medium::Mp4, "MP4"), (Medium::Webm, "WebM"), (Medium::Y4m, "Y4M")];
+    let (mut medium, videos) = (export.medium, videos.into_iter().filter(|_| !crate::platform::IS_WEB));
+    choice(ui, "Format", &mut medium, [(Medium::Png, "PNG"), (Medium::Gif, "GIF")].into_iter().chain(videos));
+    *export = export.clone().in_medium(medium);
+    let is_video = medium.is_video();
     if is_video {
         let sizes = [(1280, 720, "720p"), (1920, 1080, "1080p"), (3840, 2160, "4K")];
         let sizes = sizes.map(|(width, height, name)| (Some(Size::new(width, height)), name));
         choice(ui, "Resolution", &mut export.resolution, [(None, "Fit")].into_iter().chain(sizes));
     }
-    let (view, selection) = (Some(field.camera.viewport().area), field.selection);
+    let (view, selection) = (Some(field.camera.viewport().area), field.selection());
     export.region = export.region.filter(|_| [view, selection].contains(&export.region));
     let regions =
         [(None, "Pattern"), (view, "View")].into_iter().chain(selection.map(|area| (Some(area), "Selection")));
@@ -203,9 +208,7 @@ fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {
     let scales = [(1.0, "1"), (4.0, "4"), (8.0, "8"), (16.0, "16")].map(|(it, name)| (Some(Scale::at_most(it)), name));
     choice(ui, "Pixels a cell", &mut export.scale, [(None, "Fit")].into_iter().chain(scales));
     choice(ui, "Grid lines", &mut export.has_lines, [(true, "On"), (false, "Off")]);
-    if export.medium == Medium::Png {
-        (export.follows, export.zoom) = (false, 1.0);
-    } else {
+    if medium != Medium::Png {
         row(ui, "Frames", |ui| {
             let mut frames = export.frames.map_or(0, NonZeroU32::get);
             let usual = if is_video { "Ten seconds" } else { "One period, or 100" };
@@ -226,8 +229,11 @@ fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {
 
 fn duel(ui: &mut Ui, settings: &mut Settings) {
     let strengths = [(Strength::Easy, "Easy"), (Strength::Medium, "Medium"), (Strength::Hard, "Hard")];
-    let opponents = [(None, "A person")].into_iter().chain(strengths.map(|(strength, name)| (Some(strength), name)));
-    choice(ui, "Opponent", &mut settings.computer, opponents);
+    let strength = Some(settings.computer.unwrap_or(Strength::Medium));
+    choice(ui, "Opponent", &mut settings.computer, [(None, "A person"), (strength, "The computer")]);
+    if settings.computer.is_some() {
+        choice(ui, "Strength", &mut settings.computer, strengths.map(|(strength, name)| (Some(strength), name)));
+    }
     row(ui, "Board", |ui| {
         ui.add(DragValue::new(&mut settings.size.width).range(Board::SIDES));
         ui.label("x");

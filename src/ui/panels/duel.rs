@@ -16,6 +16,9 @@ use crate::ui::keys::Action;
 const THINKING_SLICE: Duration = Duration::from_millis(8);
 const SHOWING_TIME: Duration = Duration::from_millis(900);
 
+/// A key that comes sooner than this after the last move was meant for that, and not for a rematch.
+const TIME_TO_SEE_THE_END: Duration = Duration::from_secs(1);
+
 enum Computer {
     Thinking(Search),
     Showing(Instant),
@@ -25,6 +28,7 @@ pub(in crate::ui) struct DuelView {
     game: Game,
     computer: Option<Computer>,
     hint: Option<Refusal>,
+    last_confirmed: Instant,
 }
 
 impl DuelView {
@@ -32,8 +36,12 @@ impl DuelView {
         Self::of(Game::new(settings))
     }
 
-    fn of(game: Game) -> Self {
-        Self { computer: game.search().map(Computer::Thinking), game, hint: None }
+    pub fn of(game: Game) -> Self {
+        Self { computer: game.search().map(Computer::Thinking), game, hint: None, last_confirmed: Instant::now() }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
     }
 
     pub fn settings(&self) -> Settings {
@@ -94,15 +102,19 @@ impl DuelView {
     }
 
     fn confirm(&mut self) {
-        self.hint = self.game.confirm().err();
+        (self.hint, self.last_confirmed) = (self.game.confirm().err(), Instant::now());
         self.computer = self.game.search().map(Computer::Thinking);
+    }
+
+    fn start_rematch(&mut self) {
+        *self = Self::of(self.game.rematch());
     }
 
     pub fn perform(&mut self, action: Action) {
         match action {
             _ if self.computer.is_some() => {}
             Action::RunOrStop | Action::NextGeneration if !self.is_over() => self.confirm(),
-            Action::RunOrStop => *self = Self::of(self.game.rematch()),
+            Action::RunOrStop if self.last_confirmed.elapsed() > TIME_TO_SEE_THE_END => self.start_rematch(),
             Action::Stop | Action::Undo | Action::Clear => (self.game.choice, self.hint) = (Move::default(), None),
             _ => {}
         }
@@ -183,12 +195,14 @@ pub(in crate::ui) fn show(ui: &mut Ui, view: &mut DuelView, palette: &Palette) -
     let panel = match room.x > room.y {
         true => egui::Panel::right("duel").exact_size(300.0),
         // The board is as wide as the screen, if that leaves room to confirm a move.
-        false => egui::Panel::bottom("duel below").exact_size((room.y - room.x).max(200.0)),
+        false => egui::Panel::bottom("duel below").exact_size((room.y - room.x).max(210.0)),
     };
     let shown =
         panel.frame(style::bar(ui).inner_margin(if is_on_desk { 18 } else { 10 })).resizable(false).show(ui, |ui| {
-            let scroll = egui::ScrollArea::vertical().auto_shrink(false);
-            scroll.show(ui, |ui| score_and_buttons(ui, view, palette, is_on_desk)).inner
+            score(ui, view, palette, is_on_desk);
+            // It goes back to the top with each move, where the next is asked for.
+            let scroll = egui::ScrollArea::vertical().id_salt(view.title()).auto_shrink(false);
+            scroll.show(ui, |ui| buttons_and_key(ui, view, palette, is_on_desk)).inner
         });
     let backdrop = egui::Frame::new().fill(colour(palette.outside)).inner_margin(if is_on_desk { 16 } else { 0 });
     egui::CentralPanel::no_frame().frame(backdrop).show(ui, |ui| board(ui, view, palette));
@@ -204,19 +218,19 @@ fn low_row(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     );
 }
 
-fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_desk: bool) -> Option<Intent> {
-    let keyed = |label: &str, key: &str| if is_on_desk { format!("{label} ({key})") } else { label.into() };
-    let sample = |ui: &mut Ui, player, outlook, side: f32| {
-        let (square, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
-        cell(ui.painter(), palette, player, square, outlook);
-    };
+fn sample(ui: &mut Ui, palette: &Palette, player: Player, outlook: Outlook, side: f32) {
+    let (square, _) = ui.allocate_exact_size(Vec2::splat(side), Sense::hover());
+    cell(ui.painter(), palette, player, square, outlook);
+}
+
+fn score(ui: &mut Ui, view: &DuelView, palette: &Palette, is_on_desk: bool) {
     let next = view.game.preview();
     let score = |ui: &mut Ui, player| {
-        sample(ui, player, Outlook::Lives, 26.0);
+        sample(ui, palette, player, Outlook::Lives, 26.0);
         ui.label(RichText::new(format!("{}  {}", view.name(player), view.game.board.count(player))).size(18.0));
     };
+    ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
     if is_on_desk {
-        ui.weak(format!("Round {} of {ROUNDS}", view.game.round()));
         for player in Player::BOTH {
             ui.horizontal(|ui| {
                 score(ui, player);
@@ -229,6 +243,10 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_
     } else {
         low_row(ui, |ui| Player::BOTH.into_iter().for_each(|player| score(ui, player)));
     }
+}
+
+fn buttons_and_key(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_desk: bool) -> Option<Intent> {
+    let keyed = |label: &str, key: &str| if is_on_desk { format!("{label} ({key})") } else { label.into() };
     let headline = RichText::new(view.headline()).size(23.0);
     ui.label(match view.game.stage {
         Stage::Placing(player) | Stage::Turn(player) | Stage::Won(player) => headline.color(ink(palette, player)),
@@ -243,14 +261,15 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_
     });
     ui.horizontal(|ui| {
         let is_human = view.computer.is_none();
-        if view.is_over() {
-            if style::main_button(ui, &keyed("Rematch", "Enter"), true).clicked() {
-                view.perform(Action::RunOrStop);
-            }
-            return;
-        }
         if style::main_button(ui, &keyed("Confirm", "Enter"), is_human && view.game.missing().is_none()).clicked() {
             view.confirm();
+        }
+        // It stands beside Confirm, and not in its place, where the second half of a double click would land.
+        if view.is_over() {
+            if style::main_button(ui, &keyed("Rematch", "Enter"), true).clicked() {
+                view.start_rematch();
+            }
+            return;
         }
         if ui
             .add_enabled(is_human && view.game.choice != Move::default(), egui::Button::new(keyed("Take back", "Esc")))
@@ -275,7 +294,7 @@ fn score_and_buttons(ui: &mut Ui, view: &mut DuelView, palette: &Palette, is_on_
     style::heading(ui, "Next generation");
     low_row(ui, |ui| {
         for (outlook, meaning) in [(Outlook::Lives, "lives"), (Outlook::Dies, "dies"), (Outlook::IsBorn, "is born")] {
-            sample(ui, Player::First, outlook, 20.0);
+            sample(ui, palette, Player::First, outlook, 20.0);
             ui.weak(meaning);
         }
     });

@@ -2,13 +2,10 @@
 
 use egui::{RichText, Ui, vec2};
 
-use crate::editor::{Setup, Status};
+use crate::editor::Setup;
 use crate::engine::EngineKind;
 use crate::numbers::{grouped, rounded};
 use crate::ui::playback::Playback;
-
-/// No card steps this many cells a second. A higher rate comes from skipping whole laps of a grid that repeats.
-const MOST_UPDATES: f64 = 1e15;
 
 struct Figure {
     caption: &'static str,
@@ -24,12 +21,6 @@ fn figure(caption: &'static str, value: String, width: f32) -> Figure {
 /// In full, if it has no more than `digits`.
 fn count(number: u128, digits: u32) -> String {
     if number < 10u128.pow(digits) { grouped(number) } else { rounded(number as f64) }
-}
-
-/// Cell updates a second, where every cell is updated: not on the plane, whose empty space costs nothing.
-fn cell_updates(status: &Status, generations: f64) -> Option<f64> {
-    let cells = status.setup.topology.size().filter(|_| status.engine != EngineKind::HashLife)?.area();
-    Some(generations * cells as f64).filter(|&rate| rate < MOST_UPDATES)
 }
 
 /// The figures shrink together if they have less than their own widths.
@@ -78,8 +69,9 @@ pub(in crate::ui) fn show(ui: &mut Ui, Playback { status, meter, .. }: &Playback
         figure("Frames/s", format!("{:.0}", meter.frames()), 62.0),
         figure("Generations/s", rounded(meter.generations().round()), 120.0),
     ];
-    figures
-        .extend(cell_updates(status, meter.generations()).map(|rate| figure("Cell updates/s", rounded(rate), 120.0)));
+    if topology.size().is_some() && matches!(status.engine, EngineKind::Cpu | EngineKind::Gpu) {
+        figures.push(figure("Cell updates/s", rounded(meter.cell_updates().round()), 120.0));
+    }
     ui.spacing_mut().item_spacing = vec2(10.0, 4.0);
     ui.spacing_mut().interact_size.y = 0.0;
     // A narrow window takes two rows, so that no figure is hidden.

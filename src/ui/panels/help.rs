@@ -2,8 +2,9 @@
 
 use egui::{Align, Layout, Ui};
 
+use super::buttons::paint_icon;
 use super::style::{self, heading};
-use crate::ui::keys::{Binding, MENUS, TOOLS};
+use crate::ui::keys::{Action, Binding, MENUS, Side, TOOLS, Tool};
 
 const MOUSE: [[&str; 2]; 7] = [
     ["Click", "Toggle a cell"],
@@ -14,6 +15,42 @@ const MOUSE: [[&str; 2]; 7] = [
     ["Two fingers", "Pan and zoom"],
     ["Drag a selection", "Move or resize it"],
 ];
+
+const TOUCH: [[&str; 2]; 5] = [
+    ["Tap", "Toggle a cell"],
+    ["One finger", "Use the tool"],
+    ["Two fingers", "Pan and zoom"],
+    ["Selection", "Drag it, or its edge"],
+    ["Paste", "Drag, then Place"],
+];
+
+/// A finger cannot hover over these for their tooltips.
+const ICONS: [(Action, &str); 12] = [
+    (Action::Show(Side::Menu), "Menu, library and tabs"),
+    (Action::Use(Tool::Draw), "Draw"),
+    (Action::Use(Tool::Erase), "Erase"),
+    (Action::Use(Tool::Select), "Select"),
+    (Action::Use(Tool::Move), "Move the view"),
+    (Action::Undo, "Undo"),
+    (Action::Redo, "Redo"),
+    (Action::Reset, "Back to the start"),
+    (Action::StepBack, "One generation back"),
+    (Action::NextGeneration, "One generation on"),
+    (Action::Slower, "Slower"),
+    (Action::Faster, "Faster"),
+];
+
+fn icons(ui: &mut Ui) {
+    heading(ui, "Buttons");
+    egui::Grid::new("icons").spacing([12.0, 1.0]).min_row_height(24.0).show(ui, |ui| {
+        for (action, meaning) in ICONS {
+            let (_, place) = ui.allocate_space(egui::Vec2::splat(24.0));
+            paint_icon(ui, action, place.center(), 1.0);
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
+}
 
 fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
     heading(ui, name);
@@ -44,6 +81,10 @@ pub(super) fn show(ui: &mut Ui) {
         ui.with_layout(layout, |ui| {
             ui.spacing_mut().item_spacing.x = 24.0;
             ui.vertical(|ui| {
+                if style::is_for_fingers(ui) {
+                    section(ui, "Touch", TOUCH.into_iter().map(|row| row.map(String::from)));
+                    icons(ui);
+                }
                 section(ui, "Mouse", MOUSE.into_iter().map(|row| row.map(String::from)));
                 section(ui, "Tools", TOOLS.iter().map(row));
                 menu(ui, 0);

@@ -44,13 +44,15 @@ pub(in crate::ui) fn show(
     }
     let hint = if shelf.root().is_some() { "Search by file name" } else { "Search by name, kind or finder" };
     let text_box = ui.add(style::text_box(ui, &mut shelf.search).hint_text(hint));
+    let is_entered = text_box.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let opens_first = is_entered && !shelf.search.trim().is_empty();
     shelf.wants_focus &= !text_box.has_focus();
     if shelf.wants_focus {
         text_box.request_focus();
         ui.request_repaint();
     }
     let Some(root) = shelf.root().map(Path::to_owned) else {
-        built_in(ui, controls, &shelf.search, look);
+        built_in(ui, controls, &shelf.search, opens_first, look);
         return Vec::new();
     };
     if let Some(above) = shelf.folder.parent().map(Path::to_owned) {
@@ -60,6 +62,9 @@ pub(in crate::ui) fn show(
         }
     }
     shelf.list();
+    if let Some([Entry::File(first), ..]) = shelf.entries().filter(|_| opens_first) {
+        controls.ask(Intent::Read(root.join(first), Reading::Browse));
+    }
     files(ui, controls, shelf, &root, look)
 }
 
@@ -89,14 +94,16 @@ fn sources(ui: &mut Ui, controls: &mut Controls, shelf: &mut Shelf, folders: &[P
     }
 }
 
-fn built_in(ui: &mut Ui, controls: &mut Controls, search: &str, look: Look) {
+fn built_in(ui: &mut Ui, controls: &mut Controls, search: &str, opens_first: bool, look: Look) {
     let is_match = |LibraryPattern { name, kind, discoverer, description, .. }: &LibraryPattern| {
         matches(search, &format!("{name} {kind} {discoverer} {description}"))
     };
     let mut found: Vec<_> = LibraryPattern::all().iter().zip(&*THUMBNAILS).filter(|(it, _)| is_match(it)).collect();
-    found.sort_by_key(|(pattern, _)| !matches(search, pattern.name));
-    if found.is_empty() {
-        ui.weak("No pattern matches.");
+    found.sort_by_key(|(it, _)| (!it.name.eq_ignore_ascii_case(search.trim()), !matches(search, it.name)));
+    match found.first() {
+        Some((first, _)) if opens_first => controls.ask(Intent::Open(Contents::of_document(first.document()))),
+        Some(_) => {}
+        None => _ = ui.weak("No pattern matches."),
     }
     ScrollArea::vertical().id_salt(search).auto_shrink(false).show(ui, |ui| {
         for (pattern, thumbnail) in found {

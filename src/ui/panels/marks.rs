@@ -7,6 +7,7 @@ use crate::editor::{PasteMode, Preview};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Pattern, Picture, Viewport};
 use crate::render::{Camera, Colour, Look, Vector};
+use crate::rule::Rule;
 use crate::ui::field::{Clip, FieldView};
 use crate::ui::keys::Tool;
 use crate::ui::thumbnail::Thumbnail;
@@ -114,7 +115,16 @@ pub(in crate::ui) fn show(ui: &Ui, field: &FieldView, preview: Option<&Preview>,
     if let Some(preview) = preview.filter(|_| can_preview(&field.camera)) {
         paint_preview(ui.painter(), preview, look);
     }
-    if let Some(area) = field.selection {
+    if let Some(sketch) = &field.sketch {
+        // It may draw or erase, so it has a colour that stands out from both live cells and dead ones.
+        let mut look = Look { rule: Rule::LIFE, ..look };
+        look.palette.alive = look.palette.hot;
+        paint_paste(ui.painter(), &sketch.cells, look);
+    }
+    if let Some(area) = field.destination() {
+        outline(ui, &field.camera, area, style::accent(ui).gamma_multiply(0.3));
+    }
+    if let Some(area) = field.selection() {
         outline(ui, &field.camera, area, style::accent(ui).gamma_multiply(0.13));
         if field.tool == Tool::Select && field.floating.is_none() {
             handles(ui, &field.camera, area);

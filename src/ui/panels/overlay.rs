@@ -9,7 +9,7 @@ use super::style::{self, Arrangement};
 use crate::editor::{Part, PasteMode};
 use crate::geometry::{Rect, Symmetry};
 use crate::numbers::{counted, grouped, rounded};
-use crate::render::Look;
+use crate::render::{Look, Vector};
 use crate::rule::State;
 use crate::ui::field::FieldView;
 use crate::ui::intent::Intent;
@@ -76,7 +76,7 @@ pub(in crate::ui) fn show(
                 controls.text_button(ui, "Cancel", Action::Stop);
             }
         });
-    } else if let Some(area) = field.selection {
+    } else if let Some(area) = field.selection() {
         let population = status.selected.map(|(_, population)| population);
         work_bar(ui, "selection", |ui| selection(ui, controls, area, population));
     } else if let Some(reached) = playback.within_step {
@@ -110,7 +110,10 @@ fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView) {
         close @ 1.0.. => format!("{} px a cell", rounded((close * 10.0).round() / 10.0)),
         far => format!("{} cells a pixel", rounded((10.0 / far).round() / 10.0)),
     };
-    let cell = field.pointer.map(|pointer| format!("{}   ", camera.cell_at(pointer))).unwrap_or_default();
+    // If the readout went when the pointer came over it, the bar would shrink, and a click would land on a cell.
+    let over_bar = ui.pointer_hover_pos().filter(|&at| ui.layer_id_at(at) == Some(ui.layer_id()));
+    let over_bar = over_bar.map(|at| Vector::new(at.x.into(), at.y.into()) * ui.pixels_per_point().into());
+    let cell = field.pointer.or(over_bar).map(|at| format!("{}   ", camera.cell_at(at))).unwrap_or_default();
     ui.weak(format!(" {cell}{scale} "));
     controls.icon_button(ui, Action::ZoomOut);
     controls.icon_button(ui, Action::ZoomIn);
@@ -140,7 +143,11 @@ fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode, phase: usize) 
         (PasteMode::Xor, "Flips the cells under the live ones"),
     ];
     for (mode, meaning) in modes {
-        if ui.add(style::button(ui, format!("{mode:?}")).selected(mode == chosen)).on_hover_text(meaning).clicked() {
+        let name = format!("{mode:?}");
+        // A phone has room for one button, which goes through them in turn.
+        if Arrangement::of(ui) != Arrangement::Desk {
+            (mode == chosen).then(|| controls.text_button(ui, &name, Action::NextPasteMode));
+        } else if ui.add(style::button(ui, name).selected(mode == chosen)).on_hover_text(meaning).clicked() {
             controls.ask(Intent::SetPasteMode(mode));
         }
     }
@@ -153,13 +160,13 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
     let size = egui::RichText::new(format!("{} x {}{cells}", grouped(area.width), grouped(area.height))).weak();
     ui.add_sized([132.0, ui.spacing().interact_size.y], egui::Label::new(size));
     let arrangement = Arrangement::of(ui);
-    let buttons = [
-        ("Advance", Action::Advance(Part::Inside)),
-        ("Shrink", Action::Shrink),
-        ("Cut", Action::Cut),
-        ("Copy", Action::Copy),
-    ];
-    buttons.into_iter().for_each(|(label, action)| controls.text_button(ui, label, action));
+    // The smallest phones have room for only two rows. Their menu has the rest.
+    if arrangement != Arrangement::Upright || ui.content_rect().width() >= 350.0 {
+        controls.text_button(ui, "Advance", Action::Advance(Part::Inside));
+        controls.text_button(ui, "Shrink", Action::Shrink);
+    }
+    controls.text_button(ui, "Cut", Action::Cut);
+    controls.text_button(ui, "Copy", Action::Copy);
     // A phone on its side has room for only one row. Its menu has the rest.
     if arrangement != Arrangement::Sideways {
         controls.text_button(ui, "Clear", Action::Clear);
@@ -173,7 +180,7 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
     }
 }
 
-/// A line at the edge of the field, which clicks pass through.
+/// A line at the edge of the field.
 pub(in crate::ui) fn caption(ui: &Ui, text: String) {
     let (font, ink, field) = (egui::FontId::proportional(14.0), ui.visuals().text_color(), ui.max_rect());
     let (corner, taken, inset) = match Arrangement::of(ui) {
@@ -183,26 +190,44 @@ pub(in crate::ui) fn caption(ui: &Ui, text: String) {
     };
     let text = ui.painter().layout(text, font, ink, field.width() - taken);
     let area = corner.anchor_size(corner.pos_in_rect(&field) + inset, text.size());
-    ui.painter().rect_filled(area.expand2(vec2(12.0, 7.0)), 8, ui.visuals().widgets.inactive.bg_fill);
-    ui.painter().galley(area.min, text, ink);
+    let (area, fill) = (area.expand2(vec2(12.0, 7.0)), ui.visuals().widgets.inactive.bg_fill);
+    // As a layer of its own, it keeps clicks from the cells that it hides.
+    egui::Area::new(egui::Id::unique("caption")).fixed_pos(area.min).constrain(false).fade_in(false).show(ui, |ui| {
+        ui.painter().rect_filled(area, 8, fill);
+        ui.painter().galley(area.center() - text.size() / 2.0, text, ink);
+        ui.allocate_space(area.size());
+    });
 }
 
-/// It floats near the top of `field`, below any bar.
-pub(in crate::ui) fn message(ui: &mut Ui, message: &Message, field: egui::Rect) -> Option<Intent> {
-    let (drop, margin) = match Arrangement::of(ui) {
-        Arrangement::Desk if field.width() < 900.0 => (116.0, 170.0),
-        Arrangement::Desk => (70.0, 170.0),
-        _ => (6.0, 36.0),
+/// They float near the top of `field`, below any bar. A click on one that would soon go anyway dismisses it.
+pub(in crate::ui) fn messages(ui: &mut Ui, controls: &mut Controls, messages: &[Message], field: egui::Rect) {
+    let (drop, margin, padding) = match Arrangement::of(ui) {
+        _ if messages.is_empty() => return,
+        Arrangement::Desk if field.width() < 900.0 => (116.0, 170.0, 10),
+        Arrangement::Desk => (70.0, 170.0, 10),
+        _ => (4.0, 24.0, 6),
     };
-    let area = egui::Area::new(egui::Id::unique("message")).pivot(Align2::CENTER_TOP).fade_in(false);
-    let area = area.fixed_pos(field.center_top() + vec2(0.0, drop));
-    let shown = area.interactable(message.is_warning()).show(ui, |ui| {
-        Frame::popup(ui.style()).inner_margin(10).corner_radius(8).show(ui, |ui| {
-            ui.set_max_width(520f32.min(field.width() - margin).max(120.0));
-            ui.label(&message.text);
+    let area = egui::Area::new(egui::Id::unique("messages")).pivot(Align2::CENTER_TOP).fade_in(false);
+    area.fixed_pos(field.center_top() + vec2(0.0, drop)).show(ui, |ui| {
+        for message in messages {
+            let frame = Frame::popup(ui.style()).inner_margin(padding).corner_radius(8);
+            let width = 560f32.min(field.width() - margin).max(120.0);
+            let shown = frame.show(ui, |ui| words_and_buttons(ui, controls, message, width)).response;
             message.until.inspect(|until| ui.request_repaint_after(until.saturating_duration_since(Instant::now())));
-            message.is_warning() && ui.button("Dismiss").clicked()
-        })
+            if message.buttons.is_empty() && !message.is_warning() && shown.interact(egui::Sense::CLICK).clicked() {
+                controls.ask(Intent::Dismiss);
+            }
+        }
     });
-    shown.inner.inner.then_some(Intent::Dismiss)
+}
+
+/// The buttons stand beside the words, so that a message hides as little of the field as it can.
+fn words_and_buttons(ui: &mut Ui, controls: &mut Controls, Message { text, buttons, .. }: &Message, width: f32) {
+    let (font, ink) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
+    let words = ui.painter().layout(text.clone(), font, ink, width - 70.0 * buttons.len() as f32);
+    let height = words.size().y.max(if buttons.is_empty() { 0.0 } else { ui.spacing().interact_size.y });
+    ui.allocate_ui_with_layout(vec2(width, height), egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        ui.label(words);
+        buttons.iter().for_each(|button| _ = controls.intent_button(ui, button.label(), || button.intent()));
+    });
 }

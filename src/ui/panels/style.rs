@@ -59,7 +59,10 @@ pub(in crate::ui) fn apply(ui: &mut Ui, theme: Theme, is_for_fingers: bool) {
         return;
     }
     context.set_theme(if theme == Theme::Light { egui::Theme::Light } else { egui::Theme::Dark });
-    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.options_mut(|options| {
+        // A press and its release are in different frames, and those may be slow.
+        (options.zoom_with_keyboard, options.input_options.max_click_duration) = (false, f64::INFINITY);
+    });
     context.all_styles_mut(|style| {
         style.animation_time = 0.0;
         style.spacing.scroll = egui::style::ScrollStyle::thin();

@@ -25,7 +25,7 @@ pub(in crate::ui) struct WorldForm {
     /// One of [`GRIDS`], or the field's own if it is none of those.
     grid: String,
     /// On the plane, it is the size of a new soup.
-    size: Size,
+    pub size: Size,
     engine: EngineKind,
     percent_alive: u8,
     seed: u64,
@@ -141,8 +141,10 @@ pub(in crate::ui) fn show(ui: &mut Ui, form: &mut WorldForm, status: &Status, ad
     ui.spacing_mut().slider_width = ui.available_width() - 100.0;
     ui.add(egui::Slider::new(&mut form.percent_alive, 1..=100).suffix("% alive").trailing_fill(true));
     let is_clicked = ui.add_enabled(setup.is_some(), egui::Button::new("Start a new soup")).clicked();
-    let Some(Setup { rule, topology, .. }) = setup.filter(|_| is_clicked) else { return rebuild.map(Intent::from) };
+    let Some(Setup { rule, topology, engine }) = setup.filter(|_| is_clicked) else { return rebuild.map(Intent::from) };
     let area = Rect::centred(topology.size().unwrap_or(form.size)).intersection(topology.area());
     let empty = Document::new(World::default().with_rule(rule).with_topology(topology));
-    Some(Intent::Open(Contents::of(Scene::new(empty, area.map(|area| form.next_soup(area))))))
+    let mut contents = Contents::of(Scene::new(empty, area.map(|area| form.next_soup(area))));
+    contents.start.engine = Some(engine);
+    Some(Intent::Open(contents))
 }

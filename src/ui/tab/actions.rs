@@ -10,6 +10,7 @@ use crate::rule::{Annotation, Rule};
 use crate::ui::field::{Clip, Effect, FieldView, Gesture};
 use crate::ui::jobs::JobKind;
 use crate::ui::keys::Action;
+use crate::ui::message::Button;
 use crate::ui::transfers::Purpose;
 
 const NO_SELECTION: &str = "Nothing is selected. Drag with the select tool (F4), or select all.";
@@ -17,7 +18,7 @@ const NO_SELECTION: &str = "Nothing is selected. Drag with the select tool (F4),
 impl Tab {
     /// Whether a menu should offer it. A key does not wait for the status to say so.
     pub fn can(&self, action: Action) -> bool {
-        let (status, has_selection) = (&self.playback.status, self.field.selection.is_some());
+        let (status, has_selection) = (&self.playback.status, self.field.selection().is_some());
         match action {
             Action::Undo => status.can_undo,
             Action::Redo => status.can_redo,
@@ -36,6 +37,7 @@ impl Tab {
     }
 
     pub fn perform(&mut self, action: Action) {
+        self.let_go_if_due();
         let (pace, setup, travel) = (self.playback.pace, self.playback.status.setup, Command::Travel);
         match action {
             Action::NextGeneration | Action::Advance(Part::Inside) if let Some(floating) = &mut self.field.floating => {
@@ -45,19 +47,22 @@ impl Tab {
             Action::Nudge(way) if let Some(floating) = &mut self.field.floating => floating.nudge(way.step()),
             Action::Place => self.work_on_field(|field| field.put_down(false, setup.topology)),
 
-            Action::DuplicateTab => self.fetch(Rect::EVERYTHING, Purpose::Duplicate),
-            Action::CopyLink => self.fetch(Rect::EVERYTHING, Purpose::Link),
+            Action::DuplicateTab => self.fetch(Purpose::Duplicate),
+            Action::CopyLink => self.fetch(Purpose::Link),
             Action::Undo | Action::Redo => {
                 self.send(travel(if action == Action::Undo { Travel::Undo } else { Travel::Redo }));
-                self.awaits_selection = self.field.selection.is_some();
+                self.awaits_selection = self.field.selection().is_some();
             }
             Action::Cut | Action::Copy => self.edit_selection(|tab, area| Task::Copy {
                 area,
                 ticket: tab.ticket_for(Purpose::Copy(area)),
                 cuts: action == Action::Cut,
             }),
-            Action::Advance(part) => self.edit_selection(|_, area| Task::Advance(area, part)),
-            Action::Nudge(_) if self.field.selection.is_none() => self.tell(NO_SELECTION),
+            Action::Advance(part) => {
+                self.field.hold();
+                self.edit_selection(|_, area| Task::Advance(area, part));
+            }
+            Action::Nudge(_) if self.field.selection().is_none() => self.tell(NO_SELECTION),
             Action::Nudge(way) => {
                 self.work_on_field(|field| field.carry(way.step(), true, setup.topology).map(Effect::Order))
             }
@@ -74,15 +79,19 @@ impl Tab {
             Action::Transform(symmetry) => self.work_on_field(|field| field.transform(symmetry, setup.topology)),
             Action::SelectAll => {
                 // It stands if there turn out to be no cells.
-                self.field.selection = setup.topology.size().map(Rect::centred);
+                self.field.select(setup.topology.size().map(Rect::centred));
                 let ticket = self.ticket_for(Purpose::Selection);
                 self.order(Task::Bound(Rect::EVERYTHING, ticket));
             }
-            Action::SelectNone => self.field.selection = None,
+            Action::SelectNone => self.field.select(None),
             Action::Use(tool) => (self.field.tool, self.field.floating) = (tool, None),
 
             Action::RunOrStop => self.send(if self.playback.is_running { Command::Stop } else { Command::Run }),
-            Action::Stop => self.stop_something(),
+            Action::Stop => {
+                if !self.stop_everything() {
+                    self.field.select(None);
+                }
+            }
             Action::NextGeneration => self.send(travel(Travel::Forward(1))),
             Action::NextStep => self.send(travel(Travel::Forward(pace.generations()))),
             Action::StepBack => self.send(travel(Travel::Back(1))),
@@ -96,8 +105,11 @@ impl Tab {
                 let middle = self.field.camera.middle();
                 self.field.steer().zoom_to(1.0, middle);
             }
-            Action::Fit => self.field.wants_fit = true,
-            Action::FitSelection => match self.field.selection {
+            Action::Fit => {
+                self.field.wants_fit = true;
+                self.message.take_if(|message| message.buttons.contains(&Button::Fit));
+            }
+            Action::FitSelection => match self.field.selection() {
                 Some(area) => self.field.steer().fit(area),
                 None => self.tell(NO_SELECTION),
             },
@@ -109,7 +121,7 @@ impl Tab {
             Action::Duel | Action::Quit | Action::Paste | Action::GoTo | Action::TypePace | Action::Show(_) => {}
             Action::Activity | Action::Theme(_) | Action::FullScreen | Action::Help => {}
             Action::NewTab | Action::CloseTab | Action::NextTab | Action::PreviousTab => {}
-            Action::Lines | Action::Preview => {}
+            Action::SaveGeneration | Action::Lines | Action::Preview => {}
         }
     }
 
@@ -119,9 +131,10 @@ impl Tab {
     }
 
     fn work_on_field(&mut self, work: impl FnOnce(&mut FieldView) -> Option<Effect>) {
+        self.let_go_if_due();
         match work(&mut self.field) {
             Some(Effect::Order(task)) => self.order(task),
-            Some(Effect::Undo) => self.perform(Action::Undo),
+            Some(Effect::OrderAll(tasks)) => tasks.into_iter().for_each(|task| self.order(task)),
             Some(Effect::Tell(text)) => self.tell(text),
             None => {}
         }
@@ -137,18 +150,16 @@ impl Tab {
         self.order(Task::Rebuild { setup, may_cut });
     }
 
-    /// Stops all that is going on but a save, or else drops the selection.
-    fn stop_something(&mut self) {
-        let was_idle = !self.playback.is_busy() && self.transfers.jobs.kinds().next().is_none();
+    /// Stops all that is going on but a save. Returns whether there was anything.
+    pub fn stop_everything(&mut self) -> bool {
+        let was_busy = self.playback.is_busy() || self.transfers.jobs.kinds().next().is_some();
         self.send(Command::Stop);
         self.transfers.jobs.cancel(&[JobKind::Copying, JobKind::Exporting, JobKind::Inspecting]);
-        if self.field.floating.take().is_none() & self.message.take().is_none() && was_idle {
-            self.field.selection = None;
-        }
+        self.field.floating.take().is_some() | self.message.take().is_some() || was_busy
     }
 
     fn edit_selection(&mut self, task_for: impl FnOnce(&mut Self, Rect) -> Task) {
-        match self.field.selection.map(|area| task_for(self, area)) {
+        match self.field.selection().map(|area| task_for(self, area)) {
             Some(task) => self.order(task),
             None => self.tell(NO_SELECTION),
         }
@@ -157,27 +168,29 @@ impl Tab {
     pub fn inspect(&mut self) {
         self.transfers.jobs.cancel(&[JobKind::Inspecting]);
         self.inspection = None;
-        let is_of_selection = self.field.selection.is_some();
-        self.fetch(self.field.selection.unwrap_or(Rect::EVERYTHING), Purpose::Inspect { is_of_selection });
+        let area = self.field.selection();
+        let ticket = self.ticket_for(Purpose::Inspect { is_of_selection: area.is_some() });
+        self.order(Task::Sample(area, ticket));
     }
 
     /// Selects the next object of one of the inspection's kinds, after running to where it has formed.
     pub fn find(&mut self, index: usize) {
-        let Some((inspection, kind)) = self.inspection.as_ref().and_then(|it| Some((it, it.objects.get(index)?)))
-        else {
-            return;
-        };
+        let Some((subject, inspection)) = self.inspection() else { return };
+        let Some(kind) = inspection.objects.get(index) else { return };
         let nth =
             self.last_found.filter(|&(last, _)| last == index).map_or(0, |(_, nth)| (nth + 1) % kind.places.len());
         let (now, formed) = (self.playback.status.now.generation, inspection.generation);
         let area = kind.places[nth].at(now.max(formed), self.playback.status.setup.topology);
         let mut text = format!("{}: {} of {}.", kind.name, grouped(nth as u64 + 1), grouped(kind.count));
-        if now < formed && inspection.is_of_selection {
-            text += &format!(" It is here by generation {}, if the selected cells are left alone.", grouped(formed));
-        } else {
-            self.send(if now < formed { Command::Travel(Travel::To(formed)) } else { Command::Stop });
+        match subject.selected_at {
+            Some(then) if now != then || now < formed => {
+                let generation = grouped(now.max(formed));
+                text += &format!(" It is here at generation {generation}, if the selected cells are left alone.");
+            }
+            _ => self.send(if now < formed { Command::Travel(Travel::To(formed)) } else { Command::Stop }),
         }
-        (self.last_found, self.field.selection) = (Some((index, nth)), Some(area));
+        self.last_found = Some((index, nth));
+        self.field.select(Some(area));
         self.field.go_to(area);
         self.tell(&text);
     }

@@ -3,19 +3,22 @@
 mod actions;
 mod safety;
 
+use std::path::PathBuf;
+
 use super::backup::Backup;
 use super::contents::{Contents, File};
 use super::field::{Clip, FieldView};
-use super::host::Wake;
-use super::message::Message;
+use super::files::{Loss, stem_of};
+use super::message::{Button, Message};
 use super::panels::WorldForm;
 use super::playback::Playback;
 use super::study::Inspection;
-use super::transfers::{Outcome, Purpose, Transfers};
-use crate::editor::{Command, Reply, Revision, Setup, Task, Ticket, Travel};
+use super::transfers::{Inspected, Outcome, Purpose, Saving, Transfers};
+use crate::editor::{Command, LeftBehind, Moment, Reply, Setup, Start, Task, Ticket, Travel};
 use crate::format::Document;
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::gpu::Frame;
+use crate::numbers::grouped;
 use crate::pattern::{Extent, Pattern, Viewport, World};
 use crate::simulation::Scene;
 use crate::words::printable;
@@ -26,7 +29,12 @@ pub(super) enum Report {
     Copied(String, Option<Clip>),
     Duplicated(Box<Contents>),
     /// It has opened or saved this file.
-    Used(std::path::PathBuf),
+    Used(PathBuf),
+    /// It has written this file, which may have become its own.
+    Wrote {
+        path: PathBuf,
+        is_own: bool,
+    },
     /// Whatever was to follow a save should be called off.
     TransferFailed,
 }
@@ -44,20 +52,22 @@ pub(super) struct Tab {
     pub transfers: Transfers,
     pub backup: Backup,
     pub form: WorldForm,
-    pub inspection: Option<Inspection>,
+    inspection: Option<(Inspected, Inspection)>,
     pub message: Option<Message>,
-    /// What the editor is opening, without its scene.
+    /// What the editor is opening, without its cells.
     opening: Option<Box<Contents>>,
     /// The kind of object that was last found on the field, and which one of them it was.
     last_found: Option<(usize, usize)>,
     /// After an undo or a redo, the selection is to go where its cells do.
     pub awaits_selection: bool,
-    has_edit_to_back_up: bool,
+    /// After a jump, the cells may have left the view.
+    is_jumping: bool,
+    has_missed_a_backup: bool,
     reports: Vec<Report>,
 }
 
 impl Tab {
-    pub fn new(playback: Playback, backup: Backup, wake: Wake) -> Self {
+    pub fn new(playback: Playback, backup: Backup, transfers: Transfers) -> Self {
         let nothing = Pattern::default().picture(Viewport { area: Point::ORIGIN.into(), level: 0 });
         Self {
             form: WorldForm::new(playback.status.setup),
@@ -68,44 +78,44 @@ impl Tab {
             is_soup: false,
             picture: Frame::Host(nothing),
             has_new_picture: true,
-            transfers: Transfers::new(wake),
+            transfers,
             backup,
             inspection: None,
             message: None,
             opening: None,
             last_found: None,
             awaits_selection: false,
-            has_edit_to_back_up: false,
+            is_jumping: false,
+            has_missed_a_backup: false,
             reports: Vec::new(),
         }
     }
 
     /// Replaces the pattern, unless the new one fails to start.
     pub fn open(&mut self, mut contents: Box<Contents>) {
-        self.order(Task::Open(std::mem::take(&mut contents.scene).into()));
+        self.order(Task::Open(std::mem::take(&mut contents.start).into()));
         self.opening = Some(contents);
     }
 
     /// The editor has started on `contents`. A pattern opens paused and fitted, and a soup running.
     pub fn begin(&mut self, contents: Contents, extent: Extent) {
-        let Contents { scene: Scene { document, soup }, file, is_unsaved, view, backup } = contents;
+        let Contents { start: Start { scene: Scene { document, soup }, .. }, file, view, backup } = contents;
         self.is_soup = soup.is_some() && document.world.pattern.is_empty();
         self.reports.extend(file.as_ref().map(|file| Report::Used(file.path.clone())));
         (self.file, self.inspection, self.message, self.playback.status.extent) = (file, None, None, extent);
         self.field.begin(self.is_soup && extent.bounds.is_some_and(|bounds| bounds.width.max(bounds.height) > 512));
         if let Some((camera, selection)) = view {
-            (*self.field.steer(), self.field.selection) = (camera, selection);
-        }
-        if is_unsaved {
-            self.send(Command::Saved(None));
-        }
-        if let Some((slot, generation)) = backup {
-            self.backup.adopt(slot, self.playback.status.now);
-            self.send(Command::Travel(Travel::To(generation)));
-            self.tell("This tab was not saved when gpulife last ended, and has been brought back.");
+            *self.field.steer() = camera;
+            self.field.select(selection);
         }
         if !document.notices.is_empty() {
             self.warn(&document.notices.join(" "));
+        }
+        if let Some((slot, generation)) = backup {
+            self.backup.adopt(slot);
+            self.playback.send(Command::Travel(Travel::To(generation)));
+            let news = Message::hint("This was not saved when gpulife last ended, and has been brought back.");
+            self.message = Some(news.after(self.message.take()));
         }
         if self.is_soup {
             self.send(Command::Run);
@@ -122,7 +132,27 @@ impl Tab {
 
     /// The name, with a star if there are unsaved edits.
     pub fn label(&self) -> String {
-        self.name() + if self.playback.status.has_unsaved_edits { "*" } else { "" }
+        self.name() + if self.playback.status.has_unsaved_edits() { "*" } else { "" }
+    }
+
+    /// The latest inspection, unless the design has changed since.
+    pub fn inspection(&self) -> Option<(Inspected, &Inspection)> {
+        let (subject, inspection) = self.inspection.as_ref()?;
+        (subject.design == self.playback.status.design).then_some((*subject, inspection))
+    }
+
+    /// What stays on the screen for as long as it is true, and then the latest message.
+    pub fn messages(&self) -> Vec<Message> {
+        let fault = "A fault in gpulife has stopped this tab. Its backup comes back at the next start.";
+        let fault = self.playback.has_failed.then(|| Message::warning(fault).with(&[]));
+        let no_backup = |reason: &String| Message::warning(&safety::no_backup(reason)).with(&[Button::Save]);
+        let left_behind = |LeftBehind { generation, changed_the_world }| {
+            let change = if changed_the_world { "change of rule or grid" } else { "edit" };
+            let text = format!("You have gone back to before your {change} at generation {}.", grouped(generation));
+            Message::warning(&text).with(&[Button::TakeBack, Button::LetGo])
+        };
+        let standing = [self.backup.failure.as_ref().map(no_backup), self.playback.status.left_behind.map(left_behind)];
+        fault.into_iter().chain(standing.into_iter().flatten()).chain(self.message.clone()).collect()
     }
 
     pub fn tell(&mut self, text: &str) {
@@ -136,14 +166,21 @@ impl Tab {
     pub fn send(&mut self, command: Command) {
         // A complaint is out of date once the user has gone on to something else.
         self.message.take_if(|it| it.is_warning() && matches!(command, Command::Use(_) | Command::Travel(_)));
-        match &command {
-            Command::Use(task) => self.has_edit_to_back_up |= task.is_edit(),
-            Command::Run | Command::Travel(Travel::Forward(_) | Travel::To(_)) if self.has_edit_to_back_up => {
-                self.fetch_for_backup();
-            }
-            _ => {}
-        }
+        self.let_go_if_due();
         self.playback.send(command);
+    }
+
+    /// Tells the editor if the selection whose cells were moved has been replaced.
+    fn let_go_if_due(&mut self) {
+        if self.field.take_has_let_go() {
+            self.playback.send(Command::Use(Task::LetGo));
+        }
+    }
+
+    /// A move in time that may take the cells far from the view.
+    pub fn jump(&mut self, travel: Travel) {
+        self.send(Command::Travel(travel));
+        self.is_jumping = true;
     }
 
     pub fn order(&mut self, task: Task) {
@@ -156,9 +193,20 @@ impl Tab {
         ticket
     }
 
-    pub fn fetch(&mut self, area: Rect, purpose: Purpose) {
+    /// Asks for the present cells.
+    pub fn fetch(&mut self, purpose: Purpose) {
         let ticket = self.ticket_for(purpose);
-        self.order(Task::Fetch(area, ticket));
+        self.order(Task::Fetch(ticket));
+    }
+
+    /// Asks for the cells of any moment.
+    fn recall(&mut self, moment: Moment, most_bytes: u128, purpose: Purpose) {
+        let ticket = self.ticket_for(purpose);
+        self.send(Command::Recall { moment, most_bytes, ticket });
+    }
+
+    pub fn save(&mut self, saving: Saving, path: PathBuf) {
+        self.recall(saving.moment(), u128::MAX, Purpose::Save(saving, path));
     }
 
     /// Whether the editor has yet to answer something that the user's next action may build on.
@@ -166,9 +214,15 @@ impl Tab {
         self.opening.is_some() || self.transfers.awaits(|it| matches!(it, Purpose::Selection | Purpose::Duplicate))
     }
 
-    /// Whether a file may be lost, or left behind, if the tab is closed now.
-    pub fn is_writing(&self) -> bool {
-        self.transfers.is_writing() || self.backup.is_writing()
+    /// Whether the user must be asked before it is closed. Nothing can be saved from an editor that has failed.
+    pub fn has_work_to_lose(&self) -> bool {
+        self.playback.status.has_unsaved_edits() && !self.playback.has_failed
+    }
+
+    /// Whether that is known for sure, and no file would be lost or left behind if it were closed now.
+    pub fn is_ready_to_close(&self) -> bool {
+        let is_writing = self.transfers.is_writing() || self.backup.is_writing() && !self.has_work_to_lose();
+        self.playback.knows_its_design() && !is_writing
     }
 
     /// Takes in the news from the editor and the jobs.
@@ -184,15 +238,22 @@ impl Tab {
             self.field.wants_fit |= setup.topology != before.topology;
         }
         replies.into_iter().for_each(|reply| self.hear(reply));
+        if self.playback.has_failed {
+            self.transfers.expect_nothing();
+        }
+        self.let_go_if_due();
         if has_arrived {
             // If it is still there, it has failed.
             self.opening = None;
             if std::mem::take(&mut self.awaits_selection) {
-                self.field.selection = self.playback.status.selection_then.or(self.field.selection);
+                self.playback.status.selection_then.into_iter().for_each(|area| self.field.move_selection(area));
+            }
+            if std::mem::take(&mut self.is_jumping) && !self.field.keeps_fitted {
+                self.send(Command::CheckView);
             }
             self.field.carry_on(setup.topology).into_iter().for_each(|task| self.order(task));
         }
-        self.transfers.jobs.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
+        self.transfers.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
         self.keep_backup();
         std::mem::take(&mut self.reports)
     }
@@ -200,22 +261,41 @@ impl Tab {
     fn hear(&mut self, reply: Reply) {
         match reply {
             Reply::Opened(scene, extent) => {
-                let contents = self.opening.take().unwrap_or_default();
-                self.begin(Contents { scene: *scene, ..*contents }, extent);
+                let mut contents = self.opening.take().unwrap_or_default();
+                contents.start.scene = *scene;
+                self.begin(*contents, extent);
             }
-            Reply::Cells(ticket, world, revision) => self.use_cells(ticket, world, revision),
+            Reply::Cells(ticket, world) => self.use_cells(ticket, world),
+            Reply::Specimen(ticket, specimen, design) => {
+                let is_of_selection =
+                    matches!(self.transfers.redeem(ticket), Some(Purpose::Inspect { is_of_selection: true }));
+                let selected_at = is_of_selection.then_some(specimen.cells.generation);
+                self.transfers.inspect(Inspected { design, selected_at }, specimen);
+            }
+            Reply::Recalled(ticket, cells) => match (self.transfers.redeem(ticket), cells.map(|cells| *cells)) {
+                (Some(Purpose::Backup(design)), cells) => {
+                    self.back_up(design, cells.ok_or("the pattern is too large to copy after each edit"));
+                }
+                (Some(Purpose::Save(saving, path)), Some(cells)) => {
+                    self.transfers.save(saving, path, cells, self.notes.clone());
+                }
+                _ => self.conclude(Err(anyhow::anyhow!("those cells are no longer in the history; save again"))),
+            },
             Reply::Bounds(ticket, bounds) => {
                 self.transfers.redeem(ticket);
                 match bounds {
-                    Some(_) => self.field.selection = bounds,
+                    Some(area) => self.field.move_selection(area),
                     None => self.tell("There are no cells there."),
                 }
+            }
+            Reply::MostlyOutOfView => {
+                self.message.get_or_insert(Message::hint("Most of the cells are out of view.").with(&[Button::Fit]));
             }
             Reply::WouldCut(setup, cells) => self.reports.push(Report::WouldCut(setup, cells)),
             Reply::News(text) => self.tell(&text),
             Reply::Notice(text) | Reply::Failed(None, text) => self.warn(&text),
             Reply::Failed(Some(ticket), text) => match self.transfers.redeem(ticket) {
-                Some(Purpose::Backup) => self.give_up_backup(&text),
+                Some(Purpose::Backup(design)) => self.back_up(design, Err(&text)),
                 _ => {
                     self.warn(&text);
                     self.reports.push(Report::TransferFailed);
@@ -224,40 +304,55 @@ impl Tab {
         }
     }
 
-    fn use_cells(&mut self, ticket: Ticket, world: World, revision: Revision) {
-        let moment = crate::editor::Moment { revision, generation: world.generation };
+    fn use_cells(&mut self, ticket: Ticket, world: World) {
         match self.transfers.redeem(ticket) {
-            Some(Purpose::Backup) => self.backup.take_cells(Document { world, ..self.notes.clone() }, moment),
             Some(Purpose::Duplicate) => {
-                let stem = self.name().split('.').next().unwrap_or_default().to_owned();
-                let document = Document { world, name: Some(format!("{stem} copy")), ..self.notes.clone() };
-                let view = Some((self.field.camera, self.field.selection));
-                let is_unsaved = self.playback.status.has_unsaved_edits;
-                let contents = Contents { view, is_unsaved, ..*Contents::of_document(document) };
-                self.reports.push(Report::Duplicated(contents.into()));
+                let name = Some(format!("{} copy", stem_of(&self.name())));
+                let mut contents = Contents::of_document(Document { world, name, ..self.notes.clone() });
+                contents.view = Some((self.field.camera, self.field.selection()));
+                contents.start.is_unsaved = self.playback.status.has_unsaved_edits();
+                self.reports.push(Report::Duplicated(contents));
             }
-            Some(purpose) => self.transfers.start(purpose, world, revision, &self.notes),
+            Some(purpose) => self.transfers.start(purpose, world, &self.notes),
             None => {}
         }
     }
 
     fn conclude(&mut self, outcome: anyhow::Result<Outcome>) {
         let (message, report) = match outcome {
-            Ok(Outcome::Inspected(inspection)) => return (self.inspection, self.last_found) = (Some(inspection), None),
-            Ok(Outcome::Copied(text, clip)) => (Message::news("Copied."), Some(Report::Copied(text, clip))),
-            Ok(Outcome::Saved { path, revision, lost }) => {
-                self.send(Command::Saved(Some(revision)));
-                self.file = Some(File { path: path.clone(), saves_in_place: true });
-                let name = path.display();
-                let partly = |lost| Message::warning(&format!("Saved {name}, but {lost}."));
-                (lost.map_or_else(|| Message::news(&format!("Saved {name}.")), partly), Some(Report::Used(path)))
+            Ok(Outcome::Inspected(subject, inspection)) => {
+                return (self.inspection, self.last_found) = (Some((subject, inspection)), None);
             }
+            Ok(Outcome::Copied(text, clip)) => (Message::news("Copied."), Report::Copied(text, clip)),
+            Ok(Outcome::Saved(saving, path, loss)) => self.note_saved(saving, path, loss),
             Ok(Outcome::Exported(path, size)) => {
-                (Message::news(&format!("Exported {}: {size}.", path.display())), None)
+                (Message::news(&format!("Exported {}: {size}.", path.display())), Report::Wrote { path, is_own: false })
             }
-            Err(error) => (Message::warning(&format!("{error:#}")), Some(Report::TransferFailed)),
+            Err(error) => (Message::warning(&format!("{error:#}")), Report::TransferFailed),
         };
         self.message = Some(message.after(self.message.take()));
-        self.reports.extend(report);
+        self.reports.push(report);
+    }
+
+    /// Only a file with the whole design becomes the tab's own, and takes its star away.
+    fn note_saved(&mut self, saving: Saving, path: PathBuf, loss: Option<Loss>) -> (Message, Report) {
+        let (Moment { revision, generation }, is_design) = (saving.moment(), matches!(saving, Saving::Design(_)));
+        let is_own = is_design && !loss.as_ref().is_some_and(|loss| loss.is_of_design);
+        if is_own {
+            self.send(Command::Saved(Some(revision)));
+            self.file = Some(File { path: path.clone(), saves_in_place: true, generation });
+        }
+        let (name, when) = (path.display(), grouped(generation));
+        let saved = match is_design {
+            true if generation == self.playback.status.now.generation => format!("Saved {name}"),
+            true => format!("Saved {name} as last edited, at generation {when}"),
+            false => format!("Saved generation {when} as {name}"),
+        };
+        let message = match loss {
+            Some(Loss { words, .. }) => Message::warning(&format!("{saved}, but {words}.")),
+            None => Message::news(&format!("{saved}.")),
+        };
+        self.reports.push(Report::Used(path.clone()));
+        (message, Report::Wrote { path, is_own })
     }
 }

@@ -5,76 +5,83 @@ use std::path::PathBuf;
 use web_time::SystemTime;
 
 use super::Tab;
-use crate::editor::{Command, Task};
-use crate::geometry::Rect;
+use crate::editor::{Command, Moment, Replay};
 use crate::platform::IS_WEB;
-use crate::ui::backup::{Backup, Note};
+use crate::ui::backup::{self, Note};
 use crate::ui::host::{Notify, SLICE};
-use crate::ui::settings::lasting;
-use crate::ui::transfers::Purpose;
+use crate::ui::transfers::{Purpose, Saving};
 
 impl Tab {
     /// Does whatever the backup is due for.
     pub(super) fn keep_backup(&mut self) {
-        let complaint = self.backup.catch_up();
-        complaint.iter().for_each(|text| self.warn(text));
-        let is_fetching = self.transfers.awaits(|it| matches!(it, Purpose::Backup));
-        if !self.playback.is_caught_up || self.backup.is_writing() || is_fetching {
-            return;
-        }
         let status = &self.playback.status;
-        if !status.has_unsaved_edits {
-            self.has_edit_to_back_up = false;
+        self.backup.catch_up(&status.unsaved);
+        let is_busy = self.backup.is_writing() || self.transfers.awaits(|it| matches!(it, Purpose::Backup(_)));
+        if is_busy || !self.playback.is_caught_up || self.playback.has_failed {
+            return;
+        } else if !status.has_unsaved_edits() {
             return self.backup.discard();
         } else if self.backup.resting_until().is_some() {
             return;
         }
+        match self.backup.lacking(&status.unsaved) {
+            Some(design) => self.recall(design, backup::LARGEST, Purpose::Backup(design)),
+            None => self.backup.write_note(self.note()),
+        }
+    }
+
+    pub fn is_backed_up(&self) -> bool {
+        self.playback.is_caught_up && self.backup.has(&self.playback.status.unsaved, &self.note())
+    }
+
+    fn note(&self) -> Note {
         // A run's generation is noted when it stops, so that running writes nothing.
-        let generation = (!self.playback.is_busy()).then_some(status.now.generation);
-        let is_stale = status.journey.is_none() && self.backup.lacks(status.now);
-        let file = self.file.as_ref();
-        let note = Note::new(file.and_then(|it| lasting(&it.path)), file.is_some_and(|it| it.saves_in_place));
-        self.backup.write(note, generation).iter().for_each(|text| self.warn(text));
-        if is_stale && !self.backup.is_writing() {
-            self.fetch_for_backup();
+        let status = &self.playback.status;
+        Note::new(self.file.as_ref(), if self.playback.is_busy() { status.design } else { status.now }.generation)
+    }
+
+    /// The editor has sent a design that the backup lacked, or else the reason why not.
+    pub(super) fn back_up(&mut self, design: Moment, cells: Result<Replay, &str>) {
+        let is_last = self.playback.status.design == design;
+        match cells {
+            Ok(cells) => self.backup.write_design(design, cells, self.notes.clone(), self.note(), is_last),
+            Err(reason) => {
+                self.backup.skip(design);
+                // Each click on a huge field would say it again.
+                if !std::mem::replace(&mut self.has_missed_a_backup, true) {
+                    self.warn(&no_backup(reason));
+                }
+            }
         }
     }
 
-    pub(super) fn fetch_for_backup(&mut self) {
-        self.has_edit_to_back_up = false;
-        if !Backup::can_hold(&self.playback.status) {
-            return self.give_up_backup("the pattern is too large to copy after each edit");
+    async fn catch_up_until(&mut self, holds: impl Fn(&Self) -> bool) {
+        while !holds(self) {
+            Notify::default().wait(Some(SLICE)).await;
+            self.catch_up();
         }
-        let ticket = self.ticket_for(Purpose::Backup);
-        // The user has not asked for this, so it must not clear a warning.
-        self.playback.send(Command::Use(Task::Fetch(Rect::EVERYTHING, ticket)));
     }
 
-    pub(super) fn give_up_backup(&mut self, reason: &str) {
-        self.backup.skip(self.playback.status.now, reason).iter().for_each(|text| self.warn(text));
-    }
-
-    /// Saves any unsaved edits to a new file, when there is no window to ask in, and says how that went.
+    /// Saves an unsaved design to a new file, when there is no window to ask in, and says how that went.
     pub async fn rescue(&mut self) -> Option<String> {
-        self.catch_up();
-        if !self.playback.status.has_unsaved_edits {
-            return None;
-        }
         self.send(Command::WindDown);
+        self.catch_up_until(|tab| tab.playback.knows_its_design()).await;
+        let design = *self.playback.status.unsaved.last()?;
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let spare_folder = (!IS_WEB).then(std::env::temp_dir);
         for folder in [PathBuf::new()].into_iter().chain(spare_folder) {
             // Macrocell holds a pattern of any size.
             let path = folder.join(format!("rescued-{}.mc", now.as_millis()));
-            self.fetch(Rect::EVERYTHING, Purpose::Save(path.clone()));
-            while self.is_writing() {
-                Notify::default().wait(Some(SLICE)).await;
-                self.catch_up();
-            }
+            self.save(Saving::Design(design), path.clone());
+            self.catch_up_until(|tab| !tab.transfers.is_writing()).await;
             if self.file.as_ref().is_some_and(|file| file.path == path) {
                 break;
             }
         }
         self.message.take().map(|message| message.text)
     }
+}
+
+pub(super) fn no_backup(reason: &str) -> String {
+    format!("These edits have no backup, so save them: {reason}.")
 }

@@ -7,10 +7,10 @@ use egui::{Event, Key, Modifiers, Pos2, TouchPhase};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::platform::block_on;
 use crate::ui::app::Request;
-use crate::ui::transfers::Purpose;
+use crate::ui::transfers::Saving;
 use crate::ui::*;
 use crate::{Document, LibraryPattern, World};
 
@@ -63,10 +63,11 @@ impl Bench {
     pub fn world(&mut self) -> World {
         self.until(|app| app.tab().playback.has_arrived() && !app.tab().is_settling());
         let path = self.1.path().join("cells.rle");
-        let (file, tab) = (self.app().tab().file.clone(), self.app().tab_mut());
-        tab.fetch(Rect::EVERYTHING, Purpose::Save(path.clone()));
+        let tab = self.app().tab_mut();
+        let message = tab.message.take();
+        tab.save(Saving::Generation(tab.playback.status.now), path.clone());
         self.until(|app| !app.tab().transfers.is_writing());
-        self.app().tab_mut().file = file;
+        self.app().tab_mut().message = message;
         std::fs::read_to_string(path).unwrap().parse::<Document>().unwrap().world
     }
 

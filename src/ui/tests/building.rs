@@ -32,7 +32,7 @@ fn a_selection_is_resized_dragged_nudged_and_shrunk_and_follows_an_undo() {
 
     let (right_side, wider) = (bench.place_of(0, 1) + vec2(16.0, 0.0), bench.place_of(2, 5));
     bench.drag(right_side, wider);
-    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(-1, -1, 4, 4)));
+    assert_eq!(bench.app().tab().field.selection(), Some(Rect::new(-1, -1, 4, 4)));
 
     // On its way, the block passes over the lone cell.
     let (inside, beyond) = (bench.place_of(0, 0), bench.place_of(10, 0));
@@ -40,11 +40,11 @@ fn a_selection_is_resized_dragged_nudged_and_shrunk_and_follows_an_undo() {
     assert_eq!(bench.world().pattern, cells("6bo3b2o$10b2o!"));
     [Action::Shrink, Action::Nudge(Direction::Down)].into_iter().for_each(|action| bench.app().press(action));
     assert_eq!(bench.world().pattern, cells("6bo$10b2o$10b2o!"));
-    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(10, 1, 2, 2)));
+    assert_eq!(bench.app().tab().field.selection(), Some(Rect::new(10, 1, 2, 2)));
 
     (0..2).for_each(|_| bench.app().press(Action::Undo));
     assert_eq!(bench.world().pattern, cells("2o4bo$2o!"));
-    assert_eq!(bench.app().tab().field.selection, Some(Rect::new(-1, -1, 4, 4)));
+    assert_eq!(bench.app().tab().field.selection(), Some(Rect::new(-1, -1, 4, 4)));
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn advancing_a_selection_times_a_glider_and_leaves_the_rest_alone() {
     let blinker = cells("3o!").translated(30, 0);
     let mut bench =
         Bench::with(Document::new(glider.with_pattern(glider.pattern.with(&blinker))), [1280.0, 720.0], None);
-    bench.app().tab_mut().field.selection = Some(Rect::new(-4, -4, 11, 11));
+    bench.app().tab_mut().field.select(Some(Rect::new(-4, -4, 11, 11)));
     (0..3).for_each(|_| bench.app().press(Action::Advance(Part::Inside)));
     let later = (0..3).fold(glider, |world, _| reference::step(&world));
     assert_eq!(bench.world(), World::new(later.pattern.with(&blinker)));
@@ -121,15 +121,50 @@ fn a_click_in_the_census_runs_to_the_object_and_selects_it() {
     bench.app().press(Action::Show(Side::Analysis));
     bench.0.run_steps(3);
     bench.click("Analyse the field");
-    bench.until(|app| app.tab().inspection.is_some());
-    assert!(bench.app().tab().inspection.as_ref().unwrap().objects.iter().all(|kind| kind.thumbnail.is_some()));
+    bench.until(|app| app.tab().inspection().is_some());
+    assert!(bench.app().tab().inspection().unwrap().1.objects.iter().all(|kind| kind.thumbnail.is_some()));
     let mut places = Vec::new();
     for _ in 0..2 {
         bench.click("6 × glider");
-        let (world, area) = (bench.world(), bench.app().tab().field.selection.unwrap());
+        let (world, area) = (bench.world(), bench.app().tab().field.selection().unwrap());
         assert_eq!((world.generation, world.pattern.within(area).population()), (1103, 5));
         assert!(bench.app().tab().field.camera.viewport().area.encloses(area));
         places.push(area);
     }
     assert_ne!(places[0], places[1]);
+}
+
+#[test]
+fn a_moved_piece_floats_over_other_cells_until_it_is_let_go() {
+    use Action::{Clear, Nudge, Redo, Shrink, Transform, Undo};
+    let (down, up, turn) = (Nudge(Direction::Down), Nudge(Direction::Up), Transform(Symmetry::Clockwise));
+    let (start, row) = ("9bo2$5o2$b2o$b2o!", Rect::new(0, 2, 5, 1));
+    let cases: [(&[Action], &str); 5] = [
+        (&[turn, turn], start),
+        (&[down, down, down, down, Undo, down], "9bo4$b2o$b2o$5o!"),
+        (&[down, down, Transform(Symmetry::FlipX), up, up], start),
+        (&[down, down, Undo, Undo, Redo, Redo, Shrink, turn, turn, up, up], start),
+        (&[down, down, Clear], "9bo4$b2o$b2o!"),
+    ];
+    for (actions, expected) in cases {
+        let mut bench = on(start);
+        bench.app().tab_mut().field.select(Some(row));
+        actions.iter().for_each(|&action| bench.app().press(action));
+        // The queue has emptied when this has been done.
+        bench.app().press(Action::NextPasteMode);
+        bench.until(|app| app.tab().field.paste_mode != Default::default());
+        assert_eq!(bench.world().pattern, cells(expected), "{actions:?}");
+    }
+
+    // Selected afresh, the same rectangle takes all that is in it. An undo then leaves a still newer selection alone.
+    let mut bench = on(start);
+    bench.app().tab_mut().field.select(Some(row));
+    [down, down].into_iter().for_each(|action| bench.app().press(action));
+    bench.app().tab_mut().field.select(Some(row.translated(0, 2)));
+    bench.app().press(up);
+    assert_eq!(bench.world().pattern, cells("9bo3$5o2$b2o!"));
+    bench.app().tab_mut().field.select(Some(Rect::new(9, 0, 1, 1)));
+    bench.app().press(Undo);
+    assert_eq!(bench.world().pattern, cells("9bo4$5o$b2o!"));
+    assert_eq!(bench.app().tab().field.selection(), Some(Rect::new(9, 0, 1, 1)));
 }

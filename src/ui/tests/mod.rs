@@ -1,7 +1,10 @@
 //! Checks that the widgets are wired to the editor, with no window and no GPU.
 
+mod answers;
 mod bench;
 mod building;
+mod designs;
+mod input;
 mod phone;
 mod remembering;
 mod searching;
@@ -19,7 +22,7 @@ use crate::{Density, Rect, Rule, Soup};
 use bench::Bench;
 
 fn in_place(path: PathBuf) -> Option<File> {
-    Some(File { path, saves_in_place: true })
+    Some(File { path, saves_in_place: true, generation: 0 })
 }
 
 #[test]
@@ -89,13 +92,13 @@ fn a_pattern_from_the_library_is_stamped_copied_and_counted() {
     bench.click_field(150.0, 300.0);
     bench.until_title("block* - generation 0, population 52");
     bench.app().press(Action::SelectAll);
-    bench.until(|app| app.tab().field.selection.is_some());
+    bench.until(|app| app.tab().field.selection().is_some());
     bench.click("Copy");
     bench.until(|app| !app.requests.is_empty());
     let Request::SetClipboard(text) = bench.app().requests.remove(0) else { panic!("nothing was copied") };
     assert_eq!(text.parse::<crate::Document>().unwrap().world.pattern.population(), 52);
     bench.click("Fate");
-    bench.until(|app| app.tab().inspection.is_some());
+    bench.until(|app| app.tab().inspection().is_some());
     assert!(bench.0.query_by_label("1 × pulsar").is_some());
 }
 
@@ -140,14 +143,14 @@ fn a_save_goes_ahead_when_an_edit_before_it_fails() {
     let (folder, mut bench) = (tempfile::tempdir().unwrap(), Bench::on("glider"));
     let (app, path) = (bench.app(), folder.path().join("glider.rle"));
     app.tab_mut().file = in_place(path.clone());
-    // Both wait for the move in time, so the failure comes back while the save is still expected.
+    // Both wait for the move in time.
     app.tab_mut().send(Command::Travel(Travel::To(4)));
     app.tab_mut().order(Task::Fill(Soup::new(Rect::centred(Size::square(1 << 30)), Density::HALF, 1)));
     app.press(Action::Save);
     bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.contains("Saved")));
     assert!(bench.app().tab().message.as_ref().is_some_and(|message| message.text.contains("the limit is")));
     let saved: crate::Document = std::fs::read_to_string(path).unwrap().parse().unwrap();
-    assert_eq!((saved.world.generation, saved.world.pattern.population()), (4, 5));
+    assert_eq!((saved.world.generation, saved.world.pattern.population()), (0, 5));
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn the_window_exports_what_is_selected() {
     bench.0.drag_at(from);
     bench.0.hover_at(to);
     bench.0.drop_at(to);
-    bench.until(|app| app.tab().field.selection == Some(Rect::new(1, 2, 3, 5)));
+    bench.until(|app| app.tab().field.selection() == Some(Rect::new(1, 2, 3, 5)));
     bench.click("File");
     bench.click("Export a picture");
     // A menu has the same name.
@@ -183,7 +186,7 @@ fn the_window_exports_what_is_selected() {
 #[test]
 fn the_menu_starts_a_game_and_the_computer_answers_a_move() {
     let mut bench = Bench::on("block");
-    for label in ["File", "Two-player game", "Hard", "Play"] {
+    for label in ["File", "Two-player game", "The computer", "Hard", "Play"] {
         bench.click(label);
     }
     bench.until_title("round 1, Your move, 50 to 50");

@@ -34,7 +34,7 @@ fn every_control_is_large_on_the_screen_and_clear_of_the_others() {
         let mut bench = phone(size);
         assert_fit_for_fingers(&mut bench, size, false);
         bench.app().press(Action::SelectAll);
-        bench.until(|app| app.tab().field.selection.is_some());
+        bench.until(|app| app.tab().field.selection().is_some());
         assert_fit_for_fingers(&mut bench, size, false);
         bench.app().ask(Intent::Stamp(LibraryPattern::find("glider").unwrap().document().world));
         assert_fit_for_fingers(&mut bench, size, false);
@@ -67,5 +67,55 @@ fn two_fingers_move_the_view_and_draw_nothing_even_if_the_first_had_begun_to() {
             (2.0 * camera.scale(), held)
         );
         assert_eq!(bench.world(), before);
+    }
+}
+
+#[test]
+fn a_pinch_that_begins_as_a_stroke_neither_stops_a_run_nor_touches_the_history() {
+    let pinch = |bench: &mut Bench| {
+        for (finger, phase, x) in
+            [(1, Start, 60.0), (1, Move, 120.0), (2, Start, 220.0), (2, End, 220.0), (1, End, 120.0)]
+        {
+            bench.touch(finger, phase, [x, 300.0]);
+        }
+    };
+    for tool in [keys::Tool::Draw, keys::Tool::Select] {
+        let mut bench = phone([360.0, 640.0]);
+        bench.app().tab_mut().field.select(Some(crate::Rect::centred(Size::square(1000))));
+        [Action::Use(tool), Action::NextGeneration, Action::Undo].into_iter().for_each(|it| bench.app().press(it));
+        let before = bench.world();
+        pinch(&mut bench);
+        assert_eq!(bench.world(), before);
+        assert_eq!([Action::Undo, Action::Redo].map(|action| bench.app().can(action)), [false, true]);
+        bench.app().press(Action::RunOrStop);
+        pinch(&mut bench);
+        bench.until(|app| app.tab().playback.is_caught_up);
+        assert!(bench.app().tab().playback.is_running && !bench.app().tab().playback.status.has_unsaved_edits());
+    }
+}
+
+#[test]
+fn a_tap_does_not_edit_cells_that_are_too_small_to_pick_out() {
+    let mut bench = phone([360.0, 640.0]);
+    [Action::OneToOne, Action::ZoomIn].into_iter().for_each(|action| bench.app().press(action));
+    let before = bench.world();
+    [Start, End].into_iter().for_each(|phase| bench.touch(1, phase, [100.0, 400.0]));
+    assert!(bench.app().tab().message.as_ref().unwrap().text.contains("Zoom in"));
+    assert_eq!(bench.world(), before);
+}
+
+#[test]
+fn no_bar_covers_half_the_field_of_a_small_phone() {
+    for size in [[320.0, 454.0], [640.0, 280.0]] {
+        let mut bench = phone(size);
+        let glider = LibraryPattern::find("glider").unwrap().document().world;
+        for (intent, bar) in [(Intent::Perform(Action::SelectAll), "selection"), (Intent::Stamp(glider), "paste")] {
+            bench.app().ask(intent);
+            bench.until(|app| app.tab().playback.status.selected.is_some());
+            let covered = bench.0.ctx.memory(|memory| memory.area_rect(egui::Id::unique(bar))).unwrap();
+            let field = bench.app().tab().field.camera.size();
+            assert!(f64::from(covered.height()) < 0.4 * field.y, "the {bar} bar is {covered}, on {field:?}");
+            assert!(f64::from(covered.width()) <= field.x, "the {bar} bar is {covered}, on {field:?}");
+        }
     }
 }

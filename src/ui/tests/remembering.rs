@@ -100,7 +100,7 @@ fn choices_and_recent_files_are_there_at_the_next_start() {
     [Action::NextGeneration, Action::Save].into_iter().for_each(|action| bench.app().press(action));
     bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.starts_with("Saved")));
     let saved: Document = std::fs::read_to_string(path).unwrap().parse().unwrap();
-    assert_eq!((saved.world.generation, saved.name.as_deref()), (1, Some("A row")));
+    assert_eq!((saved.world.generation, saved.name.as_deref()), (0, Some("A row")));
 }
 
 #[test]
@@ -126,4 +126,31 @@ fn the_library_browses_and_searches_a_folder_and_never_saves_over_it() {
     bench.until_title("small.rle - generation 0, population 5");
     assert!(!bench.app().tab().file.as_ref().unwrap().saves_in_place);
     assert_eq!(bench.app().settings().folders, [folder.path()]);
+}
+
+#[test]
+fn two_windows_do_not_undo_the_settings_of_each_other() {
+    let home = tempfile::tempdir().unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| started_in(home.path()));
+    first.app().press(Action::Theme(Theme::Light));
+    second.app().press(Action::Lines);
+    let files = ["a.rle", "b.rle"].map(|name| home.path().join(name));
+    first.app().stored.settings.note_file(&files[1]);
+    second.app().stored.settings.note_file(&files[0]);
+    drop((first, second));
+    let settings = started_in(home.path()).app().settings().clone();
+    assert_eq!((settings.theme, settings.shows_lines, settings.recent_files), (Theme::Light, false, files.into()));
+}
+
+#[test]
+fn the_backup_that_381d951_left_behind_comes_back() {
+    let home = tempfile::tempdir().unwrap();
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/381d951/window/unsaved");
+    for entry in std::fs::read_dir(released).unwrap().map(Result::unwrap) {
+        std::fs::copy(entry.path(), home.path().join(entry.file_name())).unwrap();
+    }
+    let mut bench = started_in(home.path());
+    bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.contains("1 other tab")));
+    bench.app().press(Action::NextTab);
+    bench.until_title("untitled* - generation 0, population 3");
 }

@@ -54,3 +54,19 @@ fn a_result_file_is_opened_completed_and_saved() {
         search.run(.., &Options::default()).unwrap()
     );
 }
+
+#[test]
+fn a_window_with_an_old_view_of_a_search_never_stores_that_over_a_newer_one() {
+    let (home, search) = (tempfile::tempdir().unwrap(), Search::new(Rule::LIFE, 2, 20));
+    let [mut first, mut second] = [(); 2].map(|()| started_in(home.path()));
+    for bench in [&mut first, &mut second] {
+        bench.app().gallery.open(search.run(..5, &Options::default()).unwrap());
+    }
+    first.app().gallery.resume();
+    first.until(|app| app.gallery.rate().is_none());
+    second.app().gallery.resume();
+    assert_eq!(second.app().gallery.findings().unwrap().soups, 20);
+    drop((first, second));
+    let stored = Findings::read(std::fs::File::open(home.path().join("search.json")).unwrap()).unwrap();
+    assert_eq!(stored, search.run(.., &Options::default()).unwrap());
+}

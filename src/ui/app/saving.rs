@@ -1,0 +1,55 @@
+//! Saving. Save keeps the design, and the present generation has a command of its own, so that no run replaces a file
+//! unless the user has chosen that in words.
+
+use std::path::{Path, PathBuf};
+
+use super::App;
+use crate::editor::{Command, Moment};
+use crate::ui::dialog::{Dialog, LaterDesign};
+use crate::ui::files::FileUse;
+use crate::ui::intent::Intent;
+use crate::ui::keys::Action;
+use crate::ui::transfers::Saving;
+
+impl App {
+    /// Saves the front tab's design: in its own file if it `may_replace` that, and otherwise under a name to be chosen.
+    pub(super) fn save(&mut self, may_replace: bool) {
+        let (status, file) = (&self.tab().playback.status, self.tab().file.as_ref());
+        let (design, first_unsaved) = (status.design, status.unsaved.first().map(|design| design.generation));
+        let in_place = file.filter(|file| may_replace && file.saves_in_place).map(|file| file.path.clone());
+        let [in_file, unsaved] = [file.map(|file| file.generation), first_unsaved]
+            .map(|generation| generation.filter(|&generation| generation < design.generation));
+        match in_file.or(unsaved) {
+            Some(_) => self.dialog = Some(Dialog::LaterDesign(LaterDesign { design, in_file, unsaved, in_place })),
+            None => self.save_design(design, in_place),
+        }
+    }
+
+    pub(super) fn save_design(&mut self, design: Moment, path: Option<PathBuf>) {
+        match path {
+            Some(path) => self.tab_mut().save(Saving::Design(design), path),
+            None => self.choose_file(FileUse::Save(Saving::Design(design))),
+        }
+    }
+
+    /// A run stops first, so that the generation in the file is the one on the screen.
+    pub(super) fn save_generation(&mut self) {
+        if self.tab().playback.is_running {
+            self.tab_mut().send(Command::Stop);
+            return self.queue.do_next(Intent::Perform(Action::SaveGeneration));
+        }
+        self.choose_file(FileUse::Save(Saving::Generation(self.tab().playback.status.now)));
+    }
+
+    /// A file has been written. A tab that had its design there no longer has, unless it is the `owner` of what is there
+    /// now.
+    pub(super) fn note_replaced(&mut self, path: &Path, owner: Option<usize>) {
+        let Ok(path) = path.canonicalize() else { return };
+        for (_, tab) in self.tabs.all_mut().iter_mut().enumerate().filter(|&(index, _)| Some(index) != owner) {
+            if let Some(file) = tab.file.as_mut().filter(|file| file.path.canonicalize().is_ok_and(|own| own == path)) {
+                file.saves_in_place = false;
+                tab.send(Command::Saved(None));
+            }
+        }
+    }
+}
