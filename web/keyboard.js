@@ -14,6 +14,7 @@ let lastCopied = /** @type {string | undefined} */ (undefined);
 let copying = /** @type {Promise<unknown> | undefined} */ (undefined);
 let isTyping = false;
 let isTouching = false;
+let lastTouch = { x: 0, y: 0 };
 
 const canvas = () => document.querySelector("canvas");
 const textBox = () => /** @type {HTMLInputElement} */ (document.getElementById("typing"));
@@ -33,6 +34,20 @@ export async function clipboard() {
   return copying ? lastCopied : (navigator.clipboard?.readText().catch(() => lastCopied) ?? lastCopied);
 }
 
+/** The tap that brings up the box has landed on the canvas, so the browser has put no caret there. @param {HTMLInputElement} box */
+function caretAtLastTouch(box) {
+  const [{ x, y }, style, ruler] = [lastTouch, getComputedStyle(box), document.createElement("canvas").getContext("2d")];
+  if (!ruler || document.elementFromPoint(x, y) !== box) return undefined;
+  ruler.font = `${style.fontSize} ${style.fontFamily}`;
+  const wanted = x - box.offsetLeft - box.clientLeft - parseFloat(style.paddingLeft);
+  let before = "";
+  for (const letter of box.value) {
+    if (ruler.measureText(before).width + ruler.measureText(letter).width / 2 > wanted) break;
+    before += letter;
+  }
+  return before.length;
+}
+
 /** @param {string} json The program's text box, as src/ui/host/text_box.rs gives it, or null if none has the keyboard. */
 export function placeTextBox(json) {
   /** @type {TextBox | null} */
@@ -48,8 +63,10 @@ export function placeTextBox(json) {
     // From here on the text and the caret are this box's, and the program follows it.
     if (isNew) [box.hidden, box.value, box.dataset.id] = [false, text, id];
     if (document.activeElement !== box) box.focus({ preventScroll: true });
+    if (!isNew) return;
     const [start, end] = selection.map((characters) => [...text].slice(0, characters).join("").length);
-    if (isNew) box.setSelectionRange(start, end);
+    const caret = start === end ? caretAtLastTouch(box) : undefined;
+    box.setSelectionRange(caret ?? start, caret ?? end);
   } else if (!box.hidden) {
     box.hidden = true;
     canvas()?.focus();
@@ -59,7 +76,7 @@ export function placeTextBox(json) {
 /** @param {(typing: Typing) => void} arrive @param {(files: FileList) => void} drop */
 export function listenToKeyboard(arrive, drop) {
   isTouching = matchMedia("(pointer: coarse)").matches;
-  addEventListener("pointerdown", ({ pointerType }) => (isTouching = pointerType !== "mouse"), { capture: true });
+  addEventListener("pointerdown", ({ pointerType, x, y }) => ([isTouching, lastTouch] = [pointerType !== "mouse", { x, y }]), { capture: true });
 
   const box = textBox();
   box.addEventListener("input", () => arrive({ Typed: box.value }));

@@ -88,9 +88,10 @@ fn options_for(options: &Options, Setup { rule, topology, .. }: Setup) -> Option
 #[derive(Debug)]
 pub(crate) struct Specimen<Cells = World> {
     pub cells: Cells,
-    /// Whether their life starts here. If not, an end that they have already reached may have come earlier.
+    /// Whether they are at generation 0, or have just been edited. Any others have a past, in which their end may
+    /// have come.
     pub is_new: bool,
-    /// The design that they have run from, if they are the whole field and that can be had.
+    /// The design that they have run from. A selection has none, and neither has a design that is too large to run again.
     pub design: Option<Box<Specimen<Replay>>>,
 }
 
@@ -139,10 +140,12 @@ impl Editor {
     /// The present cells of `area`, or of the whole field.
     pub(super) async fn specimen(&mut self, area: Option<Rect>) -> Result<Specimen, EngineError> {
         let (design, now) = (self.history.design(self.revision), self.now());
-        let cells = self.simulation.snapshot(area.unwrap_or(Rect::EVERYTHING)).await?;
+        let cells = match area {
+            Some(area) => self.piece(area).await?.cells,
+            None => self.simulation.snapshot(Rect::EVERYTHING).await?,
+        };
         let cells = self.simulation.world_of(cells);
-        // A file may have been saved long after its end.
-        let is_new = design.generation == 0 || self.history.is_edit(design.revision);
+        let is_new = design.generation == 0 || self.history.has_changed_cells(design.revision);
         if design.generation == now.generation {
             return Ok(Specimen { cells, is_new, design: None });
         }
@@ -151,8 +154,8 @@ impl Editor {
         Ok(Specimen { cells, is_new: false, design })
     }
 
-    /// A move in time that was to have the edits of `moment` has ended up at `instead`. If that lacks some of them, the
-    /// user is offered the way back.
+    /// The user had `moment`, or was on the way to it, and now gets `instead`. If that lacks some of its edits, they
+    /// are offered the way back.
     pub(super) fn leave_behind(&mut self, moment: Moment, instead: Moment) {
         // One step back after another may pass several edits, and the way back is to all of them.
         let is_covered = self.left_behind.is_some_and(|later| self.history.has_edits_of(later, moment));

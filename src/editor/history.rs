@@ -69,8 +69,6 @@ pub(super) enum Cause {
     Edit,
     /// The cells went on at once, so nobody has seen or arranged them as they then were.
     EditInRun,
-    /// Only the engine changed.
-    Engine,
 }
 
 struct Change {
@@ -140,9 +138,9 @@ impl History {
         (self.origin.moment.revision..self.next_revision()).contains(&revision)
     }
 
-    /// Whether the user made it.
-    pub fn is_edit(&self, revision: Revision) -> bool {
-        matches!(self.change(revision).cause, Cause::Edit | Cause::EditInRun)
+    /// Whether it changed cells, as opposed to opening them or changing their rule or grid.
+    pub fn has_changed_cells(&self, revision: Revision) -> bool {
+        !self.change(revision).edits.is_empty()
     }
 
     pub fn next_revision(&self) -> Revision {
@@ -268,24 +266,17 @@ impl History {
         self.change(revision).made_to.generation
     }
 
-    /// The changes of the cells that have led to `revision`, each at the moment when it had just been made. The latest is
-    /// first.
-    fn designs(&self, revision: Revision) -> impl Iterator<Item = Moment> {
-        let revisions = self.ancestry(Moment { revision, generation: 0 }).map(|moment| moment.revision);
-        let of_cells = revisions.filter(|&revision| self.change(revision).cause != Cause::Engine);
-        of_cells.map(|revision| Moment { revision, generation: self.generation_of(revision) })
-    }
-
-    /// The cells as last edited.
+    /// The cells of `revision` when it had just been made, before any run.
     pub fn design(&self, revision: Revision) -> Moment {
-        self.designs(revision).next().unwrap_or(self.origin.moment)
+        Moment { revision, generation: self.generation_of(revision) }
     }
 
-    /// The design of `revision`, after the last design of each earlier generation at which the user paused to edit. It
-    /// leaves out `saved` and all before that.
+    /// The designs that have been made on the way from `saved` to `revision`, the oldest first. Each generation at
+    /// which the user paused to edit has one, which is its last. The list ends with the design of `revision`.
     pub fn designs_since(&self, saved: Option<Revision>, revision: Revision) -> Vec<Moment> {
         let (mut found, mut last_of_generation) = (Vec::new(), None::<Moment>);
-        for design in self.designs(revision).take_while(|design| Some(design.revision) != saved) {
+        let designs = self.ancestry(self.design(revision)).map(|moment| self.design(moment.revision));
+        for design in designs.take_while(|design| Some(design.revision) != saved) {
             last_of_generation.take_if(|last| last.generation != design.generation);
             let last = *last_of_generation.get_or_insert(design);
             if found.is_empty() || self.change(design.revision).cause == Cause::Edit && found.last() != Some(&last) {
@@ -298,8 +289,7 @@ impl History {
 
     /// Whether all the edits that led to `other` have also led to `moment`.
     pub fn has_edits_of(&self, moment: Moment, other: Moment) -> bool {
-        let wanted = self.design(other.revision).revision;
-        self.designs(moment.revision).map(|design| design.revision).find(|&it| it <= wanted) == Some(wanted)
+        self.ancestry(moment).map(|it| it.revision).find(|&it| it <= other.revision) == Some(other.revision)
     }
 
     /// The cells of another generation as seen from `now`: with every edit that had been made by then.

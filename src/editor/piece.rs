@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::tasks::converted;
 use super::{Editor, Moment, Revision};
 use crate::engine::{Edit, EngineError};
 use crate::geometry::{Point, Rect, Symmetry};
@@ -84,6 +85,20 @@ impl Editor {
         self.hold.places.extend([(before, area), (self.revision, to)]);
         self.hold.pieces.insert(self.now(), Piece { cells, covered });
         Ok(())
+    }
+
+    /// Makes a change that leaves the selection's cells where they are, so that a piece goes on floating through it.
+    pub(super) async fn still_holding<T>(
+        &mut self,
+        change: impl AsyncFnOnce(&mut Self) -> Result<T, EngineError>,
+    ) -> Result<T, EngineError> {
+        let piece = self.hold.pieces.get(&self.now());
+        let layers = piece.map(|it| [&it.cells, &it.covered].map(|cells| self.simulation.world_of(cells.clone())));
+        let outcome = change(self).await?;
+        if let Some([cells, covered]) = layers.map(|it| it.map(|world| converted(&world, self.setup()).pattern)) {
+            self.hold.pieces.insert(self.now(), Piece { cells, covered });
+        }
+        Ok(outcome)
     }
 
     pub(super) async fn carry(&mut self, area: Rect, by: Point) -> Result<(), EngineError> {

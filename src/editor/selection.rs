@@ -46,7 +46,8 @@ impl Editor {
             return self.replace_piece(area, kept, area).await;
         }
         let cleared = Rect::EVERYTHING.without(area).map(Edit::Clear);
-        self.edit(cleared.chain([Edit::Blend(kept, Blend::Draw)]).collect()).await
+        let edits = cleared.chain([Edit::Blend(kept, Blend::Draw)]).collect();
+        self.still_holding(async |editor| editor.edit(edits).await).await
     }
 
     /// The live cells in `area`, unless a copy of them would be too large.

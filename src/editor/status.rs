@@ -29,6 +29,8 @@ pub(crate) struct Status {
     pub design: Moment,
     /// The designs that are in no file, the oldest first: that one, and any from earlier generations that led to it.
     pub unsaved: Vec<Moment>,
+    /// Those, and then any designs that have been left behind and are in no file either.
+    pub to_back_up: Vec<Moment>,
     /// An edit is waiting for a move in time, so the design is about to change.
     pub will_edit: bool,
     pub left_behind: Option<LeftBehind>,
@@ -86,6 +88,10 @@ impl Editor {
             let changed_the_world = (then.rule, then.topology) != (now.rule, now.topology);
             LeftBehind { generation: self.history.design(revision).generation, changed_the_world }
         });
+        let design = self.history.design(destination.revision);
+        let unsaved = self.history.designs_since(self.saved, design.revision);
+        let later = self.left_behind.into_iter().flat_map(|it| self.history.designs_since(self.saved, it.revision));
+        let to_back_up = unsaved.iter().copied().chain(later.filter(|it| it.generation > design.generation)).collect();
         Ok(Status {
             now,
             extent,
@@ -103,8 +109,9 @@ impl Editor {
             first_generation: self.history.first_generation(),
             can_undo: self.history.can_undo(destination),
             can_redo: self.history.can_redo(),
-            design: self.history.design(destination.revision),
-            unsaved: self.history.designs_since(self.saved, destination.revision),
+            design,
+            unsaved,
+            to_back_up,
             will_edit: self.waiting.iter().any(|command| matches!(command, Command::Use(task) if task.is_edit())),
             left_behind,
             verdict,

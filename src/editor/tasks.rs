@@ -38,7 +38,7 @@ impl Editor {
     pub(super) async fn perform(&mut self, task: Task) -> Result<(), EngineError> {
         // A drag is one action, which one undo takes back.
         self.is_action_marked &= !task.is_edit() || matches!(task, Task::DragTo(_) | Task::Carry { begins: false, .. });
-        if task.is_edit() && self.history.is_overfull() && !self.forget_history().await? {
+        if task.is_edit() && self.history.is_overfull() && !self.still_holding(Self::forget_history).await? {
             self.replies.extend(task.ticket().map(|ticket| Reply::Failed(Some(ticket), "The history is full.".into())));
             return Ok(());
         }
@@ -50,14 +50,19 @@ impl Editor {
             }
             Task::DragTo(cell) => self.paint(cell).await?,
             Task::Clear(area) => self.edit(self.lifting(area)).await?,
-            Task::ClearOutside(area) => self.edit(Rect::EVERYTHING.without(area).map(Edit::Clear).collect()).await?,
+            Task::ClearOutside(area) => {
+                let edits = Rect::EVERYTHING.without(area).map(Edit::Clear).collect();
+                self.still_holding(async |editor| editor.edit(edits).await).await?;
+            }
             Task::Fill(soup) => self.edit(vec![Edit::Soup(soup)]).await?,
             Task::Paste(cells, area, mode) => self.paste(cells, area, mode).await?,
             Task::Transform(area, symmetry) => self.transform(area, symmetry).await?,
             Task::Advance(area, part) => self.advance_part(area, part).await?,
             Task::Carry { area, by, .. } => self.carry(area, by).await?,
             Task::LetGo => self.hold = Hold::default(),
-            Task::Rebuild { setup, may_cut } => self.rebuild(setup, may_cut).await?,
+            Task::Rebuild { setup, may_cut } => {
+                self.still_holding(async |editor| editor.rebuild(setup, may_cut).await).await?
+            }
             Task::Open(start) => self.open(*start).await?,
             Task::Bound(area, ticket) => {
                 let bounds = match self.simulation.extent().await?.bounds {
@@ -147,12 +152,8 @@ impl Editor {
         if !std::mem::replace(&mut self.is_action_marked, true) {
             self.history.mark(self.now());
         }
-        let cause = match self.state.is_running() {
-            _ if edits.is_empty() && Setup { engine: setup.engine, ..self.setup() } == setup => Cause::Engine,
-            true => Cause::EditInRun,
-            false => Cause::Edit,
-        };
-        self.left_behind.take_if(|_| cause != Cause::Engine);
+        let cause = if self.state.is_running() { Cause::EditInRun } else { Cause::Edit };
+        self.left_behind = None;
         self.revision = self.history.record(cause, self.now(), setup, edits, inverse);
     }
 
@@ -197,7 +198,13 @@ impl Editor {
         }
         self.simulation = Simulation::new_async(&new, &self.options_for(setup)).await?;
         self.history.add_checkpoint(self.now(), old.pattern);
-        self.record(setup, Vec::new(), None);
+        if (setup.rule, setup.topology) != (old.rule, old.topology) {
+            self.record(setup, Vec::new(), None);
+            return Ok(());
+        }
+        // The engine is no part of a design, so going back in time does not change it.
+        let can_change = |it: &&mut Setup| setup.engine.supports(it.rule, it.topology).is_ok();
+        self.history.setups_mut().filter(can_change).for_each(|it| it.engine = setup.engine);
         Ok(())
     }
 

@@ -125,7 +125,7 @@ fn a_run_can_stop_at_its_fate_and_an_edit_forgets_it() {
 
 #[test]
 fn a_run_lands_on_the_multiples_of_its_pace_also_after_a_stop_part_of_the_way() {
-    let mut editor = Editor::on(library("gosper-gun"), None, Options::default());
+    let mut editor = Editor::on(library("gosper-gun"), None, Options::default().engine(EngineKind::Cpu));
     let frame = |editor: &mut Editor| {
         editor.begin_step();
         editor.after([]).generation
@@ -513,4 +513,19 @@ fn cell_updates_leave_out_what_was_skipped() {
     let mut editor = Editor::on(library("glider").with_topology(torus), None, Options::default());
     assert_eq!(editor.after_travel(Travel::To(1 << 40)).pattern.population(), 5);
     assert!(block_on(editor.status()).unwrap().cell_updates < (1 << 24) * 256 * 256);
+}
+
+#[test]
+fn a_change_of_engine_is_no_edit_and_outlasts_a_reset() {
+    let mut editor = Editor::on(library("glider"), None, Options::default());
+    editor.after_travel(Travel::To(8));
+    editor.after_task(Task::Rebuild {
+        setup: Setup { engine: EngineKind::HashLife, ..Setup::default() },
+        may_cut: false,
+    });
+    assert!(!block_on(editor.status()).unwrap().has_unsaved_edits());
+    assert_eq!(
+        (editor.after_travel(Travel::To(0)), editor.simulation.engine()),
+        (library("glider"), EngineKind::HashLife)
+    );
 }

@@ -98,8 +98,7 @@ pub(super) fn read(slot: Slot, store: &Store, options: &ReadOptions) -> Result<C
             Err(error) => first.notices.push(format!("{error:#}.")),
         }
     }
-    let generation = note.generation.max(later.last().unwrap_or(&first.world).generation);
-    let Note { file, saves_in_place, generation_in_file, .. } = note;
+    let Note { generation, file, saves_in_place, generation_in_file, .. } = note;
     contents.file = file.map(|path| File { path, saves_in_place, generation: generation_in_file });
     (contents.backup, contents.start.is_unsaved) = (Some((slot, generation)), true);
     Ok(contents)
@@ -115,7 +114,7 @@ pub(super) struct Backup {
     store: Store,
     wake: Wake,
     slot: Option<Slot>,
-    /// The first of the tab's unsaved designs, as far as they have been dealt with, and whether each has an entry.
+    /// The tab's unsaved designs that it has been given so far, in order. Each has an entry, unless it was too large.
     designs: Vec<(Moment, bool)>,
     /// The note in the store, and the number of designs that were then left there.
     written: Option<(Note, usize)>,
@@ -169,7 +168,7 @@ impl Backup {
         has_designs && !self.is_writing() && (self.slot.is_none() || !unsaved.is_empty() && self.has_note(note))
     }
 
-    /// That is written last, along with the removal of any designs that have been given up.
+    /// The note is written last, after the entries of any designs that have been given up are removed.
     fn has_note(&self, note: &Note) -> bool {
         self.written.as_ref().is_some_and(|(written, kept)| (written, *kept) == (note, self.entries().max(1)))
     }
@@ -180,7 +179,7 @@ impl Backup {
         unsaved.get(self.designs.len()).copied()
     }
 
-    /// The design that it lacked is too large to keep.
+    /// Passes over the design that [`Backup::lacking`] gave, which is too large to keep.
     pub fn skip(&mut self, design: Moment) {
         self.designs.push((design, false));
     }
@@ -189,7 +188,7 @@ impl Backup {
         self.designs.iter().filter(|(_, has_entry)| *has_entry).count()
     }
 
-    /// Starts to write the design that it lacked. `notes` has the pattern's name, author and comments.
+    /// Starts to write the design that [`Backup::lacking`] gave. `notes` has the pattern's name, author and comments.
     pub fn write_design(&mut self, design: Moment, cells: Replay, notes: Document, note: Note, is_last: bool) {
         self.write(Some((design, cells, notes)), note, is_last.then(|| self.entries() + 1));
     }

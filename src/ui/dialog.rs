@@ -20,10 +20,10 @@ pub(super) enum Leaving {
     Game,
 }
 
-/// A design that is to be saved, and that was edited at a later generation than another one.
-pub(super) struct LaterDesign {
+/// A design that is to be saved, and that is not of the same generation as its file, or as other unsaved edits.
+pub(super) struct OtherGeneration {
     pub design: Moment,
-    /// The earlier generation that the tab's file has.
+    /// The generation that the tab's file has, if that is another one.
     pub in_file: Option<u64>,
     /// The first earlier generation with edits that are in no file.
     pub unsaved: Option<u64>,
@@ -34,7 +34,9 @@ pub(super) struct LaterDesign {
 /// A question that has the window to itself.
 pub(super) enum Dialog {
     Unsaved(Leaving),
-    LaterDesign(LaterDesign),
+    OtherGeneration(OtherGeneration),
+    /// The design is saved, but edits that a move in time has left behind are not.
+    LeftBehind(Leaving),
     GameInProgress(Leaving),
     WouldCut(Setup, u128),
     /// Cells for an empty field, which were made for another rule.
@@ -56,7 +58,8 @@ impl Dialog {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Unsaved(_) => "Save your edits?",
-            Self::LaterDesign(_) => "Save a later generation?",
+            Self::OtherGeneration(_) => "Save another generation?",
+            Self::LeftBehind(_) => "Drop your later edits?",
             Self::GameInProgress(_) => "Leave the game?",
             Self::TheirRule(_) => "Use the pattern's rule?",
             Self::WouldCut(..) => "Cut cells off?",

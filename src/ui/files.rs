@@ -61,7 +61,6 @@ impl FileUse {
         let stem = Some(stem.trim_matches(['.', ' '])).filter(|stem| !stem.is_empty()).unwrap_or("untitled");
         match self {
             Self::Open | Self::Browse => String::new(),
-            Self::Save(Saving::Generation(now)) => format!("{stem}-{}.rle", now.generation),
             _ if self.ending() == "json" => "search.json".into(),
             _ => format!("{stem}.{}", self.ending()),
         }

@@ -57,7 +57,7 @@ impl Resources {
 pub(super) struct Study {
     #[serde(with = "as_macrocell")]
     world: World,
-    /// As a [`Specimen`] has it.
+    /// Whether the cells have no past: see [`Specimen::is_new`].
     is_new: bool,
     question: Question,
     resources: Resources,
@@ -65,7 +65,7 @@ pub(super) struct Study {
 
 #[derive(Serialize, Deserialize)]
 enum Question {
-    /// The cells are known to reach their fate by this generation, or it is 0.
+    /// With a generation that the search must be allowed to reach, beyond its usual limit.
     Forecast(u64),
     Inspection,
     Picture(Export),

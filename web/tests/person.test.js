@@ -13,13 +13,13 @@ const AT = {
   next: [214, 614],
   library: [90, 345],
   world: [270, 345],
-  rule: [180, 420],
+  startOfRule: [16, 420],
   close: [320, 295],
   goTo: [270, 395],
   duplicate: [90, 445],
   search: [180, 345],
   stampFirst: [160, 450],
-  place: [50, 457],
+  place: [80, 457],
 };
 
 /** Whether the page would have the browser ask before it is closed or reloaded. @param {import("puppeteer-core").Page} page */
@@ -195,15 +195,16 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
     test("closes a phone's sheet with Back, and edits in the middle of a text", async () => {
       const { page, titled, tap, sees, press } = await browser.open("pattern=blinker", UPRIGHT);
       const hasSheet = (/** @type {boolean} */ wanted) => page.waitForFunction((wanted) => Boolean(history.state) === wanted, {}, wanted);
-      const { top } = await sees(() => true) ?? {};
+      await sees(({ top }) => top > 250);
       await tap(...AT.menu);
-      await sees((found) => found.top !== top);
+      await sees(({ top }) => top < 200);
       await hasSheet(true);
       await page.evaluate(() => history.back());
-      await sees((found) => found.top === top);
+      await sees(({ top }) => top > 250);
 
-      for (const place of [AT.menu, AT.world, AT.rule]) await tap(...place);
+      for (const place of [AT.menu, AT.world, AT.startOfRule]) await tap(...place);
       await page.waitForFunction(() => document.querySelector("input:focus")?.matches("#typing"));
+      assert.equal(await page.$eval("input", (box) => box.selectionStart), 0);
       const edited = await page.$eval("input", (box) => {
         box.setSelectionRange(4, 5);
         document.execCommand("insertText", false, "01");

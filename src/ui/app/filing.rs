@@ -63,7 +63,7 @@ impl App {
                 path => self.use_file(file_use, path),
             },
             Ok(Outcome::Chosen(file_use, Choice::NoDialog)) => {
-                self.dialog = Some(Dialog::Path(file_use, file_use.suggested_name(&self.tab().name())));
+                self.dialog = Some(Dialog::Path(file_use, file_use.suggested_name(&self.name_for(file_use))));
             }
             Ok(Outcome::Chosen(_, Choice::Cancelled)) => self.leaving = None,
             Ok(Outcome::Restored(tabs)) => self.show_restored(tabs),
@@ -174,7 +174,7 @@ impl App {
     }
 
     pub(super) fn choose_file(&mut self, file_use: FileUse) {
-        let choice = file_use.choose(&self.tab().name());
+        let choice = file_use.choose(&self.name_for(file_use));
         let kind = if file_use.writes() { JobKind::Naming } else { JobKind::Choosing };
         self.jobs.start(kind, async move |_| Ok(Outcome::Chosen(file_use, choice.await)));
     }

@@ -26,7 +26,7 @@ impl App {
     /// Whether the user is choosing the name of a file to write, or what to write in it.
     pub(super) fn is_naming(&self) -> bool {
         self.has_job(JobKind::Naming)
-            || matches!(self.dialog, Some(Dialog::Path(FileUse::Save(_), _) | Dialog::LaterDesign(_)))
+            || matches!(self.dialog, Some(Dialog::Path(FileUse::Save(_), _) | Dialog::OtherGeneration(_)))
     }
 
     pub(super) fn leave(&mut self, leaving: Leaving) {
@@ -52,7 +52,9 @@ impl App {
         match front.or(tabs.iter().position(Tab::has_work_to_lose).map(|nth| concerned.start + nth)) {
             Some(index) if !matches!(leaving, Leaving::Game) => {
                 self.tabs.bring_to_front(index);
-                (self.duel, self.dialog) = (None, Some(Dialog::Unsaved(leaving)));
+                let has_star = self.tab().playback.status.has_unsaved_edits();
+                let question = if has_star { Dialog::Unsaved } else { Dialog::LeftBehind };
+                (self.duel, self.dialog) = (None, Some(question(leaving)));
             }
             _ => self.leave_now(leaving),
         }
@@ -67,6 +69,7 @@ impl App {
             _ => {
                 let revision = self.tab().playback.status.design.revision;
                 self.tab_mut().send(Command::Saved(Some(revision)));
+                self.tab_mut().send(Command::ForgetLeftBehind);
                 self.leaving = Some(match leaving {
                     Leaving::Quit => Leaving::CloseTabAndQuit,
                     other => other,

@@ -19,7 +19,7 @@ use super::shelf::Shelf;
 use super::shortcuts::Shortcuts;
 use super::tab::{Report, Tab};
 use super::tabs::Tabs;
-use crate::editor::{Command, Setup, Task};
+use crate::editor::{Command, Setup, Task, Travel};
 use crate::export::Export;
 use crate::format::Document;
 use crate::geometry::Topology;
@@ -310,12 +310,18 @@ impl App {
                 self.leaving = None;
                 self.queue.call_off();
             }
-            Dialog::Unsaved(leaving) if answer == Answer::Other => self.discard_and_leave(leaving),
+            Dialog::Unsaved(leaving) | Dialog::LeftBehind(leaving) if answer == Answer::Other => {
+                self.discard_and_leave(leaving)
+            }
+            Dialog::LeftBehind(_) => {
+                self.queue.call_off();
+                tab.send(Command::Travel(Travel::Return));
+            }
             Dialog::Unsaved(leaving) => {
                 self.leaving = Some(leaving);
                 self.save(true);
             }
-            Dialog::LaterDesign(later) => {
+            Dialog::OtherGeneration(later) => {
                 self.save_design(later.design, later.in_place.filter(|_| answer == Answer::Other))
             }
             Dialog::GameInProgress(leaving) => (self.duel, self.leaving) = (None, Some(leaving)),

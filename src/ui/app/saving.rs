@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::App;
 use crate::editor::{Command, Moment};
-use crate::ui::dialog::{Dialog, LaterDesign};
-use crate::ui::files::FileUse;
+use crate::ui::dialog::{Dialog, OtherGeneration};
+use crate::ui::files::{FileUse, stem_of};
 use crate::ui::intent::Intent;
 use crate::ui::keys::Action;
 use crate::ui::transfers::Saving;
@@ -17,10 +17,14 @@ impl App {
         let (status, file) = (&self.tab().playback.status, self.tab().file.as_ref());
         let (design, first_unsaved) = (status.design, status.unsaved.first().map(|design| design.generation));
         let in_place = file.filter(|file| may_replace && file.saves_in_place).map(|file| file.path.clone());
-        let [in_file, unsaved] = [file.map(|file| file.generation), first_unsaved]
-            .map(|generation| generation.filter(|&generation| generation < design.generation));
+        let unsaved = first_unsaved.filter(|&generation| generation < design.generation);
+        // An earlier design needs no question under a new name, but in place it would drop the file's later edits.
+        let is_in_the_way = |it: &u64| *it < design.generation || *it > design.generation && in_place.is_some();
+        let in_file = file.map(|file| file.generation).filter(is_in_the_way);
         match in_file.or(unsaved) {
-            Some(_) => self.dialog = Some(Dialog::LaterDesign(LaterDesign { design, in_file, unsaved, in_place })),
+            Some(_) => {
+                self.dialog = Some(Dialog::OtherGeneration(OtherGeneration { design, in_file, unsaved, in_place }))
+            }
             None => self.save_design(design, in_place),
         }
     }
@@ -41,8 +45,19 @@ impl App {
         self.choose_file(FileUse::Save(Saving::Generation(self.tab().playback.status.now)));
     }
 
-    /// A file has been written. A tab that had its design there no longer has, unless it is the `owner` of what is there
-    /// now.
+    /// What the front tab's cells are called in a file dialog. Another generation than its file's gets another name, so
+    /// that accepting the offer does not replace that file.
+    pub(super) fn name_for(&self, file_use: FileUse) -> String {
+        let (name, in_file) = (self.tab().name(), self.tab().file.as_ref().map(|file| file.generation));
+        match file_use {
+            FileUse::Save(Saving::Design(design)) if in_file.is_none_or(|it| it == design.generation) => name,
+            FileUse::Save(saving) => format!("{}-{}", stem_of(&name), saving.moment().generation),
+            _ => name,
+        }
+    }
+
+    /// A file has been written. Every tab that had its design in that file gets a star, except the `owner` of the design
+    /// that is there now.
     pub(super) fn note_replaced(&mut self, path: &Path, owner: Option<usize>) {
         let Ok(path) = path.canonicalize() else { return };
         for (_, tab) in self.tabs.all_mut().iter_mut().enumerate().filter(|&(index, _)| Some(index) != owner) {

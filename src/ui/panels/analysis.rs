@@ -82,8 +82,10 @@ pub(in crate::ui) fn show(ui: &mut Ui, controls: &mut Controls, subject: &Subjec
         .allow_scroll(false)
         .allow_boxed_zoom(false);
     still.show(ui, |plot| {
-        let (dots, lines): (Vec<_>, Vec<_>) = playback.populations.lines().partition(|line| line.len() == 1);
-        plot.points(Points::new("", dots.concat()).color(ink).radius(2.0));
+        let lines: Vec<_> = playback.populations.lines().collect();
+        // What has been seen between two jumps may be too short to show as a line.
+        let starts = lines.iter().filter(|line| line.len() == 1 || lines.len() > 1).map(|line| line[0]);
+        plot.points(Points::new("", Vec::from_iter(starts)).color(ink).radius(2.0));
         lines.into_iter().for_each(|line| plot.line(Line::new("", line).color(ink).width(1.5)));
     });
 

@@ -12,7 +12,7 @@ use crate::editor::{Pace, Status, Travel};
 use crate::export::{Export, Medium, Scale};
 use crate::geometry::Size;
 use crate::numbers::{counted, grouped};
-use crate::ui::dialog::{Answer, Dialog, LaterDesign, travel_for};
+use crate::ui::dialog::{Answer, Dialog, OtherGeneration, travel_for};
 use crate::ui::field::FieldView;
 use crate::ui::files::FileUse;
 
@@ -51,16 +51,21 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             ui.label(format!("The edits to {} will be lost if you do not.", subject.name));
             buttons(ui, Some("Save"), Some("Discard"))
         }
-        Dialog::LaterDesign(LaterDesign { design, in_file, unsaved, in_place }) => {
+        Dialog::OtherGeneration(OtherGeneration { design, in_file, unsaved, in_place }) => {
             let (name, edited) = (subject.name, grouped(design.generation));
-            ui.label(format!("You last edited {name} at generation {edited}, so that is the one that would be saved."));
-            in_file.inspect(|&earlier| _ = ui.label(format!("The file has generation {}.", grouped(earlier))));
+            ui.label(format!("Save keeps {name} as you last edited it, at generation {edited}."));
+            in_file.inspect(|&other| _ = ui.label(format!("The file has generation {}.", grouped(other))));
             if let Some(earlier) = unsaved.map(grouped) {
                 ui.label(format!(
                     "Your edits at generation {earlier} are in no file. To keep them, go back and save there."
                 ));
             }
             buttons(ui, Some("Save as a new file…"), in_place.as_ref().map(|_| "Replace the file"))
+        }
+        Dialog::LeftBehind(_) => {
+            let generation = grouped(subject.status.to_back_up.last().map_or(0, |design| design.generation));
+            ui.label(format!("Your edits to {} at generation {generation} are in no file.", subject.name));
+            buttons(ui, Some("Go back to them"), Some("Discard"))
         }
         Dialog::GameInProgress(_) => {
             ui.label("The game is not over, and it will not be kept.");
@@ -104,7 +109,10 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
                 if *file_use == FileUse::Browse { "The folder's path" } else { "The file's name or path" },
             );
             let path = file_use.completed(PathBuf::from(text.trim()));
-            ui.weak(std::path::absolute(&path).unwrap_or(path.clone()).to_string_lossy());
+            let whole = std::path::absolute(&path).unwrap_or(path.clone());
+            if whole.as_os_str() != text.trim() {
+                ui.weak(whole.to_string_lossy());
+            }
             if let FileUse::Save(_) = file_use {
                 ui.weak("The ending picks the format: .rle, .mc, .cells or .lif, and .gz to compress.");
             }

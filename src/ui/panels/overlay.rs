@@ -134,9 +134,16 @@ fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode, phase: usize) 
         ui.weak(" Click to place ").on_hover_text("With Shift, the pattern stays in hand");
     }
     turns(ui, controls);
-    controls.icon_button(ui, Action::StepBack);
-    ui.label(format!("Phase {phase}"));
-    controls.icon_button(ui, Action::NextGeneration);
+    let phases = |ui: &mut Ui, controls: &mut Controls| {
+        controls.icon_button(ui, Action::StepBack);
+        ui.label(format!("Phase {phase}"));
+        controls.icon_button(ui, Action::NextGeneration);
+    };
+    // On an upright phone, they have a row of their own.
+    let is_upright = Arrangement::of(ui) == Arrangement::Upright;
+    if !is_upright {
+        phases(ui, controls);
+    }
     let modes = [
         (PasteMode::Or, "Adds the live cells"),
         (PasteMode::Copy, "Replaces the whole rectangle"),
@@ -152,6 +159,10 @@ fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode, phase: usize) 
         }
     }
     controls.text_button(ui, "Cancel", Action::Stop);
+    if is_upright {
+        ui.end_row();
+        phases(ui, controls);
+    }
 }
 
 fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Option<u128>) {

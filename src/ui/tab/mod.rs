@@ -164,8 +164,9 @@ impl Tab {
     }
 
     pub fn send(&mut self, command: Command) {
-        // A complaint is out of date once the user has gone on to something else.
-        self.message.take_if(|it| it.is_warning() && matches!(command, Command::Use(_) | Command::Travel(_)));
+        // A complaint or an offer is out of date once the user has gone on to something else.
+        let is_stale = |it: &mut Message| it.is_warning() || it.buttons.contains(&Button::Fit);
+        self.message.take_if(|it| is_stale(it) && matches!(command, Command::Use(_) | Command::Travel(_)));
         self.let_go_if_due();
         self.playback.send(command);
     }
@@ -216,7 +217,8 @@ impl Tab {
 
     /// Whether the user must be asked before it is closed. Nothing can be saved from an editor that has failed.
     pub fn has_work_to_lose(&self) -> bool {
-        self.playback.status.has_unsaved_edits() && !self.playback.has_failed
+        let status = &self.playback.status;
+        (status.will_edit || !status.to_back_up.is_empty()) && !self.playback.has_failed
     }
 
     /// Whether that is known for sure, and no file would be lost or left behind if it were closed now.

@@ -15,23 +15,23 @@ impl Tab {
     /// Does whatever the backup is due for.
     pub(super) fn keep_backup(&mut self) {
         let status = &self.playback.status;
-        self.backup.catch_up(&status.unsaved);
+        self.backup.catch_up(&status.to_back_up);
         let is_busy = self.backup.is_writing() || self.transfers.awaits(|it| matches!(it, Purpose::Backup(_)));
         if is_busy || !self.playback.is_caught_up || self.playback.has_failed {
             return;
-        } else if !status.has_unsaved_edits() {
+        } else if !self.has_work_to_lose() {
             return self.backup.discard();
         } else if self.backup.resting_until().is_some() {
             return;
         }
-        match self.backup.lacking(&status.unsaved) {
+        match self.backup.lacking(&status.to_back_up) {
             Some(design) => self.recall(design, backup::LARGEST, Purpose::Backup(design)),
             None => self.backup.write_note(self.note()),
         }
     }
 
     pub fn is_backed_up(&self) -> bool {
-        self.playback.is_caught_up && self.backup.has(&self.playback.status.unsaved, &self.note())
+        self.playback.is_caught_up && self.backup.has(&self.playback.status.to_back_up, &self.note())
     }
 
     fn note(&self) -> Note {
@@ -42,7 +42,7 @@ impl Tab {
 
     /// The editor has sent a design that the backup lacked, or else the reason why not.
     pub(super) fn back_up(&mut self, design: Moment, cells: Result<Replay, &str>) {
-        let is_last = self.playback.status.design == design;
+        let is_last = self.playback.status.to_back_up.last() == Some(&design);
         match cells {
             Ok(cells) => self.backup.write_design(design, cells, self.notes.clone(), self.note(), is_last),
             Err(reason) => {

@@ -26,7 +26,12 @@ fn a_fate_that_is_worked_out_after_the_end_has_its_true_generation() {
     assert_eq!(fate_at(&mut Bench::on("diehard"), 500), ["Dies at generation 130."; 2]);
     let sentences = fate_at(&mut Bench::on("r-pentomino"), 5000);
     assert!(sentences.iter().all(|it| it.starts_with("Settles at generation 1,103, with 116 cells")), "{sentences:?}");
-    // Nothing is known of what came before a file.
+    // Nothing is known of what came before a change of rule, or a file.
+    let mut bench = Bench::on("diehard");
+    fate_at(&mut bench, 500);
+    bench.app().press(Action::History);
+    bench.until_title("diehard*");
+    assert_eq!(fate_at(&mut bench, 500), ["Dies at generation 500 or earlier."; 2]);
     let mut bench = Bench::with("#CXRLE Gen=500\nx = 0, y = 0\n!".parse().unwrap(), [1280.0, 720.0], None);
     assert_eq!(fate_at(&mut bench, 600), ["Dies at generation 500 or earlier."; 2]);
 }
@@ -71,15 +76,10 @@ fn the_last_of_many_comments_can_be_scrolled_to() {
     let shows = |bench: &Bench, line: &str| bench.0.query_all_by_label_contains(line).next().is_some();
     bench.0.run_steps(3);
     assert!(shows(&bench, "Line 1.") && !shows(&bench, "Line 3000."));
-    for _ in 0..5 {
-        let (unit, phase, modifiers) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, Default::default());
-        bench.0.event(egui::Event::MouseWheel {
-            unit,
-            delta: egui::vec2(0.0, -1e6),
-            phase,
-            modifiers,
-            source: egui::MouseWheelSource::Trackpad,
-        });
+    let (unit, source, phase) = (egui::MouseWheelUnit::Line, egui::MouseWheelSource::Wheel, egui::TouchPhase::Move);
+    let (delta, modifiers) = (egui::vec2(0.0, -500.0), egui::Modifiers::NONE);
+    for _ in 0..10 {
+        bench.0.event(egui::Event::MouseWheel { unit, delta, phase, modifiers, source });
         bench.0.run_steps(3);
     }
     assert!(shows(&bench, "Line 3000."));

@@ -139,11 +139,13 @@ fn a_moved_piece_floats_over_other_cells_until_it_is_let_go() {
     use Action::{Clear, Nudge, Redo, Shrink, Transform, Undo};
     let (down, up, turn) = (Nudge(Direction::Down), Nudge(Direction::Up), Transform(Symmetry::Clockwise));
     let (start, row) = ("9bo2$5o2$b2o$b2o!", Rect::new(0, 2, 5, 1));
-    let cases: [(&[Action], &str); 5] = [
+    let cases: [(&[Action], &str); 7] = [
         (&[turn, turn], start),
         (&[down, down, down, down, Undo, down], "9bo4$b2o$b2o$5o!"),
         (&[down, down, Transform(Symmetry::FlipX), up, up], start),
         (&[down, down, Undo, Undo, Redo, Redo, Shrink, turn, turn, up, up], start),
+        (&[down, down, Action::History, up, up], start),
+        (&[down, down, Action::ClearOutside, up, up], "2$5o2$b2o!"),
         (&[down, down, Clear], "9bo4$b2o$b2o!"),
     ];
     for (actions, expected) in cases {

@@ -213,8 +213,8 @@ impl Session {
         let (old_file, old, (number, design)) = (self.file.clone(), read(&self.file), self.work.design().clone());
         self.bench.app().press(Action::Save);
         self.bench.settle();
-        let is_asked = matches!(self.bench.app().dialog, Some(Dialog::LaterDesign(_)));
-        assert_eq!(is_asked, design.generation > old.generation || self.unsaved().len() > 1);
+        let is_asked = matches!(self.bench.app().dialog, Some(Dialog::OtherGeneration(_)));
+        assert_eq!(is_asked, design.generation != old.generation || self.unsaved().len() > 1);
         if is_asked {
             assert_eq!(read(&old_file), old);
             self.bench.app().answer(answer);
@@ -222,6 +222,10 @@ impl Session {
         match answer {
             Answer::Cancel if is_asked => return self.bench.settle(),
             Answer::Yes if is_asked => {
+                self.bench.until(|app| matches!(app.dialog, Some(Dialog::Path(..))));
+                let offers_the_old =
+                    matches!(&self.bench.app().dialog, Some(Dialog::Path(_, it)) if old_file.ends_with(it));
+                assert!(!offers_the_old || design.generation == old.generation);
                 self.file = self.new_name();
                 self.bench.name_the_file(&self.file);
                 assert_eq!(read(&old_file), old);
@@ -357,4 +361,27 @@ fn a_job_that_panics_is_an_error_and_holds_nothing_up() {
     bench.until(|app| app.tab().message.as_ref().is_some_and(|message| message.text.contains("fault")));
     bench.app().press(Action::Quit);
     bench.until(|app| app.requests == [Request::Quit]);
+}
+
+#[test]
+fn edits_that_a_reset_has_left_behind_outlast_a_crash_and_are_asked_about() {
+    let home = tempfile::tempdir().unwrap();
+    let (mut bench, _) = opened(home.path(), "a.rle", "3o!");
+    bench.toggle(9, 0);
+    bench.travel(Travel::To(4));
+    bench.toggle(9, 9);
+    let edited = bench.world();
+    bench.app().press(Action::Reset);
+    bench.until(|app| app.title().contains("generation 0") && app.tab().is_backed_up());
+    drop(bench);
+
+    let mut bench = window(home.path());
+    [Action::NextTab, Action::NewTab].into_iter().for_each(|action| bench.app().press(action));
+    bench.until(|app| app.tabs.all().len() == 3 && app.tabs.all()[1].playback.status.left_behind.is_some());
+    bench.app().press(Action::Quit);
+    bench.until_title("a.rle* - Save your edits?");
+    bench.click("Save");
+    bench.until_title("a.rle - Drop your later edits?");
+    bench.click("Go back to them");
+    assert_eq!((bench.world(), bench.has_star(), bench.app().requests.len()), (edited, true, 0));
 }

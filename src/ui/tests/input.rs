@@ -143,7 +143,7 @@ fn a_double_click_on_the_winning_move_does_not_start_the_rematch() {
         let mut bench = Bench::with(Default::default(), size, None);
         bench.app().duel = Some(panels::DuelView::of(game.clone()));
         bench.0.run_steps(3);
-        let confirm = bench.0.get_by_label_contains("Confirm").rect().center();
+        let confirm = bench.0.query_all_by_label_contains("Confirm").last().unwrap().rect().center();
         bench.at_once([click(confirm), click(confirm)].concat());
         assert!(bench.app().title().contains("Circles won"));
         assert!(bench.0.query_by_label("Round 1 of 100").is_some());
