@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use super::history::Leg;
-use super::{Editor, Moment, Setup, tasks, watching};
+use super::{Editor, Moment, Setup, watching};
 use crate::engine::{Edit, EngineError, EngineKind, Options};
 use crate::geometry::Rect;
 use crate::pattern::World;
@@ -45,7 +45,7 @@ impl Replay {
             match *step {
                 Step::Change(setup, ref edits) => {
                     if (setup.rule, setup.topology) != (simulation.rule(), simulation.topology()) {
-                        let world = tasks::converted(&simulation.world_async().await?, setup);
+                        let world = setup.convert(&simulation.world_async().await?);
                         *simulation = Simulation::new_async(&world, &options_for(&self.options, setup)).await?;
                     }
                     for edit in edits {

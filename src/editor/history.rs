@@ -25,6 +25,16 @@ pub(crate) struct Setup {
     pub engine: EngineKind,
 }
 
+impl Setup {
+    /// What is left of `world` under this rule and on this grid.
+    pub(super) fn convert(self, world: &World) -> World {
+        world
+            .with_pattern(world.pattern.within(self.topology.area()))
+            .with_topology(self.topology)
+            .changed_to(self.rule)
+    }
+}
+
 /// A change. Later ones have higher numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Revision(usize);

@@ -428,7 +428,7 @@ impl Editor {
             Some(Leg::Change(revision, edits)) => {
                 let setup = self.history.setup(revision);
                 if setup != self.setup() {
-                    let world = tasks::converted(&self.simulation.world_async().await?, setup);
+                    let world = setup.convert(&self.simulation.world_async().await?);
                     self.simulation = Simulation::new_async(&world, &self.options_for(setup)).await?;
                 }
                 self.apply(&edits).await?;

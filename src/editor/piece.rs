@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use super::tasks::converted;
 use super::{Editor, Moment, Revision};
 use crate::engine::{Edit, EngineError};
 use crate::geometry::{Point, Rect, Symmetry};
@@ -95,7 +94,7 @@ impl Editor {
         let piece = self.hold.pieces.get(&self.now());
         let layers = piece.map(|it| [&it.cells, &it.covered].map(|cells| self.simulation.world_of(cells.clone())));
         let outcome = change(self).await?;
-        if let Some([cells, covered]) = layers.map(|it| it.map(|world| converted(&world, self.setup()).pattern)) {
+        if let Some([cells, covered]) = layers.map(|it| it.map(|world| self.setup().convert(&world).pattern)) {
             self.hold.pieces.insert(self.now(), Piece { cells, covered });
         }
         Ok(outcome)

@@ -23,11 +23,6 @@ pub(super) struct Stroke {
     state: State,
 }
 
-/// What is left of `world` under another setup.
-pub(super) fn converted(world: &World, Setup { rule, topology, .. }: Setup) -> World {
-    world.with_pattern(world.pattern.within(topology.area())).with_topology(topology).changed_to(rule)
-}
-
 /// A soup is not made to find out.
 fn leaves_alone(edits: &[Edit], cells: &Pattern, rule: Rule) -> bool {
     !edits.iter().any(|edit| matches!(edit, Edit::Soup(_)))
@@ -190,7 +185,7 @@ impl Editor {
         }
         setup.engine.supports(setup.rule, setup.topology)?;
         let old = self.simulation.world_async().await?;
-        let new = converted(&old, setup);
+        let new = setup.convert(&old);
         let cut = old.pattern.population() - new.pattern.population();
         if cut > 0 && !may_cut {
             self.replies.push(Reply::WouldCut(setup, cut));

@@ -182,6 +182,7 @@ impl Backup {
     /// Passes over the design that [`Backup::lacking`] gave, which is too large to keep.
     pub fn skip(&mut self, design: Moment) {
         self.designs.push((design, false));
+        self.not_before = Instant::now() + LEAST_PAUSE;
     }
 
     fn entries(&self) -> usize {

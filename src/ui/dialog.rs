@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::contents::Contents;
-use super::files::FileUse;
-use super::transfers::Saving;
+use super::files::{FileUse, Saving};
 use crate::editor::{Moment, Setup, Travel};
 use crate::export::Export;
 use crate::numbers::parse_count;

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, anyhow};
 use super::host::{self, Choice, Portable, Wanted};
 use super::jobs::Share;
 use super::study::{self, Resources};
-use super::transfers::Saving;
 use crate::cancel::CancelToken;
+use crate::editor::Moment;
 use crate::export::{Export, Medium};
 use crate::format::{Document, Format, ReadOptions};
 use crate::pattern::World;
@@ -25,6 +25,22 @@ pub(super) fn stem_of(name: &str) -> &str {
         PATTERN_ENDINGS.iter().chain(ARRAY_ENDINGS).chain(ENDINGS_ONLY_READ).any(|it| ending.eq_ignore_ascii_case(it))
     };
     name.rsplit_once('.').filter(|&(_, ending)| is_known(ending)).map_or(name, |(stem, _)| stem_of(stem))
+}
+
+/// The cells that a file is to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Saving {
+    /// The file becomes the tab's own.
+    Design(Moment),
+    /// The file is only a copy.
+    Generation(Moment),
+}
+
+impl Saving {
+    pub fn moment(self) -> Moment {
+        let (Self::Design(moment) | Self::Generation(moment)) = self;
+        moment
+    }
 }
 
 /// What a file is being chosen for.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::field::Clip;
-use super::files::{self, Loss};
+use super::files::{self, Loss, Saving};
 use super::host::{self, Wake};
 use super::jobs::{JobKind, Jobs, Share, replayed};
 use super::link;
@@ -19,22 +19,6 @@ use crate::export::Export;
 use crate::format::Document;
 use crate::geometry::Rect;
 use crate::pattern::World;
-
-/// The cells that a file is to hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Saving {
-    /// The file becomes the tab's own.
-    Design(Moment),
-    /// The file is only a copy.
-    Generation(Moment),
-}
-
-impl Saving {
-    pub fn moment(self) -> Moment {
-        let (Self::Design(moment) | Self::Generation(moment)) = self;
-        moment
-    }
-}
 
 /// What an inspection is of.
 #[derive(Clone, Copy)]

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use super::App;
 use crate::editor::{Command, Moment};
 use crate::ui::dialog::{Dialog, OtherGeneration};
-use crate::ui::files::{FileUse, stem_of};
+use crate::ui::files::{FileUse, Saving, stem_of};
 use crate::ui::intent::Intent;
 use crate::ui::keys::Action;
-use crate::ui::transfers::Saving;
 
 impl App {
     /// Saves the front tab's design: in its own file if it `may_replace` that, and otherwise under a name to be chosen.

@@ -8,9 +8,9 @@ use crate::format::Document;
 use crate::numbers::grouped;
 use crate::pattern::World;
 use crate::ui::contents::{Contents, File};
-use crate::ui::files::{Loss, stem_of};
+use crate::ui::files::{Loss, Saving, stem_of};
 use crate::ui::message::{Button, Message};
-use crate::ui::transfers::{Inspected, Outcome, Purpose, Saving};
+use crate::ui::transfers::{Inspected, Outcome, Purpose};
 
 impl Tab {
     /// Takes in the news from the editor and the jobs.

@@ -1,15 +1,19 @@
 //! How a tab's unsaved edits outlast a crash, a kill, or the loss of every device.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use web_time::SystemTime;
+use web_time::{Instant, SystemTime};
 
 use super::Tab;
 use crate::editor::{Command, Moment, Replay};
 use crate::platform::IS_WEB;
 use crate::ui::backup::{self, Note};
+use crate::ui::files::Saving;
 use crate::ui::host::{Notify, SLICE};
-use crate::ui::transfers::{Purpose, Saving};
+use crate::ui::transfers::Purpose;
+
+const LONGEST_WIND_DOWN: Duration = Duration::from_secs(20);
 
 impl Tab {
     /// Does whatever the backup is due for.
@@ -65,7 +69,9 @@ impl Tab {
     /// Saves an unsaved design to a new file, when there is no window to ask in, and says how that went.
     pub async fn rescue(&mut self) -> Option<String> {
         self.send(Command::WindDown);
-        self.catch_up_until(|tab| tab.playback.knows_its_design()).await;
+        // An editor whose cells are lost for good sends no status, but its history still has the last known design.
+        let began = Instant::now();
+        self.catch_up_until(|tab| tab.playback.knows_its_design() || began.elapsed() > LONGEST_WIND_DOWN).await;
         let design = *self.playback.status.unsaved.last()?;
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let spare_folder = (!IS_WEB).then(std::env::temp_dir);

@@ -6,10 +6,9 @@ use super::bench::Bench;
 use crate::editor::{Command, Task, Travel};
 use crate::export::Medium;
 use crate::ui::dialog::{Answer, Dialog};
-use crate::ui::files::FileUse;
+use crate::ui::files::{FileUse, Saving};
 use crate::ui::keys::Side;
 use crate::ui::meter::Populations;
-use crate::ui::transfers::Saving;
 use crate::ui::*;
 use crate::{Document, Point};
 

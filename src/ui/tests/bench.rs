@@ -10,7 +10,7 @@ use egui_kittest::kittest::Queryable;
 use crate::geometry::Point;
 use crate::platform::block_on;
 use crate::ui::app::Request;
-use crate::ui::transfers::Saving;
+use crate::ui::files::Saving;
 use crate::ui::*;
 use crate::{Document, LibraryPattern, World};
 
