@@ -3,10 +3,12 @@
 
 #![no_main]
 
-use std::io::Read;
+mod checkpoint;
+
+use std::io::{Cursor, Read, Write};
 use std::sync::LazyLock;
 
-use gpulife::{Document, Format, Rule, Topology};
+use gpulife::{Document, Format, ReadOptions, Rule, Topology};
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").unwrap_or_default());
 
@@ -16,8 +18,20 @@ fn survives_printing<T: std::str::FromStr + ToString + PartialEq + std::fmt::Deb
     }
 }
 
+/// An archive with right checksums, of the names and the texts that zeros keep apart.
+fn zipped(bytes: &[u8]) -> Option<Vec<u8>> {
+    let (mut zip, mut parts) = (zip::ZipWriter::new(Cursor::new(Vec::new())), bytes.split(|&byte| byte == 0));
+    while let Some((name, text)) = parts.next().zip(parts.next()) {
+        zip.start_file(String::from_utf8_lossy(name), zip::write::SimpleFileOptions::default()).ok()?;
+        zip.write_all(text).ok()?;
+    }
+    Some(zip.finish().ok()?.into_inner())
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let archive = (*READER == "zip" && !bytes.starts_with(b"PK")).then(|| zipped(bytes)).flatten();
     let start = match READER.as_str() {
+        "checkpoint" => return checkpoint::read(bytes),
         "rule" => {
             survives_printing::<Rule>(&String::from_utf8_lossy(bytes));
             return survives_printing::<Topology>(&String::from_utf8_lossy(bytes));
@@ -31,7 +45,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "apgcode" => "x",
         _ => "",
     };
-    let Ok(document) = Document::read(start.as_bytes().chain(bytes)) else { return };
+    let source = start.as_bytes().chain(archive.as_deref().unwrap_or(bytes));
+    let Ok(document) = Document::read_with(source, &ReadOptions::default().memory(1 << 28)) else { return };
     document.world.validate().unwrap();
     for format in [Format::Macrocell, Format::Rle].into_iter().filter(|_| document.world.pattern.population() < 2000) {
         let mut text = Vec::new();

@@ -6,11 +6,13 @@ struct Soup {
     // The top-left cell of the whole soup, of which the rectangle may be a part.
     origin: vec2i,
     seed: vec2u,
-    // In 65536ths. At 0, this clears the rectangle.
-    density: u32,
+    // Whole 65536ths, and the rest in 2^32nds of one. At 0, this clears the rectangle.
+    density: vec2u,
     colours: u32,
-    padding: vec2u,
+    padding: u32,
 }
+
+const FINE_SEED = 0x9e3779b9u;
 
 @group(1) @binding(1) var<uniform> soup: Soup;
 
@@ -27,10 +29,14 @@ fn unzipped(cells: vec2u) -> vec2u {
 // The live cells in xy, and those that have the second colour in zw.
 fn random_row(column: i32, y: i32) -> vec4u {
     let counter = vec2u(u32(column) << 5u, u32(y));
-    var alive = vec2u(select(0u, ALL, soup.density == 65536u));
-    for (var digit = firstTrailingBit(soup.density); digit < 16u; digit++) {
-        let tosses = threefry(counter | vec2u(digit, 0), soup.seed);
-        alive = select(alive & tosses, alive | tosses, ((soup.density >> digit) & 1u) == 1u);
+    var alive = vec2u(select(0u, ALL, soup.density.x == 65536u));
+    let zeros = countTrailingZeros(soup.density);
+    let lowest = select(zeros.y, 32u + zeros.x, soup.density.y == 0u);
+    for (var digit = lowest; digit < 48u; digit++) {
+        let is_fine = digit < 32u;
+        let tosses = threefry(counter | vec2u(digit % 32u, 0), soup.seed ^ vec2u(0, select(0u, FINE_SEED, is_fine)));
+        let digits = select(soup.density.x, soup.density.y, is_fine);
+        alive = select(alive & tosses, alive | tosses, ((digits >> (digit % 32u)) & 1u) == 1u);
     }
     var second = vec2u(0);
     if PLANES == 2u && soup.colours == 2u {

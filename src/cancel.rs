@@ -39,4 +39,17 @@ impl CancelToken {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::SeqCst)
     }
+
+    pub(crate) fn check(&self) -> Result<(), Cancelled> {
+        if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
+    }
+
+    /// Collects what may be millions of `items`, unless it is cancelled meanwhile.
+    pub(crate) fn collect<T, All: FromIterator<T>>(&self, items: impl Iterator<Item = T>) -> Result<All, Cancelled> {
+        items.map(|item| self.check().map(|()| item)).collect()
+    }
 }
+
+/// Work was dropped part of the way, because it had been asked to stop.
+#[derive(Debug)]
+pub(crate) struct Cancelled;

@@ -65,7 +65,7 @@ pub use cli::{main, main_with};
 pub use engine::{EngineError, EngineKind, Options};
 pub use export::{Export, ExportError, Exported, Medium, Scale};
 pub use format::apgcode::is_apgcode;
-pub use format::{Document, Format, ReadError, ReadOptions, WriteError};
+pub use format::{Document, Format, ReadError, ReadOptions, Shade, WriteError};
 pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
 #[cfg(not(target_arch = "wasm32"))]
 pub use gpu::Adapter;

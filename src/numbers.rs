@@ -28,9 +28,21 @@ pub(crate) fn rounded(number: f64) -> String {
     format!("{scaled:.decimals$}{word}")
 }
 
+/// `text` without the commas between its thousands. `None` if it has others, as a list or a decimal comma does.
+pub(crate) fn ungrouped(text: &str) -> Option<String> {
+    let has_digits =
+        |group: &str, least| (least..=3).contains(&group.len()) && group.bytes().all(|it| it.is_ascii_digit());
+    let is_grouped = |(first, rest): (&str, &str)| {
+        has_digits(first, 1) && !first.starts_with('0') && rest.split(',').all(|it| has_digits(it, 3))
+    };
+    text.split_once(',').is_none_or(is_grouped).then(|| text.replace(',', ""))
+}
+
 /// Reads `1000000`, `1_000_000`, `1,000,000`, `1e6`, `2.5e3` or `2^20`, exactly.
 pub(crate) fn parse_count(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().replace(['_', ','], "").to_lowercase();
+    let text =
+        ungrouped(text.trim()).ok_or("write one number; commas go only between its thousands, as in 1,000,000")?;
+    let text = text.replace('_', "").to_lowercase();
     let count = || match (text.split_once('^'), text.split_once('e')) {
         (Some((base, power)), _) => base.parse::<u64>().ok()?.checked_pow(power.parse().ok()?),
         (_, Some((mantissa, power))) => {
@@ -100,6 +112,9 @@ mod tests {
         }
         assert_eq!(parse_count("2^63"), Ok(1 << 63));
         assert!(["", "-1", "1.5", "1.25e1", "2^64", "1e20", "many"].iter().all(|text| parse_count(text).is_err()));
+        for text in ["1000,1000", "1000,000", "10,20", "0,100", "1,5e3", "2^1,0", ",100", "100,", "1,,000", "1,0000"] {
+            assert!(parse_count(text).unwrap_err().contains("commas"), "{text}");
+        }
     }
 
     #[test]

@@ -14,6 +14,7 @@ from ._values import (
     Cells,
     Path,
     Rect,
+    Shade,
     checked_options,
     checked_region,
     rect_or_none,
@@ -30,7 +31,8 @@ class Pattern(HasDocument):
 
     `source` is a two-dimensional array of integers or booleans, whose ``[0, 0]`` becomes the cell (0, 0); the name of a
     pattern in `library()`; an apgcode; the path or the text of a pattern file; a `Soup`; or another `Pattern`. `rule`
-    replaces its own, or Life.
+    replaces its own, or Life. `alive` says whether the "black" pixels of a picture are the live cells, as by default,
+    or the "white" ones; a picture from elsewhere that is mostly black needs it.
 
     ``a | b`` has the cells of both, ``a & b`` those that they share, ``a - b`` those of `a` alone, and ``a ^ b`` those
     of just one. Where states differ, ``|`` keeps that of `b`, and ``&`` that of `a`. The results of these, and of the
@@ -44,8 +46,8 @@ class Pattern(HasDocument):
     # Without this, NumPy would answer ``pattern | array`` with an array.
     __array_ufunc__ = None
 
-    def __init__(self, source: Source, rule: Path | None = None) -> None:
-        self._document = load_whole(source, rule_or_none(rule))
+    def __init__(self, source: Source, rule: Path | None = None, *, alive: Shade | None = None) -> None:
+        self._document = load_whole(source, rule_or_none(rule), alive)
 
     @staticmethod
     def from_soup_id(id: str, symmetry: str = "C1", rule: Path | None = None) -> "Pattern":

@@ -3,6 +3,7 @@
 import json
 
 from . import _native
+from ._partial import keeping_partial
 from ._pattern import Pattern, pattern_of
 from ._values import Engine, Path, checked_options, checked_rule, whole_number
 
@@ -55,6 +56,8 @@ def search(
     `seed` says which soups, and is 1 by default. With `root` they are apgsearch's instead: the id of each is that text
     and its number. `symmetry` is one of Catagolue's, such as "D2_+1". The rest is as for a `Simulation`.
 
+    After Ctrl-C, the findings of the soups that were finished are the exception's `partial`.
+
     >>> list(search(100).objects)[:2]
     ['xs4_33', 'xp2_7']
     """
@@ -62,4 +65,6 @@ def search(
         raise ValueError("seed and root both say which soups; give one of them")
     soups, seed = whole_number("soups", soups, 1), whole_number("seed", 1 if seed is None else seed)
     options = checked_options(engine, adapter, None, threads)
-    return Findings(_native.search(soups, seed, root, symmetry, checked_rule(rule), options))
+    return keeping_partial(
+        lambda results: _native.search(results, soups, seed, root, symmetry, checked_rule(rule), options), Findings
+    )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._analysis import USUAL_GENERATIONS, Verdict, verdict_of
+from ._partial import keeping_partial
 from ._pattern import Pattern, pattern_of, region_of
 from ._sources import Source, load, load_whole
 from ._values import (
@@ -17,6 +18,7 @@ from ._values import (
     Engine,
     Path,
     Rect,
+    Shade,
     Size,
     checked_options,
     checked_region,
@@ -41,6 +43,10 @@ class TimeSeries(NamedTuple):
     height: NDArray[np.int64]
 
 
+def _series_of(rows: NDArray[np.int64]) -> TimeSeries:
+    return TimeSeries(*rows.reshape(-1, len(TimeSeries._fields)).T.copy())
+
+
 class Simulation:
     """A world inside an engine.
 
@@ -53,6 +59,7 @@ class Simulation:
         edges: "wrap" for a torus, "dead" for a dead border, or "none" for the unbounded plane. By default an array or a
             soup wraps, and a pattern keeps its own grid, which is mostly the plane.
         size: The grid's ``(width, height)``, or one int for a square. By default it is that of the source.
+        alive: Which pixels of a picture are live cells, as for a `Pattern`.
         engine: "auto" times the others on the run itself, and keeps the fastest. All give the same cells.
         adapter: An index into `adapters()`, or any part of a name there.
         memory: The most bytes to use for cells.
@@ -73,15 +80,25 @@ class Simulation:
         edges: Edges | None = None,
         *,
         size: Size | None = None,
+        alive: Shade | None = None,
         engine: Engine = "auto",
         adapter: int | str | None = None,
         memory: int | None = None,
         threads: int | None = None,
     ) -> None:
-        options = checked_options(engine, adapter, memory, threads)
-        document, soup = load(source, rule_or_none(rule), edges, size, wraps=True)
+        self._options = checked_options(engine, adapter, memory, threads)
+        document, soup = load(source, rule_or_none(rule), edges, size, alive, wraps=True)
         self._rule, self._grid, self._frame = document.rule, rect_or_none(document.grid), document.frame
-        self._native = _native.Simulation(document, soup, options)
+        self._native = _native.Simulation(document, soup, self._options)
+
+    def __copy__(self) -> "Simulation":
+        """A simulation of its own, with the same cells, generation and options."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self), _native=_native.Simulation(self._native.document(), None, self._options))
+        return twin
+
+    def __deepcopy__(self, _: dict[int, object]) -> "Simulation":
+        return self.__copy__()
 
     @property
     def generation(self) -> int:
@@ -129,11 +146,13 @@ class Simulation:
     def time_series(self, generations: int, every: int = 1) -> TimeSeries:
         """Steps `generations`, with a row now, after `every` so many, and at the end. No cell leaves a GPU for it.
 
+        After Ctrl-C or an error, the rows so far are the exception's `partial`.
+
         >>> Simulation("diehard").time_series(130, every=100).population
         array([ 7, 23,  0])
         """
-        rows = self._native.time_series(whole_number("generations", generations), whole_number("every", every, 1))
-        return TimeSeries(*rows.reshape(-1, len(TimeSeries._fields)).T.copy())
+        generations, every = whole_number("generations", generations), whole_number("every", every, 1)
+        return keeping_partial(lambda results: self._native.time_series(generations, every, results), _series_of)
 
     def to_numpy(self, region: Area | None = None) -> Cells:
         """A new array of the states in `region`, ``(x, y, width, height)``, indexed ``[y, x]``.

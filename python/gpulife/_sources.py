@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._values import Area, Edges, Path, Size, checked_size, whole_number
+from ._values import Area, Edges, Path, Shade, Size, checked_size, whole_number
 
 #: A grid goes by Golly's suffix for it, such as ``T640,480``.
 PLANE = ""
@@ -69,16 +69,24 @@ NativeSoup: TypeAlias = tuple[Area, float, int]
 
 
 def load(
-    source: Source, rule: _native.Rule | None, edges: Edges | None, size: Size | None, *, wraps: bool
+    source: Source,
+    rule: _native.Rule | None,
+    edges: Edges | None,
+    size: Size | None,
+    alive: Shade | None,
+    *,
+    wraps: bool,
 ) -> tuple[_native.Document, NativeSoup | None]:
     """The cells of `source`, or the soup that is still to be made. With `wraps`, an array or a soup gets a torus."""
+    if alive not in (None, "white", "black"):
+        raise ValueError(f"alive must be 'white' or 'black', not {alive!r}")
     suffix = None if rule is None else rule.grid
     sides = None if size is None else checked_size("size", size)
     soup = None
     if isinstance(source, str | os.PathLike):
         # A reader that knows the grid places the cells on it as Golly does.
         known = None if sides is None and edges in ("wrap", "dead") else _grid(edges, sides, suffix)
-        document, wraps = _read(source, rule, known), False
+        document, wraps = _read(source, rule, known, alive), False
         for notice in document.notices:
             warn(notice)
     elif isinstance(source, HasDocument):
@@ -93,14 +101,26 @@ def load(
     if wraps and edges is None and suffix is None:
         edges = "wrap"
     if sides is None and edges in ("wrap", "dead") and (own := document.grid or document.frame):
+        x, y, *_ = own
         sides = own[2:]
+        if document.grid is None and soup is None and (x, y) != (0, 0):
+            # The grid is made to fit the frame, so the frame's place does not matter.
+            document = document.translated(-x, -y).with_frame((0, 0, *sides))
     grid = _grid(edges, sides, suffix)
-    return document if grid is None else document.on_grid(grid), soup
+    if grid is None:
+        return document, soup
+    # An engine makes a soup as it holds cells. Where those are inverted, the soup has to come as an array instead.
+    if soup is not None and document.with_frame(None).on_grid(grid).is_inverted:
+        document, soup = document.with_soup(soup), None
+    placed = document.on_grid(grid)
+    for notice in placed.notices:
+        warn(notice)
+    return placed, soup
 
 
-def load_whole(source: Source, rule: _native.Rule | None) -> _native.Document:
+def load_whole(source: Source, rule: _native.Rule | None, alive: Shade | None = None) -> _native.Document:
     """The cells of `source` on its own grid, with a soup's made."""
-    document, soup = load(source, rule, None, None, wraps=False)
+    document, soup = load(source, rule, None, None, alive, wraps=False)
     return document if soup is None else document.with_soup(soup)
 
 
@@ -123,16 +143,16 @@ def _grid(edges: Edges | None, size: tuple[int, int] | None, suffix: str | None)
     return grid
 
 
-def _read(source: Path, rule: _native.Rule | None, grid: str | None) -> _native.Document:
+def _read(source: Path, rule: _native.Rule | None, grid: str | None, alive: Shade | None) -> _native.Document:
     """A file wins over a name in the library, as on the command line."""
-    text = os.fspath(source)
+    text, is_white_alive = os.fspath(source), None if alive is None else alive == "white"
     if not isinstance(source, str):
-        return _native.Document.from_file(text, rule, grid)
+        return _native.Document.from_file(text, rule, grid, is_white_alive)
     if "\n" in text or "\r" in text or ONE_LINE_OF_RLE.fullmatch(text):
         return _native.Document.from_text(text, rule, grid)
     # A pattern in a zip archive has a file among its parents.
     if any(os.path.isfile(path) for path in (pathlib.PurePath(text), *pathlib.PurePath(text).parents)):
-        return _native.Document.from_file(text, rule, grid)
+        return _native.Document.from_file(text, rule, grid, is_white_alive)
     if (found := _native.Document.from_name(text, rule, grid)) is not None:
         return found
     nearest = _native.nearest_in_library(text)
@@ -141,6 +161,8 @@ def _read(source: Path, rule: _native.Rule | None, grid: str | None) -> _native.
 
 
 def _from_array(source: Array, rule: _native.Rule | None) -> _native.Document:
+    if type(source) is not np.ndarray and np.ma.is_masked(np.ma.asanyarray(source)):
+        raise ValueError("the array has masked cells, which have no state; `array.filled(0)` makes them dead")
     array = np.asarray(source)
     if array.ndim == 0:
         raise TypeError(f"cells come from an array, a Pattern, a Soup, a path or text, not {type(source).__name__}")

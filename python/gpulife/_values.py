@@ -14,6 +14,7 @@ Path: TypeAlias = str | os.PathLike[str]
 Area: TypeAlias = tuple[int, int, int, int]
 Size: TypeAlias = int | tuple[int, int]
 Edges: TypeAlias = Literal["wrap", "dead", "none"]
+Shade: TypeAlias = Literal["white", "black"]
 Engine: TypeAlias = Literal["auto", "gpu", "cpu", "hashlife", "reference"]
 
 #: Every cell is less than this far from the origin.

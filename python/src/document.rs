@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use gpulife::{
-    Density, Format, LibraryPattern, Options, Pattern, Point, ReadOptions, Rect, RuleFolders, Soup, SoupSymmetry,
-    State, Symmetry, Topology, World, WrittenRule,
+    Density, Format, LibraryPattern, Options, Pattern, Point, ReadOptions, Rect, RuleFolders, Shade, Soup,
+    SoupSymmetry, State, Symmetry, Topology, World, WrittenRule,
 };
 use numpy::{PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::{PyMemoryError, PyOverflowError};
@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{self, Area, area, rect};
 use crate::errors::{self, invalid};
+use crate::true_states;
 use crate::work::detached;
 
 /// A rule, and any grid that was written after it.
@@ -45,6 +46,16 @@ fn read_options(rule: Option<&Rule>, grid: Option<&str>) -> PyResult<ReadOptions
     Ok(options.rule(rule.map(|rule| rule.0.rule)).topology(grid.map(grid_named).transpose()?))
 }
 
+fn check_room_to_fill(area: Rect, world: &World) -> PyResult<()> {
+    // With the tree that they are in, two states take under two bits a cell, and there can be eight times as many.
+    let digits = world.rule.last_state().ilog2() + 1;
+    let needed = u128::from(area.width + 64) * u128::from(area.height + 64) / 4 * u128::from(digits);
+    match needed > Options::default().memory_limit().into() {
+        true => Err(PyMemoryError::new_err(format!("the cells of {area} are too many for this machine's memory"))),
+        false => Ok(()),
+    }
+}
+
 pub fn soup_of((area, density, seed): (Area, f64, u64)) -> PyResult<Soup> {
     Ok(Soup::new(rect(area), Density::new(density).ok_or_else(|| invalid("a density is from 0 to 1"))?, seed))
 }
@@ -73,12 +84,24 @@ impl Document {
         Ok(Self(document))
     }
 
-    /// Other cells under the same rule. They may have left the grid, so they are on the plane.
+    /// The cells that an array of it has.
+    fn true_cells(&self) -> PyResult<Pattern> {
+        let (world, grid) = (&self.0.world, self.0.world.topology.area());
+        match world.is_inverted() {
+            true => check_room_to_fill(grid, world).map(|()| world.true_cells(grid)),
+            false => Ok(world.pattern.clone()),
+        }
+    }
+
+    /// Other cells under the same rule. They may have left the grid, so they are on the plane. What was inverted becomes
+    /// an array of its true states.
     fn edited(&self, py: Python, frame: Option<Rect>, edit: impl FnOnce(&Pattern) -> Pattern + Send) -> PyResult<Self> {
         detached(py, || {
-            let mut document =
-                gpulife::Document::new(self.0.world.with_pattern(edit(self.cells())).with_topology(Topology::PLANE));
-            document.frame = frame.filter(|&frame| Rect::EVERYTHING.encloses(frame));
+            let (world, cells) = (&self.0.world, edit(&self.true_cells()?));
+            let mut document = gpulife::Document::new(world.with_pattern(cells).with_topology(Topology::PLANE));
+            document.frame = frame
+                .or(world.is_inverted().then(|| world.topology.area()))
+                .filter(|&frame| Rect::EVERYTHING.encloses(frame));
             Self::checked(document)
         })
     }
@@ -102,8 +125,15 @@ impl Document {
     }
 
     #[staticmethod]
-    fn from_file(py: Python, path: PathBuf, rule: Option<&Rule>, grid: Option<&str>) -> PyResult<Self> {
-        let options = read_options(rule, grid)?;
+    fn from_file(
+        py: Python,
+        path: PathBuf,
+        rule: Option<&Rule>,
+        grid: Option<&str>,
+        is_white_alive: Option<bool>,
+    ) -> PyResult<Self> {
+        let alive = is_white_alive.map(|is_white| if is_white { Shade::White } else { Shade::Black });
+        let options = read_options(rule, grid)?.alive(alive);
         detached(py, || {
             gpulife::Document::open(&path, &options)
                 .map(Self)
@@ -145,32 +175,28 @@ impl Document {
     /// The same world with these cells instead.
     fn with_soup(&self, py: Python, soup: (Area, f64, u64)) -> PyResult<Self> {
         let (frame, soup, mut document) = (rect(soup.0), soup_of(soup)?, self.0.clone());
-        // With the tree that they are in, two states take under two bits a cell, and there can be eight times as many.
-        let digits = document.world.rule.last_state().ilog2() + 1;
-        if u128::from(frame.width + 64) * u128::from(frame.height + 64) / 4 * u128::from(digits)
-            > Options::default().memory_limit().into()
-        {
-            return Err(PyMemoryError::new_err(format!("a soup of {frame} is too large for this machine's memory")));
-        }
+        check_room_to_fill(frame, &document.world)?;
         (document.world.pattern, document.frame) =
             (detached(py, || Ok(soup.to_pattern(document.world.rule)))?, Some(frame));
         Self::checked(document)
     }
 
-    /// With no rule, it is only checked against its own.
-    fn under(&self, rule: Option<&Rule>) -> PyResult<Self> {
+    /// With no rule, it is only checked against its own. The true states stay the same.
+    fn under(&self, py: Python, rule: Option<&Rule>) -> PyResult<Self> {
         let mut document = self.0.clone();
         document.world.rule = rule.map_or(document.world.rule, |rule| rule.0.rule);
-        Self::checked(document)
+        let mut changed = Self::checked(document)?;
+        if changed.is_inverted() != self.is_inverted() {
+            changed.0.world.pattern = detached(py, || if self.is_inverted() { self } else { &changed }.true_cells())?;
+        }
+        Ok(changed)
     }
 
     fn on_grid(&self, grid: &str) -> PyResult<Self> {
         let topology = grid_named(grid)?;
-        if topology == self.0.world.topology {
-            Ok(Self(self.0.clone()))
-        } else {
-            Self::checked(self.0.clone().on_grid(topology))
-        }
+        let mut document = self.0.clone();
+        document.notices.clear();
+        Self::checked(if topology == document.world.topology { document } else { document.on_grid(topology) })
     }
 
     fn with_frame(&self, frame: Option<Area>) -> Self {
@@ -181,18 +207,23 @@ impl Document {
 
     #[getter]
     fn population(&self) -> u128 {
-        self.0.world.plain().pattern.population()
+        true_states::extent_of(&self.0.world).0
     }
 
     #[getter]
     fn bounds(&self) -> Option<Area> {
-        self.0.world.plain().pattern.bounds().map(area)
+        true_states::extent_of(&self.0.world).1.map(area)
     }
 
     /// Of a grid that is bounded both ways.
     #[getter]
     fn grid(&self) -> Option<Area> {
         self.0.world.topology.size().map(|size| area(Rect::centred(size)))
+    }
+
+    #[getter]
+    fn is_inverted(&self) -> bool {
+        self.0.world.is_inverted()
     }
 
     #[getter]
@@ -227,12 +258,17 @@ impl Document {
         self.0.notices.clone()
     }
 
-    fn has_cells_of(&self, other: &Self) -> bool {
-        self.cells() == other.cells()
+    fn has_cells_of(&self, py: Python, other: &Self) -> PyResult<bool> {
+        match self.0.world.is_inverted() || other.0.world.is_inverted() {
+            true => detached(py, || Ok(self.true_cells()? == other.true_cells()?)),
+            false => Ok(self.cells() == other.cells()),
+        }
     }
 
     fn to_array<'py>(&self, py: Python<'py>, region: Area) -> PyResult<Bound<'py, PyArray2<State>>> {
-        arrays::from_pattern(py, rect(region), Options::default().memory_limit(), || Ok(self.cells().clone()))
+        arrays::from_pattern(py, rect(region), Options::default().memory_limit(), || {
+            detached(py, || Ok(self.0.world.true_cells(rect(region))))
+        })
     }
 
     fn translated(&self, py: Python, dx: i64, dy: i64) -> PyResult<Self> {
@@ -258,11 +294,13 @@ impl Document {
     }
 
     fn with_cells_of(&self, py: Python, above: &Self) -> PyResult<Self> {
-        self.edited(py, None, |cells| cells.with(above.cells()))
+        let above = detached(py, || above.true_cells())?;
+        self.edited(py, None, |cells| cells.with(&above))
     }
 
     fn without_cells_of(&self, py: Python, other: &Self) -> PyResult<Self> {
-        self.edited(py, None, |cells| cells.without(other.cells()))
+        let other = detached(py, || other.true_cells())?;
+        self.edited(py, None, |cells| cells.without(&other))
     }
 
     fn to_text(&self, py: Python, is_macrocell: bool) -> PyResult<String> {

@@ -28,6 +28,7 @@ pub fn of_reading(error: ReadError, name: &str) -> PyErr {
     match error {
         ReadError::Io(error) => of_file(error, name),
         ReadError::OutOfMemory { .. } => PyMemoryError::new_err(format!("cannot read {name}: {error}")),
+        ReadError::AmbiguousPicture => invalid(format!("cannot read {name}: {error}, with alive='white' or 'black'")),
         _ => invalid(format!("cannot read {name}: {error}")),
     }
 }
@@ -39,6 +40,7 @@ pub fn of_writing(error: WriteError, name: &str) -> PyErr {
 pub fn of_export(error: ExportError, name: &str) -> PyErr {
     match error {
         ExportError::Engine(error) => of_engine(error),
+        ExportError::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         ExportError::Io(error) => of_file(error, name),
         ExportError::NoFfmpeg(_) | ExportError::NoEncoder { .. } | ExportError::Ffmpeg(_) => {
             PyRuntimeError::new_err(error.to_string())

@@ -4,8 +4,10 @@
 mod arrays;
 mod document;
 mod errors;
+mod held;
 mod search;
 mod simulation;
+mod true_states;
 mod work;
 
 /// The `gpulife` program. Only `gpulife_program` may call it, at the start of its process.

@@ -1,7 +1,10 @@
 //! Soup search.
 
+use std::time::Duration;
+
 use gpulife::{CancelToken, Search, SoupSymmetry};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::document::{Document, Rule};
 use crate::errors::{self, invalid};
@@ -24,16 +27,17 @@ impl Findings {
     }
 }
 
+/// Appends the findings to `results`, even if the search ends early with an exception.
 #[pyfunction]
 pub fn search(
-    py: Python,
+    results: &Bound<PyList>,
     soups: u64,
     seed: u64,
     root: Option<&str>,
     symmetry: &str,
     rule: &Rule,
     options: &Options,
-) -> PyResult<Findings> {
+) -> PyResult<()> {
     if rule.0.topology.is_some() {
         return Err(invalid("a search runs on the plane, so its rule takes no grid"));
     }
@@ -41,7 +45,10 @@ pub fn search(
         root.map_or_else(|| Search::new(rule.0.rule, seed, soups), |root| Search::with_root(rule.0.rule, root, soups));
     let (search, token) = (search.symmetry(symmetry.parse::<SoupSymmetry>().map_err(invalid)?), CancelToken::default());
     let library = options.library.clone().cancel_token(token.clone());
-    interruptibly(py, options.threads, &token, || search.run(.., &library).map(Findings).map_err(errors::of_engine))
+    let mut findings = search.no_findings();
+    let complete = || findings.complete(.., &library, Duration::MAX, |_| ()).map_err(errors::of_engine);
+    let outcome = interruptibly(results.py(), options.threads, &token, complete);
+    results.append(Findings(findings)).and(outcome)
 }
 
 #[pyfunction]

@@ -5,15 +5,19 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use gpulife::{
-    CancelToken, EngineError, Export, Medium, Rect, Scale, Scene, Size, State, Statistics, Theme, World, WrittenRule,
+    CancelToken, EngineError, Export, Medium, Pattern, Rect, Scale, Scene, Size, State, Statistics, Theme, World,
+    WrittenRule,
 };
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use crate::arrays::{self, Area, area, rect};
 use crate::document::{Document, Rule, soup_of};
 use crate::errors::{self, invalid};
+use crate::held::Held;
+use crate::true_states;
 use crate::work::{Options, interruptibly};
 
 /// The arguments of `render`, by name.
@@ -54,7 +58,8 @@ impl Look {
 
 #[pyclass(frozen, module = "gpulife._native")]
 pub struct Simulation {
-    simulation: Mutex<gpulife::Simulation>,
+    held: Mutex<Held>,
+    options: gpulife::Options,
     /// The name, the comments and the frame, to go with the cells again.
     notes: gpulife::Document,
     token: CancelToken,
@@ -64,8 +69,8 @@ pub struct Simulation {
 
 impl Simulation {
     /// Waiting for a turn would hang a signal's handler, which runs while its own thread has the simulation.
-    fn lock(&self) -> PyResult<std::sync::MutexGuard<'_, gpulife::Simulation>> {
-        self.simulation
+    fn lock(&self) -> PyResult<std::sync::MutexGuard<'_, Held>> {
+        self.held
             .try_lock()
             .map_err(|_| PyRuntimeError::new_err("this simulation is busy; only one thread can use it at a time"))
     }
@@ -75,8 +80,8 @@ impl Simulation {
         py: Python,
         work: impl FnOnce(&mut gpulife::Simulation) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        let simulation = &mut *self.lock()?;
-        interruptibly(py, self.threads, &self.token, || work(simulation))
+        let held = &mut *self.lock()?;
+        interruptibly(py, self.threads, &self.token, || held.adopt(&self.options).and_then(|()| work(held.get())))
     }
 
     fn run<T: Send>(
@@ -107,65 +112,79 @@ impl Simulation {
     fn new(py: Python, document: &Document, soup: Option<(Area, f64, u64)>, options: &Options) -> PyResult<Self> {
         let (scene, token) = (Scene::new(document.0.clone(), soup.map(soup_of).transpose()?), CancelToken::default());
         let (threads, options) = (options.threads, options.library.clone().cancel_token(token.clone()));
-        let simulation =
-            interruptibly(py, threads, &token, || scene.start(&options).map_err(errors::of_engine))?.into();
+        let held =
+            Held::new(interruptibly(py, threads, &token, || scene.start(&options).map_err(errors::of_engine))?).into();
         let mut notes = scene.document;
         (notes.world, notes.notices) = (World::default(), Vec::new());
-        Ok(Self { simulation, notes, token, threads, memory: options.memory_limit() })
+        Ok(Self { held, notes, token, threads, memory: options.memory_limit(), options })
     }
 
     #[getter]
     fn generation(&self) -> PyResult<u64> {
-        Ok(self.lock()?.generation())
+        Ok(self.lock()?.get().generation())
     }
 
     #[getter]
     fn engine(&self) -> PyResult<&'static str> {
-        Ok(self.lock()?.engine().name())
+        Ok(self.lock()?.get().engine().name())
     }
 
     /// Without the grid.
     #[getter]
     fn rule(&self) -> PyResult<Rule> {
-        Ok(Rule(WrittenRule { rule: self.lock()?.rule(), topology: None }))
+        Ok(Rule(WrittenRule { rule: self.lock()?.get().rule(), topology: None }))
     }
 
     fn population(&self, py: Python) -> PyResult<u128> {
-        self.run(py, gpulife::Simulation::population)
+        self.run(py, |simulation| {
+            let population = simulation.population()?;
+            Ok(true_states::population_of(simulation, simulation.generation(), population))
+        })
     }
 
     fn bounds(&self, py: Python) -> PyResult<Option<Area>> {
-        Ok(self.run(py, gpulife::Simulation::bounds)?.map(area))
+        Ok(self.run(py, true_states::statistics)?.bounds.map(area))
     }
 
     fn advance(&self, py: Python, generations: u64) -> PyResult<()> {
         self.run(py, |simulation| simulation.advance(generations))
     }
 
-    /// The rows, one after another.
-    fn time_series<'py>(
-        &self,
-        py: Python<'py>,
-        generations: u64,
-        every: NonZeroU64,
-    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    /// Appends an array of the rows, one after another, to `results`, even if the run ends early with an exception.
+    fn time_series(&self, py: Python, generations: u64, every: NonZeroU64, results: &Bound<PyList>) -> PyResult<()> {
         if generations / every > self.memory / (2 * size_of::<Statistics>() as u64) {
             return Err(PyMemoryError::new_err(format!(
                 "{} rows are too many to hold; raise `every`",
                 generations / every
             )));
         }
-        let rows = self.run(py, |simulation| simulation.time_series(generations, every))?;
-        let numbers = rows.into_iter().map(numbers_of).collect::<Option<Vec<_>>>();
-        let numbers = numbers.ok_or_else(|| PyOverflowError::new_err("the figures do not fit in an array of int64"))?;
-        Ok(PyArray1::from_vec(py, numbers.into_flattened()))
+        let mut rows = Vec::new();
+        let outcome = self.run(py, |simulation| {
+            let start = simulation.generation();
+            let end = start.checked_add(generations).ok_or(EngineError::EndOfTime)?;
+            let mut due = (0..generations.div_ceil(every.get())).map(|row| start + row * every.get()).chain([end]);
+            match true_states::is_ever_inverted(simulation) {
+                false => simulation.advance_counting(generations, due, |row| rows.push(row), |_| true),
+                true => due.try_for_each(|generation| {
+                    simulation.advance(generation - simulation.generation())?;
+                    true_states::statistics(simulation).map(|row| rows.push(row))
+                }),
+            }
+        });
+        let numbers = Vec::from_iter(rows.iter().copied().map_while(numbers_of));
+        let overflow = || PyOverflowError::new_err("the figures do not fit in an array of int64");
+        let outcome = outcome.and((numbers.len() == rows.len()).then_some(()).ok_or_else(overflow));
+        results.append(PyArray1::from_vec(py, numbers.into_flattened())).and(outcome)
     }
 
     /// The verdict, as JSON, and in words.
     fn identify(&self, py: Python, generations: u64, however_large: bool) -> PyResult<(String, String)> {
         let identify =
             if however_large { gpulife::Simulation::advance_until_settled } else { gpulife::Simulation::identify };
-        let verdict = self.run(py, |simulation| identify(simulation, generations))?;
+        let verdict = self.run(py, |simulation| {
+            let mut verdict = identify(simulation, generations)?;
+            true_states::correct(&mut verdict, simulation).map(|()| verdict)
+        })?;
         Ok((serde_json::to_string(&verdict).map_err(invalid)?, verdict.to_string()))
     }
 
@@ -181,24 +200,36 @@ impl Simulation {
 
     fn to_array<'py>(&self, py: Python<'py>, region: Area) -> PyResult<Bound<'py, PyArray2<State>>> {
         arrays::from_pattern(py, rect(region), self.memory, || {
-            self.run(py, |simulation| simulation.region(rect(region)))
+            self.run(py, |simulation| {
+                let setting = true_states::setting_of(simulation, simulation.generation());
+                Ok(setting.with_pattern(simulation.region(rect(region))?).true_cells(rect(region)))
+            })
         })
     }
 
-    /// With `area`, the cells there are killed first. They stay as they were if the new ones do not suit the world.
+    /// With `area`, they are an array, and replace the cells there. Those stay as they were if the new ones do not
+    /// suit the world.
     fn draw(&self, py: Python, cells: &Document, area: Option<Area>) -> PyResult<()> {
         self.run(py, |simulation| {
-            World::new(cells.cells().clone())
-                .with_rule(simulation.rule())
-                .with_topology(simulation.topology())
-                .validate()?;
-            area.map_or(Ok(()), |area| simulation.clear(rect(area)))?;
-            simulation.draw(cells.cells())
+            let world =
+                true_states::setting_of(simulation, simulation.generation()).with_pattern(cells.cells().clone());
+            world.validate()?;
+            if let Some(area) = area.map(rect) {
+                simulation.clear(area)?;
+                simulation.draw(&world.with_pattern(Pattern::default()).true_cells(area))?;
+            }
+            if world.is_inverted() { simulation.erase(&world.pattern) } else { simulation.draw(&world.pattern) }
         })
     }
 
     fn erase(&self, py: Python, cells: &Document) -> PyResult<()> {
-        self.run(py, |simulation| simulation.erase(cells.cells()))
+        self.run(py, |simulation| {
+            // To kill cells in a field that is inverted is to draw them.
+            match true_states::setting_of(simulation, simulation.generation()).is_inverted() {
+                true => simulation.draw(&cells.cells().within(simulation.topology().area())),
+                false => simulation.erase(cells.cells()),
+            }
+        })
     }
 
     fn render(&self, py: Python, path: PathBuf, look: Look) -> PyResult<()> {

@@ -1,6 +1,7 @@
 """Arrays in and out."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from numpy.typing import NDArray
 from oracle import Cells, random_cells, stepped
 
-from gpulife import Notice, Pattern, Simulation
+from gpulife import Notice, Pattern, Simulation, Soup
 
 
 @pytest.mark.parametrize("engine", ["auto", "cpu", "gpu", "reference"])
@@ -130,3 +131,59 @@ def test_a_region_that_forgets_that_a_grid_is_centred_gets_a_notice() -> None:
 def test_an_array_does_not_combine_with_a_pattern_by_accident() -> None:
     with pytest.raises(TypeError):
         Pattern("glider") | np.eye(3, dtype=bool)
+
+
+@pytest.mark.parametrize("engine", ["cpu", "gpu"])
+@pytest.mark.parametrize(("birth", "survival"), [((0, 3), (2, 3)), ((0, 1, 3, 7), (2, 3, 8))])
+def test_under_b0_a_torus_has_the_true_states(
+    engine: Literal["cpu", "gpu"], birth: tuple[int, ...], survival: tuple[int, ...]
+) -> None:
+    rule = f"B{''.join(map(str, birth))}/S{''.join(map(str, survival))}"
+    cells, patch = random_cells(30, 41), random_cells(4, 5, seed=2)
+    life = Simulation(cells, rule, engine=engine)
+    for _ in range(4):
+        np.testing.assert_array_equal(life.to_numpy(), cells)
+        np.testing.assert_array_equal(life.pattern.to_numpy(), cells)
+        np.testing.assert_array_equal(life.pattern.flip("y").to_numpy(), cells[::-1])
+        assert life.population == life.pattern.population == cells.sum()
+        life.draw(patch, -20, -15)
+        life.erase(patch, -10, -15)
+        cells[:4, :5], cells[:4, 10:15] = patch, cells[:4, 10:15] & ~patch
+        life.advance(1)
+        cells = stepped(cells, 1, "wrap", birth, survival)
+    expected = [stepped(cells, generation, "wrap", birth, survival).sum() for generation in range(6)]
+    assert list(life.time_series(5).population) == expected
+
+
+def test_under_b0_the_bounds_and_a_verdict_are_of_the_true_states() -> None:
+    blinker = np.zeros((9, 9), np.uint8)
+    blinker[4, 3:6] = 1
+    antilife = Simulation(1 - blinker, "B0123478/S01234678")
+    assert (antilife.identify().population, antilife.identify().population_range) == (78, [78, 78])
+    assert Simulation(blinker, "B0123478/S01234678").bounds == (-1, 0, 3, 1)
+
+
+def test_under_b0_the_true_states_come_from_any_source_and_survive_a_change_of_rule() -> None:
+    rule, soup = "B0123478/S01234678", Soup(20, density=0.1)
+    cells = Simulation(soup).to_numpy()
+    for life in Simulation(soup, rule), Simulation(Simulation(cells).pattern, rule):
+        np.testing.assert_array_equal(life.to_numpy(), cells)
+        np.testing.assert_array_equal(Pattern(life.pattern, "B3/S23").to_numpy(), cells)
+    life = Simulation(np.zeros((12, 12), bool), rule)
+    life.draw("glider")
+    life.erase("block")
+    assert life.pattern == Pattern("glider") - Pattern("block")
+
+
+def test_a_pattern_keeps_its_place_on_a_grid_unless_it_has_none() -> None:
+    assert Simulation(Pattern([[1, 1]]).translate(3, -4), size=20).bounds == (3, -4, 2, 1)
+    assert Simulation(Pattern("block").crop((1, 0, 3, 3)), edges="wrap").bounds == (-1, -1, 1, 2)
+    with pytest.warns(Notice, match="moved by"):
+        assert Simulation(Pattern("gosper-gun"), size=40).bounds == (-18, -4, 36, 9)
+
+
+def test_a_mostly_black_picture_needs_to_be_told_which_pixels_are_alive(tmp_path: Path) -> None:
+    (picture := tmp_path / "night.pbm").write_text("P1 3 3 111 101 111")
+    with pytest.raises(ValueError, match="alive='white'"):
+        Pattern(picture)
+    assert (Pattern(picture, alive="white").population, Simulation(picture, alive="black").population) == (1, 8)

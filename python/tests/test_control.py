@@ -1,6 +1,7 @@
 """Threads, signals, processes and wrong arguments."""
 
 import _thread
+import copy
 import multiprocessing
 import signal
 import threading
@@ -54,8 +55,55 @@ def test_ctrl_c_leaves_a_whole_generation(
 
 def test_ctrl_c_stops_a_search() -> None:
     threading.Timer(0.2, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt) as stop:
         gpulife.search(10**12, engine="cpu")
+    assert 0 < vars(stop.value)["partial"].soups < 10**12
+
+
+def test_ctrl_c_keeps_the_rows_of_a_time_series() -> None:
+    life = Simulation(Soup(200), RESTLESS, engine="cpu")
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt) as stop:
+        life.time_series(10**9, every=100)
+    rows = vars(stop.value)["partial"]
+    assert life.generation - 100 <= rows.generation[-1] <= life.generation
+    straight = Simulation(Soup(200), RESTLESS).time_series(int(rows.generation[-1]), every=100)
+    np.testing.assert_array_equal(rows, straight)
+
+
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_a_copy_goes_its_own_way(copier: Callable[[Simulation], Simulation]) -> None:
+    life = Simulation("diehard", size=100, engine="cpu")
+    life.advance(100)
+    twin = copier(life)
+    twin.advance(30)
+    assert (life.generation, life.population, twin.generation, twin.population) == (100, 23, 130, 0)
+    assert (twin.grid, twin.engine) == (life.grid, "cpu")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize(("engine", "expected"), [("auto", "116"), ("hashlife", "116"), ("gpu", "forked")])
+def test_a_simulation_from_before_a_fork_goes_on_or_raises(
+    engine: Literal["auto", "hashlife", "gpu"], expected: str
+) -> None:
+    context = multiprocessing.get_context("fork")
+    carried, (receiver, sender) = [Simulation("r-pentomino", engine=engine)], context.Pipe(duplex=False)
+    carried[0].advance(100)
+
+    def go_on() -> None:
+        try:
+            carried[0].advance(1003)
+            outcome = str(carried[0].population)
+        except gpulife.GpuError as error:
+            outcome = str(error)
+        carried.clear()
+        sender.send(outcome)
+
+    child = context.Process(target=go_on, daemon=True)
+    child.start()
+    assert receiver.poll(120)
+    assert expected in receiver.recv()
+    child.join()
 
 
 def population_later(seed: int, engine: Literal["cpu", "gpu"] = "cpu") -> int:
@@ -100,6 +148,10 @@ def test_an_adapter_is_picked_by_its_index() -> None:
         (lambda _: Simulation("glider", size=2), ValueError, "3x3"),
         (lambda _: Simulation("glider", adapter="no such card"), gpulife.GpuError, "no such card"),
         (lambda _: Simulation(Soup(4096), memory=1000), MemoryError, "memory|limit"),
+        (lambda _: Simulation(gpulife.Pattern("glider").translate(50, 0), size=20), ValueError, "outside its grid"),
+        (lambda _: Simulation(gpulife.Pattern([[1]]).translate(50, 0), size=1), ValueError, "outside its grid"),
+        (lambda _: Simulation(np.ma.masked_equal([[0, 1]], 1)), ValueError, "filled"),
+        (lambda _: Simulation(list(np.ma.masked_equal([[0, 1]], 1))), ValueError, "filled"),
         (lambda _: Soup(9, density=float("nan")), ValueError, "density"),
         (lambda _: gpulife.search(1, symmetry="Z9"), ValueError, "C1"),
     ],

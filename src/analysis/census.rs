@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 
 use super::analyser::Analyser;
-use super::clusters::{Shape, ShapeCache, reach};
+use super::clusters::{Shape, ShapeCache, reach, shift_onto_the_plane};
 use super::cycle::{Cycle, Motion};
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
@@ -140,7 +140,8 @@ impl Namer {
             cycle.pieces(analyser)?.iter().partition(|piece| is_inner(piece.area));
         let mut edge_objects = Vec::new();
         if !by_edges.is_empty() {
-            let cells = world.with_pattern(by_edges.iter().flat_map(|piece| &piece.cells).copied().collect());
+            let cells = analyser.simulation.token().collect(by_edges.iter().flat_map(|piece| &piece.cells).copied())?;
+            let cells = world.with_pattern(cells);
             edge_objects = analyser.aside(world.topology, |analyser| objects_by_edges(analyser, &cells, span))?;
         }
         let plane = world.clone().with_topology(Topology::PLANE);
@@ -165,6 +166,7 @@ impl Namer {
         span: u64,
         found: Found,
     ) -> Result<(), EngineError> {
+        analyser.simulation.token().check()?;
         if world.rule.annotation().is_some() && cells.iter().any(|cell| cell.state > 1) {
             let live: Vec<Cell> = cells.iter().filter(|cell| cell.state == 1).copied().collect();
             match Cycle::dividing(analyser, &world.with_pattern(live.iter().copied().collect()), span)? {
@@ -188,10 +190,9 @@ impl Namer {
         }
         let mut codes = Vec::new();
         let cycle = part_of_a_cycle(analyser, &shape.alone_in(world), span)?;
-        let (Motion { period, shift }, parts) = (cycle.motion, separation::parts(analyser, &cycle)?);
+        let (period, parts) = (cycle.motion.period, separation::parts(analyser, &cycle)?);
         if parts.len() == 1 {
-            let kind = if shift == Point::ORIGIN { 'p' } else { 'q' };
-            let code = cycle.apgcode(analyser)?.unwrap_or_else(|| format!("ov_{kind}{period}"));
+            let code = cycle.name(analyser)?;
             let area = cycle.pieces(analyser)?.iter().map(|piece| piece.area).reduce(Rect::union);
             codes.push((code, Place::new(area.unwrap_or(Point::ORIGIN.into()), world.generation, cycle.motion)));
         } else {
@@ -236,7 +237,8 @@ impl EdgeObject {
         for phase in &self.phases {
             let can_go_round = phase.topology.edges() != Edges::Dead;
             let is_alike = |it: &Cycle| it.motion == self.motion || can_go_round && it.motion.shift != Point::ORIGIN;
-            let alone = phase.with_pattern(unwrapped(phase)).with_topology(Topology::PLANE);
+            let cells = unwrapped(phase).translated(shift_onto_the_plane(phase), 0);
+            let alone = phase.with_pattern(cells).with_topology(Topology::PLANE);
             if let Some(cycle) = Cycle::find(analyser, &alone, self.motion.period)?.filter(is_alike) {
                 return Ok(Some(cycle));
             }

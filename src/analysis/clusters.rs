@@ -2,8 +2,9 @@
 
 use hashbrown::HashMap;
 
+use crate::cancel::{CancelToken, Cancelled};
 use crate::geometry::Point;
-use crate::pattern::{Cell, World};
+use crate::pattern::{Cell, Pattern, World};
 use crate::rule::{Lattice, Rule};
 
 /// Cells further apart than this have no neighbour in common.
@@ -14,6 +15,11 @@ pub(super) fn reach(rule: Rule) -> u32 {
 /// Whether cells that are moved by `shift` have the same future. Every other triangle is upside down.
 pub(super) fn can_move_by(rule: Rule, shift: Point) -> bool {
     rule.lattice() != Lattice::Triangular || (shift.x ^ shift.y) & 1 == 0
+}
+
+/// How many columns to the right cells go that are taken from their grid to the plane, to keep their future.
+pub(super) fn shift_onto_the_plane(world: &World) -> i64 {
+    (!can_move_by(world.rule, world.topology.area().corner())).into()
 }
 
 /// The memory that it takes to list a cell and put it in a cluster.
@@ -74,21 +80,26 @@ impl DisjointSets {
     }
 }
 
-/// Groups the cells that are linked by gaps of at most `reach`. Cells come in reading order, and stay in it.
-pub(super) fn clusters(cells: &[Cell], reach: u32) -> Vec<Vec<Cell>> {
+/// Groups the cells that are linked by gaps of at most `reach`. Each group is in reading order.
+pub(super) fn clusters(pattern: &Pattern, reach: u32, token: &CancelToken) -> Result<Vec<Vec<Cell>>, Cancelled> {
+    let cells: Vec<Cell> = token.collect(pattern.cells())?;
     let mut sets = DisjointSets::new(cells.len());
-    // For each row above, the first cell that is not too far left. It only moves on.
-    let mut cursors = vec![0; reach as usize + 1];
+    // For its own row and each above, the earlier cells that are within reach of a cell. They only move on.
+    let mut windows = vec![0..0; reach as usize + 1];
     for (index, cell) in cells.iter().enumerate() {
-        for (up, cursor) in (0..).zip(&mut cursors) {
+        token.check()?;
+        for (up, near) in (0..).zip(&mut windows) {
             let (first, last) = (cell.at.offset(-i64::from(reach), -up), cell.at.offset(reach.into(), -up));
-            while cells[*cursor].at < first {
-                *cursor += 1;
+            near.start += cells[near.start..index].iter().take_while(|other| other.at < first).count();
+            near.end += cells[near.end..index].iter().take_while(|other| other.at <= last).count();
+            // Those between the ends are within reach of one end, and have been joined to it.
+            if near.start < near.end {
+                sets.join(index, near.start);
+                sets.join(index, near.end - 1);
             }
-            (*cursor..index).take_while(|&other| cells[other].at <= last).for_each(|other| sets.join(index, other));
         }
     }
-    sets.group(cells)
+    Ok(sets.group(&cells))
 }
 
 /// Cells apart from their place, with all else that decides their future under one rule.
@@ -141,5 +152,28 @@ impl<T> ShapeCache<T> {
         }
         self.cells += shape.cells.len();
         self.known.insert(shape, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Rect;
+    use crate::pattern::{Density, Soup};
+
+    #[test]
+    fn clusters_are_those_of_trying_every_pair() {
+        for (seed, (reach, share)) in (0..30).zip([(2, 0.12), (4, 0.04), (10, 0.008)].into_iter().cycle()) {
+            let pattern =
+                Soup::new(Rect::new(-9, 0, 90, 60), Density::new(share).unwrap(), seed).to_pattern(Rule::LIFE);
+            let cells = Vec::from_iter(pattern.cells());
+            let mut sets = DisjointSets::new(cells.len());
+            for (a, b) in (0..cells.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                if Rect::from(cells[a].at).grown(reach).contains(cells[b].at) {
+                    sets.join(a, b);
+                }
+            }
+            assert_eq!(clusters(&pattern, reach, &CancelToken::default()).unwrap(), sets.group(&cells));
+        }
     }
 }

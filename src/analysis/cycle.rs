@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::analyser::Analyser;
-use super::clusters::{BYTES_PER_CELL, can_move_by, clusters, reach};
+use super::clusters::{BYTES_PER_CELL, can_move_by, clusters, reach, shift_onto_the_plane};
 use crate::engine::EngineError;
 use crate::format::apgcode;
 use crate::geometry::{Point, Rect, Topology};
@@ -14,7 +14,7 @@ use crate::pattern::{Cell, Extent, Pattern, Population, World};
 pub(super) const STRIDE: u64 = 60;
 
 /// An object with more cells than this in all the boxes of its phases gets no apgcode.
-const LARGEST_CODED: u128 = 1 << 22;
+pub(super) const LARGEST_CODED: u128 = 1 << 22;
 
 /// A move by `shift` in every `period` generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -169,18 +169,22 @@ impl Cycle {
             phase += 1;
         })?;
         analyser.reserve_for_lists(envelope.population().saturating_mul(BYTES_PER_CELL))?;
-        let first: Vec<Cell> = self.world.pattern.cells().collect();
+        let token = analyser.simulation.token();
+        let first: Vec<Cell> = token.collect(self.world.pattern.cells())?;
         let in_first = |cell: &Cell| Some(first[first.binary_search_by_key(&cell.at, |cell| cell.at).ok()?]);
-        let piece = |ever: Vec<Cell>| {
-            let cells: Vec<Cell> = ever.iter().filter_map(in_first).collect();
-            let area = ever.iter().map(|cell| Rect::from(cell.at)).reduce(Rect::union)?;
-            (!cells.is_empty()).then_some(Piece { cells, area })
-        };
-        let pieces = clusters(&envelope.cells().collect::<Vec<_>>(), reach(self.world.rule))
-            .into_iter()
-            .filter_map(piece)
-            .collect();
+        let mut pieces = Vec::new();
+        for ever in clusters(&envelope, reach(self.world.rule), &token)? {
+            let cells: Vec<Cell> = token.collect(ever.iter().filter_map(in_first))?;
+            let area = ever.iter().map(|cell| Rect::from(cell.at)).reduce(Rect::union);
+            pieces.extend(area.filter(|_| !cells.is_empty()).map(|area| Piece { cells, area }));
+        }
         Ok(self.pieces.get_or_init(|| pieces))
+    }
+
+    /// What a census counts it under: its apgcode, or its kind and period if it is too large for one.
+    pub fn name(&self, analyser: &mut Analyser) -> Result<String, EngineError> {
+        let kind = if self.motion.shift == Point::ORIGIN { 'p' } else { 'q' };
+        Ok(self.apgcode(analyser)?.unwrap_or_else(|| format!("ov_{kind}{}", self.motion.period)))
     }
 
     /// Catagolue's name: the shortest, and then the first, spelling of any phase in any orientation that the rule
@@ -199,8 +203,12 @@ impl Cycle {
             // A code is read at generation 0, so an alternating rule's odd phases cannot be one.
             if !rule.alternates() || generation.is_multiple_of(2) {
                 let cells: Vec<Cell> = phase.placed_at(Point::ORIGIN).cells().collect();
+                // It is read at the origin, so an empty first column keeps triangles pointing as they do here.
+                let on_the_plane = phase.bounds().map(|it| it.corner().offset(shift_onto_the_plane(&self.world), 0));
+                let indent = usize::from(on_the_plane.is_some_and(|corner| !can_move_by(*rule, corner)));
                 let spellings = symmetries.iter().map(|turn| {
-                    apgcode::wechsler(&cells.iter().map(|&cell| Cell { at: turn(cell.at), ..cell }).collect())
+                    let turned = cells.iter().map(|&cell| Cell { at: turn(cell.at), ..cell }).collect();
+                    apgcode::wechsler(&turned, *rule, indent)
                 });
                 best = spellings.chain(best.take()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
             }

@@ -12,6 +12,7 @@
 use super::analyser::Analyser;
 use super::clusters::DisjointSets;
 use super::cycle::Cycle;
+use crate::cancel::{CancelToken, Cancelled};
 use crate::engine::EngineError;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Cell, Pattern, World};
@@ -28,7 +29,8 @@ const MOST_LOOKS: usize = 1 << 20;
 pub(super) fn parts(analyser: &mut Analyser, cycle: &Cycle) -> Result<Vec<Vec<Cell>>, EngineError> {
     let (world, period) = (&cycle.world, cycle.motion.period);
     analyser.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
-    let cells: Vec<Cell> = world.pattern.cells().collect();
+    let token = analyser.simulation.token();
+    let cells: Vec<Cell> = token.collect(world.pattern.cells())?;
     if world.rule.larger().is_some() {
         return Ok(vec![cells]);
     }
@@ -39,7 +41,7 @@ pub(super) fn parts(analyser: &mut Analyser, cycle: &Cycle) -> Result<Vec<Vec<Ce
             return Ok(vec![cells]);
         }
         analyser.advance(1)?;
-        survey.step_to(&analyser.world()?.pattern);
+        survey.step_to(&analyser.world()?.pattern, &token)?;
     }
     survey.drop_repeated_gaps();
     let Survey { mut islands, phase, gaps, rule, .. } = survey;
@@ -48,7 +50,7 @@ pub(super) fn parts(analyser: &mut Analyser, cycle: &Cycle) -> Result<Vec<Vec<Ce
         islands.join(island, member.island);
     }
     let Some(rule) = rule else { return Ok(islands.group(&cells)) };
-    Ok(Puzzle { gaps, tables: [0, 1].map(|generation| rule.table_at(generation)) }.solve(islands).group(&cells))
+    Ok(Puzzle { gaps, tables: [0, 1].map(|generation| rule.table_at(generation)), token }.solve(islands)?.group(&cells))
 }
 
 #[derive(Clone, Copy)]
@@ -123,18 +125,23 @@ impl Survey {
         })
     }
 
-    fn step_to(&mut self, next: &Pattern) {
+    fn step_to(&mut self, next: &Pattern, token: &CancelToken) -> Result<(), Cancelled> {
         let World { rule, topology, generation, .. } = self.world;
-        let states: Vec<_> = next.cells().map(|cell| (cell.at, cell.state)).collect();
+        let states: Vec<_> = token.collect(next.cells().map(|cell| (cell.at, cell.state)))?;
         let moved =
             |by: Point| self.phase.iter().filter_map(move |(at, _)| topology.cell_seen_at(at.offset(by.x, by.y)));
-        let mut places: Vec<Point> = Rect::from(Point::ORIGIN).grown(1).points().flat_map(moved).collect();
-        // These are nine sorted runs, which this sort merges in linear time.
-        places.sort();
-        places.dedup();
+        let mut places = Vec::new();
+        for by in Rect::from(Point::ORIGIN).grown(1).points() {
+            token.check()?;
+            places.extend(moved(by));
+            // These are two sorted runs, which this sort merges in linear time.
+            places.sort();
+            places.dedup();
+        }
 
         let (mut next_phase, mut cursors, mut next_cursor) = (Vec::with_capacity(states.len()), [0; 9], 0);
         for at in places {
+            token.check()?;
             let around = self.around(at, &mut cursors);
             let Some(&Member { island, .. }) = around.iter().flatten().next() else { continue };
             let state = seek(&states, &mut next_cursor, at);
@@ -153,6 +160,7 @@ impl Survey {
         if self.gaps.len() > 2 * self.distinct_gaps {
             self.drop_repeated_gaps();
         }
+        Ok(())
     }
 }
 
@@ -165,20 +173,21 @@ struct Birth {
 struct Puzzle {
     gaps: Vec<Gap>,
     tables: [Table; 2],
+    token: CancelToken,
 }
 
 impl Puzzle {
     /// Nearly every join is forced. Where there is a choice, it is made by branch and bound.
-    fn solve(&self, mut parts: DisjointSets) -> DisjointSets {
-        if self.join(&mut parts, 1).is_none() {
-            return parts;
+    fn solve(&self, mut parts: DisjointSets) -> Result<DisjointSets, Cancelled> {
+        if self.join(&mut parts, 1)?.is_none() {
+            return Ok(parts);
         }
         let mut best = parts.clone();
-        self.join(&mut best, usize::MAX);
+        self.join(&mut best, usize::MAX)?;
         let mut pending = vec![parts];
         for _ in 0..MOST_LOOKS / (self.gaps.len() + best.len()) {
             let Some(mut parts) = pending.pop() else { break };
-            match self.join(&mut parts, 1) {
+            match self.join(&mut parts, 1)? {
                 _ if parts.count() <= best.count() => {}
                 None => best = parts,
                 Some(Birth { part, others }) => pending.extend(others.into_iter().map(|other| {
@@ -188,21 +197,22 @@ impl Puzzle {
                 })),
             }
         }
-        best
+        Ok(best)
     }
 
     /// Ends each birth that has at most `most_choices` by taking the first. Returns a birth that is left, if any is.
-    fn join(&self, parts: &mut DisjointSets, most_choices: usize) -> Option<Birth> {
+    fn join(&self, parts: &mut DisjointSets, most_choices: usize) -> Result<Option<Birth>, Cancelled> {
         loop {
             let (before, mut left) = (parts.count(), None);
             for gap in &self.gaps {
+                self.token.check()?;
                 match self.birth_at(gap, parts) {
                     Some(Birth { part, others }) if others.len() <= most_choices => parts.join(part, others[0]),
                     birth => left = left.or(birth),
                 }
             }
             if parts.count() == before {
-                return left;
+                return Ok(left);
             }
         }
     }

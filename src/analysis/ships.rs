@@ -61,7 +61,7 @@ impl ShipFinder {
         most_active: usize,
     ) -> Result<Option<Sorted>, EngineError> {
         analyser.reserve_for_lists(world.pattern.population().saturating_mul(BYTES_PER_CELL))?;
-        let all = clusters(&world.pattern.cells().collect::<Vec<_>>(), reach);
+        let all = clusters(&world.pattern, reach, &analyser.simulation.token())?;
         analyser.aside(Topology::PLANE, |analyser| {
             let (mut ships, mut rest, mut active) = (Vec::new(), Vec::new(), 0);
             for cells in all {

@@ -2,11 +2,12 @@
 
 use super::analyser::Analyser;
 use super::census::Namer;
+use super::cycle::{Cycle, LARGEST_CODED};
 use super::ending::{Ending, Finder};
 use super::growers;
 use super::limits::Limits;
 use crate::engine::EngineError;
-use crate::pattern::{Cell, World};
+use crate::pattern::{Cell, Pattern, World};
 use crate::simulation::Simulation;
 
 /// How a soup ended.
@@ -49,6 +50,16 @@ impl<'a> SoupRunner<'a> {
         let (world, mut codes) = (World::default().with_rule(self.analyser.simulation.rule()), Vec::new());
         self.namer.each_in_piece(&mut self.analyser, cells, &world, span, &mut |code, _| codes.push(code.into()))?;
         Ok(codes)
+    }
+
+    /// The apgcode of all the `cells` together, if they repeat in `span` generations.
+    pub fn name_whole(&mut self, cells: Pattern, span: u64) -> Result<Option<String>, EngineError> {
+        // Nothing with a longer period has a code.
+        if u128::from(span) > LARGEST_CODED {
+            return Ok(None);
+        }
+        let world = World::new(cells).with_rule(self.analyser.simulation.rule());
+        Cycle::dividing(&mut self.analyser, &world, span)?.map(|cycle| cycle.name(&mut self.analyser)).transpose()
     }
 
     /// The first generation of a soup's end, if it settles.

@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::CheckpointError;
 use crate::geometry::Rect;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, Soup};
 use crate::simulation::Scene;
 
 const FORMAT: &str = "gpulife checkpoint";
@@ -27,7 +27,7 @@ const LONGEST_HEADER: u64 = 16 << 20;
 
 /// What a run started from. Nothing else decides its cells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Job {
+pub(crate) struct Job {
     /// With its grid.
     pub rule: String,
     pub first_generation: u64,
@@ -39,7 +39,11 @@ impl Job {
     pub fn of(scene: &Scene) -> Self {
         let world = &scene.document.world;
         let place = |Rect { x, y, width, height }| format!("{x} {y} {width} {height}");
-        let soup = scene.soup.map(|it| format!("{} {} {}", place(it.area()), it.density().in_65536ths(), it.seed()));
+        let density = |soup: Soup| match soup.density().coarse_and_fine() {
+            [coarse, 0] => coarse.to_string(),
+            [coarse, fine] => format!("{coarse}+{fine}"),
+        };
+        let soup = scene.soup.map(|it| format!("{} {} {}", place(it.area()), density(it), it.seed()));
         let rest = [world.pattern.bounds().map(place), soup, world.rule.rule_file().map(String::from)];
         let hash = Sha256::new_with_prefix(world.pattern.sha256())
             .chain_update(rest.map(Option::unwrap_or_default).join("\n"));
@@ -89,7 +93,12 @@ impl Header {
         let mut line = Vec::new();
         source.take(LONGEST_HEADER).read_until(b'\n', &mut line)?;
         let fields: serde_json::Value = serde_json::from_slice(&line).unwrap_or_default();
+        let start = format!("{{\"format\":\"{FORMAT}\"");
         match fields["version"].as_u64() {
+            // Cut within the header, perhaps to nothing.
+            _ if fields.is_null() && line.iter().zip(start.as_bytes()).all(|(a, b)| a == b) => {
+                Err(CheckpointError::Damaged)
+            }
             _ if fields["format"] != FORMAT => Err(CheckpointError::NotACheckpoint),
             Some(later) if later > VERSION => Err(CheckpointError::LaterVersion(later)),
             _ => serde_json::from_value(fields).map_err(|_| CheckpointError::Damaged),
@@ -120,7 +129,8 @@ impl Header {
         };
         let length = u64::from_le_bytes(bytemuck::pod_read_unaligned(&take(8)?));
         if length == 0 {
-            return Ok(None);
+            // Zeros anywhere else are a hole in the file.
+            return if take(1).is_err() { Ok(None) } else { Err(CheckpointError::Damaged) };
         }
         let (expected, bytes) = (take(4)?, take(length)?);
         let is_intact = expected == crc(self.generation, &bytes);

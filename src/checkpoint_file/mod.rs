@@ -1,6 +1,7 @@
 //! A file that a long run is saved in from time to time, and goes on from after it has been killed.
 
 mod layout;
+mod parts;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -9,12 +10,12 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::EngineError;
 use crate::geometry::Rect;
-use crate::logged::Logged;
 use crate::pattern::Pattern;
 use crate::platform::{check_writable, write_atomically};
 use crate::simulation::{Scene, Simulation};
 use crate::words::printable;
-use layout::{Header, Job, Part, VERSION};
+pub(crate) use layout::Job;
+use layout::{Header, Part, VERSION};
 
 /// Why a checkpoint could not be used or saved.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +39,12 @@ pub enum CheckpointError {
     /// One of the files that a manifest lists cannot be used.
     #[error("its part {}: {}", .0.display(), .1)]
     Part(PathBuf, Box<Self>),
+    /// The folder that ranks would save their parts in has something else in it.
+    #[error("{} is there already, and is not this job's; name another checkpoint, or move that away", .0.display())]
+    ForeignParts(PathBuf),
+    /// What one rank finds or saves, another does not see.
+    #[error("not all ranks see the same files; name a checkpoint in a folder that they all share")]
+    NotShared,
     /// The cells could not be fetched or loaded.
     #[error(transparent)]
     Engine(#[from] EngineError),
@@ -68,6 +75,7 @@ pub enum CheckpointError {
 pub struct CheckpointFile {
     path: PathBuf,
     job: Job,
+    grid: Rect,
     generation: Option<u64>,
     /// The caller's own figures, which are saved with the cells and come back with them.
     pub notes: BTreeMap<String, u64>,
@@ -77,7 +85,8 @@ impl CheckpointFile {
     /// The file need not exist. One that is not a checkpoint of a run from `scene` is refused, now and at each save.
     pub fn open(path: &Path, scene: &Scene) -> Result<Self, CheckpointError> {
         check_writable(path)?;
-        let unread = Self { path: path.into(), job: Job::of(scene), generation: None, notes: BTreeMap::new() };
+        let (job, grid) = (Job::of(scene), scene.document.world.topology.area());
+        let unread = Self { path: path.into(), job, grid, generation: None, notes: BTreeMap::new() };
         Ok(match unread.read_header(path)? {
             Some((Header { generation, notes, .. }, _)) => Self { generation: Some(generation), notes, ..unread },
             None => unread,
@@ -102,17 +111,20 @@ impl CheckpointFile {
         self.replace(generation, Vec::new(), simulation.pieces(Rect::EVERYTHING))
     }
 
-    /// `None` if there is no file, or an empty one, as `mktemp` makes.
+    /// `None` if there is no file.
     fn read_header(&self, path: &Path) -> Result<Option<(Header, impl BufRead + use<>)>, CheckpointError> {
         match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Ok(found) if !found.is_file() => return Err(CheckpointError::NotACheckpoint),
-            Ok(found) if found.len() == 0 => return Ok(None),
             _ => {}
         }
         let mut source = BufReader::new(File::open(path)?);
         let header = Header::read(&mut source)?;
         let difference = match &header.job {
+            job if *job == self.job && !header.has_sound_parts(self.grid) => return Err(CheckpointError::Damaged),
+            job if *job == self.job && header.generation < job.first_generation => {
+                return Err(CheckpointError::Damaged);
+            }
             job if *job == self.job => return Ok(Some((header, source))),
             job if job.rule != self.job.rule => format!("under {} and not {}", printable(&job.rule), self.job.rule),
             _ => "which started from another pattern, soup or rule file".into(),
@@ -131,42 +143,19 @@ impl CheckpointFile {
             if Some(header.generation) != self.generation {
                 return Err(CheckpointError::Damaged);
             }
+            let mut has_pieces = false;
             while let Some(piece) = header.next_piece(&mut source)? {
                 take(piece.within(area))?;
+                has_pieces = true;
             }
-            Ok(header.parts)
+            // Even no cells are a piece. A file with neither those nor parts has lost its list, and is no empty field.
+            if has_pieces == header.parts.is_empty() { Ok(header.parts) } else { Err(CheckpointError::Damaged) }
         };
         for part in read(&self.path)?.iter().filter(|part| part.area.intersection(area).is_some()) {
             let path = self.folder_of_parts().join(&part.file);
             read(&path).map_err(|error| CheckpointError::Part(path, error.into()))?;
         }
         Ok(())
-    }
-
-    fn folder_of_parts(&self) -> PathBuf {
-        self.path.with_added_extension("parts")
-    }
-
-    /// Saves one rank's share. The name is new for each generation, so the last checkpoint stays whole meanwhile.
-    pub(crate) fn save_part(
-        &self,
-        generation: u64,
-        (rank, ranks): (usize, usize),
-        pieces: impl Iterator<Item = Result<Pattern, EngineError>>,
-    ) -> Result<(), CheckpointError> {
-        let path = self.folder_of_parts().join(name_of_part(generation, rank, ranks));
-        let write = || {
-            self.read_header(&self.path)?;
-            fs::create_dir_all(self.folder_of_parts())?;
-            write_atomically(&path, |file| Header::new(&self.job, generation).write(file, pieces.map(|it| Ok(it?))))
-        };
-        write().map_err(|error| CheckpointError::Part(path.clone(), error.into()))
-    }
-
-    /// Lists the parts that the ranks have saved, which cover these areas.
-    pub(crate) fn save_manifest(&mut self, generation: u64, areas: &[Rect]) -> Result<(), CheckpointError> {
-        let part = |(rank, &area)| Part { file: name_of_part(generation, rank, areas.len()), area };
-        self.replace(generation, areas.iter().enumerate().map(part).collect(), std::iter::empty())
     }
 
     /// For a rank that does not write the manifest itself.
@@ -185,25 +174,9 @@ impl CheckpointFile {
         (header.notes, header.parts) = (self.notes.clone(), parts);
         write_atomically(&self.path, |file| header.write(file, pieces.map(|piece| Ok(piece?))))?;
         self.note_saved(generation);
-        self.remove_parts_other_than(&header.parts);
+        self.remove_unlisted_parts();
         Ok(())
     }
-
-    /// Those of earlier checkpoints, and of any that was never finished.
-    fn remove_parts_other_than(&self, kept: &[Part]) {
-        for entry in fs::read_dir(self.folder_of_parts()).into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(PART_PREFIX) && kept.iter().all(|part| part.file != name) {
-                fs::remove_file(entry.path()).or_log("remove an old part of a checkpoint");
-            }
-        }
-    }
-}
-
-const PART_PREFIX: &str = "generation-";
-
-fn name_of_part(generation: u64, rank: usize, ranks: usize) -> String {
-    format!("{PART_PREFIX}{generation}-rank-{rank}-of-{ranks}")
 }
 
 #[cfg(test)]

@@ -61,6 +61,9 @@ fn any_other_file_is_refused_and_left_as_it_is() {
         (changed("\"generation\":5", "\"generation\":6"), "damaged"),
         (ours[..ours.len() - 8].to_vec(), "cut short"),
         (flipped, "damaged"),
+        (ours[..40].to_vec(), "cut short"),
+        (Vec::new(), "cut short"),
+        ([&ours[..], &ours[ours.len() - 99..]].concat(), "damaged"),
     ] {
         fs::write(&path, bytes).unwrap();
         assert!(restored(&path, &scene).unwrap_err().to_string().contains(problem), "{problem}");
@@ -80,4 +83,59 @@ fn version_1_stays_readable() {
         .unwrap();
     let upright = (-1..=1).map(|y| crate::Point::new(1, y)).collect();
     assert_eq!(restored(&path, &scene).unwrap(), World { generation: 1, ..World::new(upright) });
+}
+
+/// The halves of a grid of 70x70.
+const BANDS: [Rect; 2] = [Rect::new(-35, -35, 70, 34), Rect::new(-35, -1, 70, 36)];
+
+fn save_parts(file: &CheckpointFile, generation: u64) {
+    (0..2).for_each(|rank| file.save_part(generation, (rank, 2), std::iter::once(Ok(Pattern::default()))).unwrap());
+}
+
+#[test]
+fn only_the_parts_of_this_job_are_used_or_removed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, parts, scene) = (folder.path().join("job"), folder.path().join("job.parts"), soup("T70,70", 1));
+    let names = || fs::read_dir(&parts).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut file = CheckpointFile::open(&path, &scene).unwrap();
+    save_parts(&file, 3);
+    assert!(file.check_folder_of_parts().is_ok());
+    assert!(CheckpointFile::open(&path, &soup("T70,70", 2)).unwrap().check_folder_of_parts().is_err());
+    assert!(matches!(file.save_manifest(5, &BANDS), Err(CheckpointError::NotShared)));
+
+    let foreign = ["generation-1-notes.txt", "generation-9-rank-0-of-2"];
+    for name in foreign.iter().chain(&[".generation-4-rank-0-of-2.Ab12Cd"]) {
+        fs::write(parts.join(name), "mine").unwrap();
+    }
+    assert!(matches!(file.check_folder_of_parts(), Err(CheckpointError::ForeignParts(_))));
+    assert!(file.save_part(9, (0, 2), std::iter::empty()).is_err());
+    save_parts(&file, 5);
+    file.save_manifest(5, &BANDS).unwrap();
+    let listed = ["generation-5-rank-0-of-2", "generation-5-rank-1-of-2"];
+    assert!(names().count() == 4 && names().all(|name| [foreign, listed].concat().contains(&&*name)));
+
+    foreign.iter().for_each(|name| fs::remove_file(parts.join(name)).unwrap());
+    saved(&path, &scene, EngineKind::Cpu, 6);
+    assert!(!parts.exists());
+}
+
+#[test]
+fn a_manifest_that_has_been_changed_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, scene) = (folder.path().join("job"), soup("T70,70", 1));
+    let mut file = CheckpointFile::open(&path, &scene).unwrap();
+    save_parts(&file, 5);
+    file.save_manifest(5, &BANDS).unwrap();
+    assert_eq!(restored(&path, &scene).unwrap().generation, 5);
+    let manifest = fs::read_to_string(&path).unwrap();
+    for (from, to) in [
+        ("rank-1", "rank-0"),
+        ("\"generation-5", "\"../generation-5"),
+        (":-1,", ":91,"),
+        (":36", ":3"),
+        ("parts", "ports"),
+    ] {
+        fs::write(&path, manifest.replace(from, to)).unwrap();
+        assert!(matches!(restored(&path, &scene), Err(CheckpointError::Damaged)), "{to}");
+    }
 }

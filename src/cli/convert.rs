@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::files::{self, Use};
 use super::output::{Destination, notice, say};
 use super::rule::RuleArgs;
-use super::world;
+use super::world::{self, PictureArgs};
 use crate::platform::write_atomically;
 use crate::{Format, Options, World, identify};
 
@@ -23,6 +24,8 @@ pub(super) struct Arguments {
     /// The format [default: by the file's ending, or RLE]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Option<Target>,
+    #[command(flatten)]
+    picture: PictureArgs,
     #[command(flatten)]
     rule: RuleArgs,
 }
@@ -48,7 +51,9 @@ enum Target {
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let rule = arguments.rule.written(Some(&arguments.input))?;
-    let document = world::read(&arguments.input, &arguments.rule.read_options(rule, &Options::default())?)?;
+    let options = arguments.rule.read_options(rule, &Options::default())?.alive(arguments.picture.alive);
+    let document = world::read(&arguments.input, &options)?;
+    let check = |purpose| files::check(&[&arguments.input], &[("the output", Some(&arguments.output), purpose)]);
     let format = match arguments.to {
         None => None,
         Some(Target::Rle) => Some(Format::Rle),
@@ -59,9 +64,13 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         Some(Target::Npy) => Some(Format::Npy),
         Some(Target::Pbm) => Some(Format::Pbm),
         Some(Target::Png) => Some(Format::Png),
-        Some(Target::Apgcode) => return write_apgcode(&document.world, &arguments.output),
+        Some(Target::Apgcode) => {
+            return check(Use::Result).and_then(|_| write_apgcode(&document.world, &arguments.output));
+        }
     };
-    Destination::new(&arguments.output, format)?.write(&document)
+    let destination = Destination::new(&arguments.output, format)?;
+    check(if document.notice_of_loss(destination.format).is_none() { Use::Successor } else { Use::Result })?;
+    destination.write(&document)
 }
 
 fn write_apgcode(world: &World, path: &Path) -> Result<()> {

@@ -58,6 +58,7 @@ fn hint_for(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
         (Some(ExportError::Engine(cause)), ..) | (_, Some(CheckpointError::Engine(cause)), _) => {
             return hint_for(cause);
         }
+        (Some(ExportError::OutOfMemory { .. }), ..) => return Some("see --scale and --memory"),
         (.., Some(SlabError::Engine(cause))) => return hint_for(cause),
         (.., Some(SlabError::Grid(_))) => return Some("see --size and --edges"),
         (.., Some(SlabError::TooLargeToGather { .. })) => return Some("--region, or -o FILE.png"),
@@ -67,6 +68,7 @@ fn hint_for(cause: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
         (Some(EngineError::Gpu(cause)), ..) => hint_for(cause),
         (Some(EngineError::OutOfMemory { .. }), ..) => Some("see --engine and --memory"),
         (_, Some(ReadError::OutOfMemory { .. }), _) => Some("see --memory"),
+        (_, Some(ReadError::AmbiguousPicture), _) => Some("--alive white|black"),
         (.., Some(GpuError::NoAdapter)) => Some("`gpulife run` and `gpulife bench` take --engine cpu"),
         (.., Some(GpuError::NoSuchAdapter(_))) => Some("`gpulife adapters` lists them"),
         (.., Some(GpuError::Failed(_))) => Some("see --adapter and --engine cpu"),

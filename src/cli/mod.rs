@@ -9,6 +9,7 @@ mod convert;
 #[cfg(feature = "gui")]
 mod duel;
 mod failure;
+mod files;
 mod identify;
 mod kernels;
 mod output;
@@ -105,6 +106,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         platform::quieten_wayland();
     }
     output::show_warnings();
+    platform::survive_file_size_limit();
     kernels::log_caught_panics();
     let outcome = execute(arguments);
     let status = outcome.as_ref().map_or_else(failure::report, |()| 0);

@@ -9,7 +9,6 @@ use anyhow::{Context, Result};
 
 use super::failure::UsageError;
 use crate::logged::Logged;
-use crate::platform::check_writable;
 use crate::words::printable;
 use crate::{Document, Format, WriteError};
 
@@ -67,16 +66,8 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    /// Fails now if saving is bound to fail later.
+    /// With no `format`, the name of the file gives it.
     pub fn new(path: &Path, format: Option<Format>) -> Result<Self> {
-        if path != "-" {
-            check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Self::unchecked(path, format)
-    }
-
-    /// For a rank that does not write it, and may not see its folder.
-    pub fn unchecked(path: &Path, format: Option<Format>) -> Result<Self> {
         if path == "-" {
             return Ok(Self { path: None, format: format.unwrap_or(Format::Rle) });
         }

@@ -34,6 +34,7 @@ enum Command {
 /// It must be the first thing that `main` does. One rank prints any error, and all return the same exit status.
 pub fn main_on_ranks<N: Network>(join: impl FnOnce() -> N) -> ExitCode {
     platform::quieten_wayland();
+    platform::survive_file_size_limit();
     let network = join();
     let status = execute(&network);
     // No rank ends before the message is out, since a launcher then kills the others.

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::failure::UsageError;
+use super::files::{self, Use};
 use super::output::say;
 use super::progress::Progress;
 use super::signals::Interrupted;
 use super::world::{PatternArgs, parse_positive, parse_region, parse_size};
 use crate::numbers::parse_count;
-use crate::platform::check_writable;
 use crate::{EngineError, Export, ExportError, Medium, Rect, Scale, Scene, Size};
 
 const FILM: &str = "GIF and video";
@@ -118,10 +118,10 @@ impl Arguments {
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     let Arguments { output, generations, source, .. } = arguments;
     let (export, name) = (arguments.export()?, output.display());
-    check_writable(output).with_context(|| format!("cannot write {name}"))?;
+    files::check(&source.inputs(), &[("-o", Some(output), Use::Result)])?;
     let options = source.world.options()?;
     let (mut simulation, progress) = Progress::start(&source.scene(None)?, options, *generations, Scene::start)?;
-    let stepped = simulation.advance(*generations).map_err(ExportError::from);
+    let stepped = export.check_room(&mut simulation).and_then(|()| Ok(simulation.advance(*generations)?));
     let outcome = stepped.and_then(|()| export.save(&mut simulation, output, progress.count_instead("frames")));
     drop(progress);
     match outcome {

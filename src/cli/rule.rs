@@ -20,6 +20,12 @@ pub(super) struct RuleArgs {
 }
 
 impl RuleArgs {
+    /// The file that `--rule` names, if it is a path.
+    pub fn file(&self) -> Option<&Path> {
+        let text = self.rule.as_deref()?;
+        [text, text.rsplit_once(':').map_or(text, |(path, _)| path)].map(Path::new).into_iter().find(|it| it.is_file())
+    }
+
     pub fn folders(&self) -> Result<RuleFolders> {
         self.folders_after(None)
     }

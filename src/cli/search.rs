@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::failure::UsageError;
+use super::files::{self, Use, is_same_file};
 use super::output::{self, Style, notice};
 use super::progress::Progress;
 use super::rule::RuleArgs;
@@ -17,8 +18,8 @@ use super::summary;
 use super::world::{engine_parser, on_processors};
 use crate::logged::Logged;
 use crate::numbers::{counted, grouped, parse_count};
-use crate::platform::{check_writable, write_atomically};
-use crate::{EngineKind, Findings, Options, Search, SoupSymmetry, WrittenRule};
+use crate::platform::write_atomically;
+use crate::{EngineKind, Findings, FindingsError, Options, Search, SoupSymmetry, WrittenRule};
 
 #[derive(clap::Args)]
 pub(super) struct SearchArguments {
@@ -101,7 +102,12 @@ impl Shard {
 pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     let WrittenRule { rule, topology } = arguments.rule.written(None)?.unwrap_or_default();
     ensure!(topology.is_none(), UsageError("a search runs on the plane, so its rule takes no grid".into()));
-    arguments.report.check()?;
+    let (checkpoint, output) = (arguments.checkpoint.as_deref(), arguments.report.file());
+    ensure!(checkpoint != Some("-".as_ref()), UsageError("--checkpoint takes a file".into()));
+    // A checkpoint is a result file, so one file can be both.
+    let apart = output.filter(|output| !checkpoint.is_some_and(|checkpoint| is_same_file(checkpoint, output)));
+    let outputs = [("--checkpoint", checkpoint, Use::Findings), ("-o", apart, Use::Findings)];
+    let _locks = files::check(arguments.rule.file().as_slice(), &outputs)?;
     let options = Options::default().engine(arguments.engine);
     let options = on_processors(options, arguments.threads, arguments.adapter.as_deref())?;
     let search = match &arguments.root {
@@ -110,11 +116,12 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     };
     let (mut findings, soups) =
         (search.symmetry(arguments.symmetry).no_findings(), arguments.shard.of(arguments.soups));
-    let (checkpoint, wanted) = (arguments.checkpoint.as_deref(), soups.end - soups.start);
+    let wanted = soups.end - soups.start;
     if let Some(path) = checkpoint {
         resume(&mut findings, path, &soups)
             .with_context(|| format!("cannot use {} as the checkpoint", path.display()))?;
     }
+    arguments.report.check_nothing_is_lost(&findings, &soups)?;
     // The search is worth more than a checkpoint, so it goes on without one.
     let keep = |findings: &Findings| {
         if let Some(Err(error)) = checkpoint.map(|path| save(findings, path)) {
@@ -126,10 +133,14 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
     let outcome = findings.complete(soups, &progress.follow(options, 0, wanted - findings.soups, "soups"), every, keep);
     drop(progress);
     signals::begin_saving();
-    keep(&findings);
+    let kept = checkpoint.map_or(Ok(()), |path| save(&findings, path));
+    if kept.is_err() && output.is_none() {
+        rescue(&findings);
+    }
     if outcome.is_ok() || findings.soups > 0 {
         arguments.report.deliver(&findings)?;
     }
+    kept?;
     outcome?;
     ensure!(findings.soups == wanted, Interrupted(format!("after {}", counted(findings.soups.into(), "soup"))));
     Ok(())
@@ -137,7 +148,6 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
 
 /// Adds to empty `findings` what a checkpoint has of `soups`.
 fn resume(findings: &mut Findings, path: &Path, soups: &Range<u64>) -> Result<()> {
-    check_writable(path)?;
     if path.try_exists()? {
         findings.merge(Findings::read(File::open(path)?)?)?;
         let is_ours = findings.done.iter().all(|done| soups.start <= done.start && done.end <= soups.end);
@@ -151,8 +161,13 @@ fn save(findings: &Findings, path: &Path) -> Result<()> {
     write_atomically(path, |file| findings.write(file)).with_context(|| format!("cannot write {}", path.display()))
 }
 
+fn rescue(findings: &Findings) {
+    output::rescue(".json", |file| Ok(findings.write(file)?));
+}
+
 pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
-    arguments.report.check()?;
+    // Whether it is one of the inputs or not, the output is replaced only by a result with all its soups.
+    let _locks = files::check(&[], &[("-o", arguments.report.file(), Use::Findings)])?;
     let mut merged = None::<Findings>;
     for path in &arguments.files {
         let mut add = || {
@@ -173,6 +188,7 @@ pub(super) fn merge(arguments: &MergeArguments) -> Result<()> {
             grouped(merged.planned)
         ));
     }
+    arguments.report.check_nothing_is_lost(&merged, &(0..0))?;
     arguments.report.deliver(&merged)
 }
 
@@ -181,17 +197,24 @@ impl Report {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
-    fn check(&self) -> Result<()> {
-        self.file()
-            .map_or(Ok(()), |path| check_writable(path).with_context(|| format!("cannot write {}", path.display())))
+    /// Refuses to replace the result of a search, unless `findings` have all its soups, or will with those `to_come`.
+    fn check_nothing_is_lost(&self, findings: &Findings, to_come: &Range<u64>) -> Result<()> {
+        let Some(path) = self.file().filter(|path| path.is_file() && !files::is_printed(path)) else { return Ok(()) };
+        let is_safe = match File::open(path).map_err(FindingsError::Io).and_then(Findings::read) {
+            Ok(stored) => findings.covers(&stored, to_come),
+            Err(error) => matches!(error, FindingsError::Syntax(_) | FindingsError::Io(_)),
+        };
+        let problem = "it has the results of soups that this search lacks; name another file, or remove it";
+        is_safe.then_some(()).context(problem).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// If the file cannot be written, the whole result is printed, as JSON that can be saved and merged.
     fn deliver(&self, findings: &Findings) -> Result<()> {
+        // A search that was stopped may have fewer soups than the file.
         if let Some(path) = self.file()
-            && let Err(error) = save(findings, path)
+            && let Err(error) = self.check_nothing_is_lost(findings, &(0..0)).and_then(|()| save(findings, path))
         {
-            output::rescue(".json", |file| Ok(findings.write(file)?));
+            rescue(findings);
             output::json(findings).or_log("print the result");
             bail!("cannot write {}, so the result was printed: {}", path.display(), error.root_cause());
         }

@@ -13,7 +13,7 @@ use super::rule::RuleArgs;
 use crate::numbers::{Bytes, parse_count};
 use crate::{
     Adapter, Density, Document, EngineKind, LibraryPattern, Options, Pattern, ReadOptions, Rect, Rule, Scene, Search,
-    Size, Soup, SoupSymmetry, Topology, World, WrittenRule, is_apgcode,
+    Shade, Size, Soup, SoupSymmetry, Topology, World, WrittenRule, is_apgcode,
 };
 
 /// A symmetric soup is made on the host, cell by cell.
@@ -49,7 +49,21 @@ pub(super) struct PatternArgs {
     /// A pattern file, - for standard input, a name from `gpulife patterns`, or an apgcode
     pub pattern: Option<PathBuf>,
     #[command(flatten)]
+    picture: PictureArgs,
+    #[command(flatten)]
     pub world: WorldArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct PictureArgs {
+    /// Which pixels of a picture are live cells [default: black, but a picture that is mostly black needs this]
+    #[arg(long, value_name = "white|black", hide_possible_values = true, ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["white", "black"]).map(shade_named))]
+    pub alive: Option<Shade>,
+}
+
+fn shade_named(name: String) -> Shade {
+    if name.eq_ignore_ascii_case("white") { Shade::White } else { Shade::Black }
 }
 
 #[derive(Clone, clap::Args)]
@@ -94,7 +108,15 @@ pub(super) fn parse_positive(text: &str) -> Result<NonZeroU64, &'static str> {
 }
 
 pub(super) fn parse_size(text: &str) -> Result<Size, &'static str> {
-    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let sides = text.split_once(['x', 'X', '×']);
+    // Golly writes a size as 640,480. With one digit before the comma, or a zero after it, it is surely thousands.
+    if let (None, [first, second]) = (sides, &Vec::from_iter(text.trim().split(','))[..])
+        && first.len() > 1
+        && !second.starts_with('0')
+    {
+        return Err("write two sides with an x, as in 640x480, and the side of a square with no comma");
+    }
+    let (width, height) = sides.unwrap_or((text, text));
     let side = |text| parse_count(text).ok().filter(|side| (1..=2_000_000_000).contains(side)).map(|side| side as u32);
     let size = side(width).zip(side(height)).map(|(width, height)| Size::new(width, height));
     size.ok_or("write 1920x1080, or 4096 for a square; a side is from 1 to 2,000,000,000 cells")
@@ -167,10 +189,9 @@ impl WorldArgs {
         let topology = topology.or(default_size.map(Topology::torus).transpose()?).unwrap_or_default();
         let cells = self.named_soup(rule, topology)?;
         let soup = cells.is_none().then(|| self.soup_on(topology, default_size)).transpose()?;
-        Ok(Scene::new(
-            Document::new(World::new(cells.unwrap_or_default()).with_rule(rule).with_topology(topology)),
-            soup,
-        ))
+        let document = Document::new(World::new(cells.unwrap_or_default()).with_rule(rule).with_topology(topology));
+        document.notices_of_rule().iter().for_each(|text| notice(text));
+        Ok(Scene::new(document, soup))
     }
 
     fn names_a_soup(&self) -> bool {
@@ -209,6 +230,11 @@ impl WorldArgs {
 }
 
 impl PatternArgs {
+    /// The files that the arguments name.
+    pub fn inputs(&self) -> Vec<&Path> {
+        self.pattern.as_deref().into_iter().chain(self.world.rule.file()).collect()
+    }
+
     /// With no pattern, a command that has a `default_size` gets a soup without asking.
     pub fn scene(&self, default_size: Option<Size>) -> Result<Scene> {
         let world = &self.world;
@@ -223,13 +249,15 @@ impl PatternArgs {
         }
         let takes_size_from_file = world.size.is_none() && matches!(world.edges, Some(Edges::Wrap | Edges::Dead));
         let rule = world.rule.written(Some(source))?;
-        let options = world.rule.read_options(rule, &world.limits())?;
+        let options = world.rule.read_options(rule, &world.limits())?.alive(self.picture.alive);
         let options = if takes_size_from_file { options } else { options.topology(world.topology(rule, None)?) };
         let mut document = read(source, &options)?;
         if takes_size_from_file {
             let of_array = document.frame.map(|frame| Size::new(frame.width as u32, frame.height as u32));
             let topology = world.topology(rule, document.world.topology.size().or(of_array))?;
+            let told = document.notices.len();
             document = document.on_grid(topology.unwrap_or_default());
+            document.notices[told..].iter().for_each(|text| notice(text));
         }
         let soup = world.soup.map(|_| world.soup_on(document.world.topology, default_size)).transpose()?;
         Ok(Scene::new(document, soup))
@@ -238,7 +266,9 @@ impl PatternArgs {
 
 /// Whether a PATTERN argument names a file, perhaps within an archive.
 pub(super) fn is_file(source: &Path) -> bool {
-    source.ancestors().skip(1).any(Path::is_file) || source.try_exists().unwrap_or(true) && !source.is_dir()
+    // Opening it reports most errors better, but an apgcode can be longer than any file's name.
+    let may_exist = source.try_exists().unwrap_or_else(|error| error.kind() != io::ErrorKind::InvalidFilename);
+    source.ancestors().skip(1).any(Path::is_file) || may_exist && !source.is_dir()
 }
 
 /// Reads what a PATTERN argument names. A file wins over a name in the library.

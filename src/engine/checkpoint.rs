@@ -96,7 +96,7 @@ impl Checkpointed {
     /// Passes `outcome` on, after going back to the last checkpoint if it is the loss of the device.
     async fn guard<T>(&mut self, outcome: Result<T, EngineError>) -> Result<T, EngineError> {
         if let Some(journal) = self.journal.take_if(|_| outcome.is_err() && self.engine.gpu().is_lost()) {
-            let mut rescued = super::on_the_cpu(self.setting, Default::default(), false);
+            let mut rescued = super::on_the_cpu(self.setting, &Default::default());
             match journal.replay(rescued.as_mut()).await {
                 Ok(()) => {
                     self.engine.reset(0);

@@ -26,6 +26,7 @@ pub(crate) use later::LaterExtent;
 pub(crate) use options::Observer;
 pub use options::Options;
 
+use crate::cancel::Cancelled;
 use crate::geometry::{Point, Rect, Topology};
 use crate::gpu::{Frame, GpuError};
 use crate::numbers::Bytes;
@@ -77,6 +78,12 @@ pub enum EngineError {
     /// The GPU is missing or has failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+}
+
+impl From<Cancelled> for EngineError {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 /// A change to the cells. It lies within the grid, and has only states of the rule.
@@ -268,11 +275,14 @@ pub(crate) trait Engine: wgpu::WasmNotSend {
     }
 }
 
-/// The `cpu` engine, with no cells. With `is_dense`, it skips nothing on a bounded grid.
-fn on_the_cpu(setting: Setting, simd: simd::SimdLevel, is_dense: bool) -> Box<dyn Engine> {
+/// The `cpu` engine, with no cells. If the options say that it is dense, it skips nothing on a bounded grid.
+///
+/// One step of a large field can take many seconds, and a [`Watch`] is asked only between steps. So their cancel token
+/// also makes it drop the step that is under way.
+fn on_the_cpu(setting: Setting, options: &Options) -> Box<dyn Engine> {
     match setting.rule.larger() {
-        Some(rule) => Box::new(larger::LargerCpu::new(setting, rule, simd, is_dense)),
-        None => Box::new(cpu::Cpu::new(setting, Logic::of(setting.rule), simd, is_dense)),
+        Some(rule) => Box::new(larger::LargerCpu::new(setting, rule, options)),
+        None => Box::new(cpu::Cpu::new(setting, Logic::of(setting.rule), options)),
     }
 }
 
@@ -292,9 +302,9 @@ pub(crate) async fn start(
                 engine => Box::new(checkpoint::Checkpointed::new(engine, setting)),
             }
         }
-        EngineKind::Cpu => on_the_cpu(setting, options.simd, options.is_dense),
+        EngineKind::Cpu => on_the_cpu(setting, options),
         EngineKind::HashLife => Box::new(hashlife::HashLife::new(setting, options.simd)),
-        EngineKind::Reference => Box::new(reference::Reference::new(setting)),
+        EngineKind::Reference => Box::new(reference::Reference::new(setting, options.observer.token.clone())),
     })
 }
 

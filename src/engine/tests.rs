@@ -287,3 +287,36 @@ fn a_far_run_on_a_finite_grid_skips_whole_laps() {
         .find(|options| Simulation::new(&still, options).is_ok_and(|mut simulation| simulation.advance(3840).is_ok()));
     assert_eq!(after(&still, &tightest.unwrap(), far), World { generation: far, ..still });
 }
+
+#[test]
+fn a_soup_with_very_few_live_or_dead_cells_is_the_same_on_every_engine() {
+    for (share, options) in
+        [0.00005, 0.99995].into_iter().flat_map(|it| fast_engines().into_iter().map(move |on| (it, on)))
+    {
+        let soup = Soup::new(Rect::new(0, 0, 700, 600), Density::new(share).unwrap(), 3);
+        let mut simulation = Simulation::new(&World::default(), &options).unwrap();
+        simulation.fill(soup).unwrap();
+        let cells = simulation.world().unwrap().pattern;
+        assert!(cells == soup.to_pattern(Rule::LIFE) && !cells.population().is_multiple_of(420_000), "{share}");
+    }
+}
+
+#[test]
+fn a_step_that_is_dropped_part_of_the_way_leaves_the_cells_as_they_were() {
+    for rule in ["B34/S34", "345/2/4", "R3,C0,S14-24,B14-19"].map(|it| it.parse().unwrap()) {
+        let grid = World::default().with_rule(rule).with_topology("T1100,600".parse().unwrap());
+        let start = grid.with_pattern(Soup::new(grid.topology.area(), Density::HALF, 1).to_pattern(rule));
+        let (token, (sender, steps)) = (crate::CancelToken::default(), std::sync::mpsc::channel());
+        let options = on(EngineKind::Cpu).cancel_token(token.clone()).on_progress(move |_| _ = sender.send(()));
+        let mut simulation = Simulation::new(&start, &options).unwrap();
+        // The other thread wakes as each step begins, and so most often cancels in the middle of it.
+        let canceller = token.clone();
+        std::thread::spawn(move || steps.iter().step_by(3).for_each(|()| canceller.cancel()));
+        for _ in 0..20 {
+            token.reset();
+            assert_eq!(simulation.advance(1 << 40), Err(EngineError::Cancelled));
+        }
+        let stopped = simulation.world().unwrap();
+        assert!(stopped == after(&start, &on(EngineKind::Cpu), stopped.generation), "{rule}");
+    }
+}

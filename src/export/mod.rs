@@ -10,11 +10,13 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::cancel::CancelToken;
 use crate::engine::EngineError;
 use crate::geometry::{Rect, Size};
+use crate::numbers::Bytes;
 use crate::pattern::World;
 use crate::platform::write_atomically;
-use crate::render::{Animation, Canvas, Theme};
+use crate::render::{Animation, Camera, Canvas, Theme};
 use crate::simulation::Simulation;
 use shot::Shot;
 
@@ -192,6 +194,19 @@ pub enum ExportError {
         "the picture would be {0:.0}x{1:.0} pixels, and a side can be {LONGEST_SIDE}; use a smaller scale or region"
     )]
     TooLarge(f64, f64),
+    /// Drawing would take more than the [limit on memory](crate::Options::memory).
+    #[error(
+        "a picture of {size} pixels needs {}, and the limit is {}; use a smaller scale or region, or a higher limit",
+        Bytes(*.needed).beside(Bytes(*.limit)), Bytes(*.limit)
+    )]
+    OutOfMemory {
+        /// In pixels.
+        size: Size,
+        /// In bytes.
+        needed: u128,
+        /// In bytes.
+        limit: u128,
+    },
     /// The camera was to follow something that is not a spaceship.
     #[error("a GIF can follow only a spaceship with a period of up to {LONGEST_PERIOD}; a video can follow anything")]
     NothingToFollow,
@@ -237,6 +252,22 @@ impl std::fmt::Display for Exported {
     }
 }
 
+/// Takes no more bytes once the work is cancelled, which is the only way to stop an encoder.
+struct Stoppable<'a, W> {
+    out: W,
+    token: &'a CancelToken,
+}
+
+impl<W: Write> Write for Stoppable<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.token.is_cancelled() { Err(io::Error::other(EngineError::Cancelled)) } else { self.out.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
 /// Takes each frame of a film in turn.
 type Recorder<'a> = &'a mut dyn FnMut(Canvas) -> io::Result<()>;
 
@@ -254,27 +285,35 @@ impl Export {
         mut report: impl FnMut(u64, u64),
     ) -> Result<Exported, ExportError> {
         self.check()?;
-        simulation.with_temporary_reserve(|simulation| {
+        let token = &simulation.token();
+        let out = Stoppable { out, token };
+        let outcome = simulation.with_temporary_reserve(|simulation| {
             let world = simulation.world()?;
             simulation.reserve(world.pattern.bytes().into())?;
             let mut shot = Shot::plan(self, simulation, &world)?;
             let Shot { size, frames, .. } = shot;
+            self.reserve(simulation, 2 * u128::from(world.pattern.bytes()), size, &shot.widest())?;
             let palette = self.theme.palette();
+            let draw = |world: &World, camera| {
+                Canvas::of(world, &camera, &palette, self.has_lines, token).map_err(EngineError::from)
+            };
             if self.medium == Medium::Png {
-                Canvas::of(&world, &shot.camera_for(0, simulation)?, &palette, self.has_lines).write_png(out)?;
+                draw(&world, shot.camera_for(0, simulation)?)?.write_png(out)?;
                 return Ok(Exported { size, frames });
             }
-            self.write_film(out, size, |record| {
+            self.write_film(out, size, token, |record| {
                 self.each_frame(simulation, &world, frames, |frame, simulation| {
                     let camera = shot.camera_for(frame, simulation)?;
                     let in_view = world.with_pattern(simulation.region(camera.viewport().area)?);
-                    record(Canvas::of(&in_view, &camera, &palette, self.has_lines))?;
+                    record(draw(&in_view, camera)?)?;
                     report(frame + 1, frames);
                     Ok(())
                 })
             })?;
             Ok(Exported { size, frames })
-        })
+        });
+        // An encoder that was stopped reports that in its own way.
+        outcome.map_err(|error| if token.is_cancelled() { EngineError::Cancelled.into() } else { error })
     }
 
     /// As [`Export::write`], into a file that is replaced in one step, or else left as it was. `report` is told how
@@ -306,9 +345,36 @@ impl Export {
         Err(ExportError::Invalid(problem))
     }
 
+    /// Finds, before any stepping, that the picture would be too large, unless its size depends on the cells.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn check_room(&self, simulation: &mut Simulation) -> Result<(), ExportError> {
+        let world = simulation.world_of(Default::default());
+        let region = self.region.or(world.topology.size().map(Rect::centred));
+        let Some(region) = region.or(self.resolution.map(|_| Rect::new(0, 0, 1, 1))) else { return Ok(()) };
+        let (size, camera) = shot::framing(self, &world, region, self.resolution)?;
+        simulation.with_temporary_reserve(|simulation| self.reserve(simulation, 0, size, &camera))
+    }
+
+    /// Keeps the memory for a frame from the engine, beside so many bytes of `cells`.
+    fn reserve(
+        &self,
+        simulation: &mut Simulation,
+        cells: u128,
+        size: Size,
+        camera: &Camera,
+    ) -> Result<(), ExportError> {
+        // The encoders of films hold up to a frame and a half of their own.
+        let encoded = if self.medium == Medium::Png { 0 } else { 2 * u128::from(size.area()) };
+        let needed = cells + Canvas::bytes_to_draw(camera) + encoded;
+        simulation.reserve(needed).map_err(|error| match error {
+            EngineError::OutOfMemory { limit, .. } => ExportError::OutOfMemory { size, needed, limit },
+            other => other.into(),
+        })
+    }
+
     /// The camera for one picture of a bounded grid, whose cells are elsewhere.
     #[cfg(not(target_arch = "wasm32"))]
-    pub(crate) fn still_camera(&self, world: &World) -> Result<crate::render::Camera, ExportError> {
+    pub(crate) fn still_camera(&self, world: &World) -> Result<Camera, ExportError> {
         self.check()?;
         Ok(shot::framing(self, world, self.region.unwrap_or(world.topology.area()), self.resolution)?.1)
     }
@@ -318,6 +384,7 @@ impl Export {
         &self,
         out: impl Write,
         size: Size,
+        _token: &CancelToken,
         film: impl FnOnce(Recorder) -> Result<(), ExportError>,
     ) -> Result<(), ExportError> {
         if self.medium == Medium::Gif {
@@ -336,7 +403,7 @@ impl Export {
                 Ok(stream.finish()?)
             };
             if self.medium.needs_ffmpeg() {
-                video::Ffmpeg::start(self.medium)?.encode(out, stream)
+                video::Ffmpeg::start(self.medium)?.encode(out, _token, stream)
             } else {
                 stream(&mut { out })
             }

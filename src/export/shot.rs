@@ -73,6 +73,15 @@ impl Shot {
         Ok(Self { frames, size, first_generation: world.generation, motion, zoom: export.zoom, camera, closest })
     }
 
+    /// A camera that needs as many samples as any frame's does. One that zooms passes through every scale.
+    pub fn widest(&self) -> Camera {
+        let mut camera = self.camera;
+        if self.zoom != 1.0 && camera.scale() < 1.0 || matches!(self.motion, Motion::AfterTheCells(_)) {
+            camera.set_scale(0.51);
+        }
+        camera
+    }
+
     /// The camera for a frame. The simulation is at that frame, and the frames are asked for in order.
     pub fn camera_for(&mut self, frame: u64, simulation: &mut Simulation) -> Result<Camera, EngineError> {
         let mut camera = self.camera;

@@ -2,11 +2,17 @@
 
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use super::{ExportError, Medium};
+use crate::cancel::CancelToken;
 use crate::geometry::Size;
 use crate::logged::Logged;
 use crate::render::Canvas;
+
+/// How long a stop, or the end of `ffmpeg`, can go unseen.
+const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Luma and the two differences, by BT.601 in its limited range, which is what readers of this format assume.
 fn y_cb_cr(colour: [u8; 3]) -> [u8; 3] {
@@ -102,15 +108,32 @@ impl Ffmpeg {
     pub fn encode(
         mut self,
         mut out: impl Write,
+        token: &CancelToken,
         film: impl FnOnce(&mut dyn Write) -> Result<(), ExportError>,
     ) -> Result<(), ExportError> {
         let input = self.process.stdin.take().ok_or_else(|| io::Error::other("ffmpeg has no input"))?;
-        let has_taken_all = match film(&mut BufWriter::new(input)) {
-            // It has stopped reading, and will say why.
-            Err(ExportError::Io(_)) => false,
-            other => other.map(|()| true)?,
-        };
-        let status = self.process.wait()?;
+        let (has_taken_all, status) = std::thread::scope(|scope| {
+            let ((abandon, abandoned), process) = (mpsc::channel::<()>(), &mut self.process);
+            // A write waits while ffmpeg works on a frame, which can take many seconds, so another thread ends it.
+            let ending = scope.spawn(move || {
+                loop {
+                    if token.is_cancelled() || abandoned.recv_timeout(PATIENCE) != Err(RecvTimeoutError::Timeout) {
+                        process.kill()?;
+                        return process.wait();
+                    } else if let Some(status) = process.try_wait()? {
+                        return Ok(status);
+                    }
+                }
+            });
+            let has_taken_all = match film(&mut BufWriter::new(input)) {
+                // It has stopped reading, and will say why.
+                Err(ExportError::Io(_)) => false,
+                other => other.map(|()| true)?,
+            };
+            let status = ending.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            drop(abandon);
+            Ok::<_, ExportError>((has_taken_all, status))
+        })?;
         if !status.success() || !has_taken_all {
             let mut words = Vec::new();
             self.complaints.rewind().and_then(|()| self.complaints.read_to_end(&mut words))?;

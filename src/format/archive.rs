@@ -5,18 +5,20 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use super::ReadError;
-use super::text::is_inflated_too_far;
+use super::text::{self, is_inflated_too_far};
 use crate::words::{decoded, printable};
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
 
 /// The endings of the files to open, the likelier kind first. Text files in an archive are nearly always prose.
-const ENDINGS: [&[&str]; 2] = [&["rle", "mc", "gz", "cells", "lif", "life", "mcl"], &["rule"]];
+const ENDINGS: [&[&str]; 3] = [&["rle", "mc", "gz", "cells", "lif", "life", "mcl"], &["rule"], &["table", "tree"]];
 
 pub(super) struct Archive {
     zip: RefCell<zip::ZipArchive<Cursor<Vec<u8>>>>,
     /// The paths of its files, the shallowest first.
     names: Vec<String>,
+    /// The most bytes that reading may hold.
+    memory: u64,
 }
 
 fn damaged(error: impl std::fmt::Display) -> io::Error {
@@ -28,18 +30,20 @@ fn listed(names: &[&String]) -> String {
     printable(&Vec::from_iter(names.iter().take(8).map(|name| name.as_str())).join(", ")) + more
 }
 
+fn whole(source: impl Read, memory: u64) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    let is_cut = source.take(memory).read_to_end(&mut bytes).map_err(text::damaged)? as u64 == memory;
+    if is_cut { Err(ReadError::OutOfMemory { line: 1, limit: memory }) } else { Ok(bytes) }
+}
+
 impl Archive {
     pub fn new(source: impl Read, memory: u64) -> Result<Self, ReadError> {
-        let mut bytes = Vec::new();
-        if source.take(memory).read_to_end(&mut bytes)? as u64 == memory {
-            return Err(ReadError::OutOfMemory { line: 1, limit: memory });
-        }
-        let zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        let zip = zip::ZipArchive::new(Cursor::new(whole(source, memory)?)).map_err(damaged)?;
         // macOS adds a hidden twin of each file.
         let is_wanted = |name: &String| !name.ends_with('/') && !name.split('/').any(|part| part.starts_with("._"));
         let mut names: Vec<String> = zip.file_names().flatten().map(String::from).filter(is_wanted).collect();
         names.sort_by_key(|name| (name.matches('/').count(), name.to_lowercase()));
-        Ok(Self { zip: zip.into(), names })
+        Ok(Self { zip: zip.into(), names, memory })
     }
 
     /// The pattern that is called `wanted`, or else the one that has the archive's own `stem`, or else the first. A
@@ -78,20 +82,27 @@ impl Archive {
         if is_inflated_too_far(size, file.compressed_size()) {
             return Err(damaged(format!("{} inflates more than any real pattern", printable(name))).into());
         }
-        // One more byte is asked for, so that the checksum at the end is checked.
-        read(&mut file.take(size + 1)).map_err(|error| match error {
+        let mut file = file.take(size.saturating_add(1));
+        let value = read(&mut file).map_err(|error| match error {
             ReadError::Syntax { line, problem } => {
                 ReadError::Syntax { line, problem: format!("in {}, {problem}", printable(name)) }
             }
             other => other,
-        })
+        })?;
+        // The checksum is checked only on a read past the end, and a reader may have stopped before that.
+        io::copy(&mut file, &mut io::sink()).map_err(text::damaged)?;
+        match file.limit() {
+            0 => Err(damaged(format!("{} is longer than the archive says", printable(name))).into()),
+            _ => Ok(value),
+        }
     }
 
     /// The text of the file called `file_name`, in whichever folder is nearest to the file `beside`.
-    pub fn text_of(&self, file_name: &str, beside: &str) -> Option<String> {
+    pub fn text_of(&self, file_name: &str, beside: &str) -> io::Result<Option<String>> {
         let is_called = |name: &&String| name.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(file_name));
         let is_elsewhere = |name: &&String| Path::new(name).parent() != Path::new(beside).parent();
-        let (name, mut bytes) = (self.names.iter().filter(is_called).min_by_key(is_elsewhere)?, Vec::new());
-        self.read(name, |file| Ok(file.read_to_end(&mut bytes)?)).ok().map(|_| decoded(&bytes))
+        let found = self.names.iter().filter(is_called).min_by_key(is_elsewhere);
+        let bytes = found.map(|name| self.read(name, |file| whole(file, self.memory)).map_err(io::Error::other));
+        Ok(bytes.transpose()?.map(|bytes| decoded(&bytes)))
     }
 }

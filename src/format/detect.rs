@@ -6,6 +6,7 @@ use super::picture::{Row, is_drawn_in_hashes, is_row};
 use super::rule_words::rule_alone;
 use super::text::{Lines, after, quoted};
 use super::{ReadError, apgcode, life, macrocell, mcell, plaintext, rle};
+use crate::rule::file::{advice_on_old_rule, section_of_old_rule};
 
 /// How many lines of other text may come before a pattern.
 const MOST_PROSE: u64 = 10_000;
@@ -67,7 +68,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Draft, ReadError> {
             read_header(&mut draft, &header, line);
             return rle::read(draft, lines, None);
         } else if apgcode::is_apgcode(text) {
-            return apgcode::read(draft, lines);
+            return read_apgcode(draft, lines);
         } else if is_row(text, has_plaintext_comments) {
             let has_cells = text.contains(|c: char| c == '*' || c.is_alphabetic());
             let is_beside_a_row = doubtful.rows.last().is_some_and(|row| !row.text.is_empty());
@@ -85,6 +86,8 @@ pub(super) fn read(lines: &mut Lines) -> Result<Draft, ReadError> {
             return life::read(draft, lines, true);
         } else if let Some(header) = header_among_words(text).filter(|header| header.contains('$')) {
             return rle::read(draft, lines, Some(text.len() - header.len()));
+        } else if let Some(section) = section_of_old_rule(text).filter(|_| !among_prose) {
+            return Err(lines.error(format!("this is a rule {}", advice_on_old_rule("NAME", section))));
         } else if let Some(rule) = rule_alone(text) {
             draft.set_rule(rule, lines.number());
         } else {
@@ -102,6 +105,14 @@ pub(super) fn read(lines: &mut Lines) -> Result<Draft, ReadError> {
         (Some(rows), _) => plaintext::read_hashes(draft, rows, lines),
         (None, None) => Ok(draft),
     }
+}
+
+fn read_apgcode(mut draft: Draft, lines: &Lines) -> Result<Draft, ReadError> {
+    // A symbol is up to five cells, each an entry in a table.
+    lines.check_memory(256 * lines.text().len() as u64)?;
+    draft.apgcode = Some(apgcode::Numbers::parse(lines.text()).map_err(|problem| lines.error(problem))?);
+    draft.document.name.get_or_insert_with(|| lines.text().to_lowercase());
+    Ok(draft)
 }
 
 impl Doubtful {

@@ -1,15 +1,17 @@
 //! What a reader has gathered, and how that becomes a document.
 
+use super::apgcode::Numbers;
 use super::rule_words::rule_mentioned_in;
 use super::text::{Lines, after, quoted};
 use super::{Document, ReadError, ReadOptions};
 use crate::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};
+use crate::numbers::ungrouped;
 use crate::pattern::tile::Tile;
 use crate::pattern::{Builder, Pattern, Run, World};
-use crate::rule::{Beside, Rule, RuleError, State, WrittenRule};
+use crate::rule::{Beside, Lattice, Rule, RuleError, State, WrittenRule};
 use crate::words::printable;
 
-/// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its bytes. A tile counts once
+/// Any file may spread over this many 64 by 64 tiles, plus one for each 8 of its [bytes](Lines::credited_bytes). A tile counts once
 /// for each binary digit of the highest state.
 const FREE_TILES: u64 = 1 << 18;
 
@@ -27,6 +29,10 @@ pub(super) struct Draft {
     pub cells: Builder,
     /// Whether the states above 1 of a two-state rule only colour live cells by their age.
     pub may_have_ages: bool,
+    /// Cells whose states depend on the rule.
+    pub apgcode: Option<Numbers>,
+    /// Why the file's own rule cannot be run, if that is plain without reading it.
+    pub refusal_of_rule: Option<ReadError>,
     highest_state: State,
     /// A rule that the text around the pattern names.
     mentioned_rule: Option<WrittenRule>,
@@ -100,7 +106,7 @@ impl Draft {
         if state != 0 && length != 0 {
             self.highest_state = self.highest_state.max(state);
             let planes = u64::from(self.highest_state.ilog2() + 1);
-            if (self.cells.tile_count() + length / 64) * planes > FREE_TILES + lines.stored_bytes() / 8 {
+            if (self.cells.tile_count() + length / 64) * planes > FREE_TILES + lines.credited_bytes() / 8 {
                 return Err(lines.error("this is too many cells for so short a file; use macrocell for such a pattern"));
             }
             lines.check_memory((self.cells.tile_count() + length / 64) * Tile::bytes(planes))?;
@@ -119,11 +125,17 @@ impl Draft {
     }
 
     pub fn finish(mut self, overrides: &ReadOptions, beside: Option<&Beside>) -> Result<Document, ReadError> {
+        if let Some(refusal) = self.refusal_of_rule.take().filter(|_| overrides.rule.is_none()) {
+            return Err(refusal);
+        }
         let written = self.written_rule(overrides, beside)?;
         let rule = overrides.rule.unwrap_or(written.rule);
         let own_topology = written.topology.or(self.topology);
         let topology = overrides.topology.or(own_topology).unwrap_or_default();
-        let cells = self.document.world.pattern.with(&std::mem::take(&mut self.cells).finish());
+        let cells = match self.apgcode.take() {
+            Some(numbers) => self.cells_of_code(&numbers, rule, topology),
+            None => self.document.world.pattern.with(&std::mem::take(&mut self.cells).finish()),
+        };
         let cells = self.in_states_of(rule, cells, written.rule);
         if let (None, None, Some(WrittenRule { rule: other, .. })) = (&self.rule, overrides.rule, self.mentioned_rule)
             && other != rule
@@ -141,7 +153,24 @@ impl Draft {
         self.document.frame = self.document.frame.map(place);
         self.document.world = World { pattern, rule, topology, ..self.document.world };
         self.document.world.validate()?;
+        if self.document.world.is_inverted() {
+            self.document.invert_array();
+        }
+        self.document.notices_of_rule().into_iter().for_each(|text| self.notice(text));
         Ok(self.document)
+    }
+
+    fn cells_of_code(&mut self, numbers: &Numbers, rule: Rule, topology: Topology) -> Pattern {
+        let cells = numbers.cells_under(rule).unwrap_or_else(|| {
+            self.notice(format!("this is not how Catagolue numbers the states of {rule}, so each number is a state"));
+            numbers.as_states()
+        });
+        // Centred on a grid, triangles must still point as they do on the plane.
+        if let Some(bounds) = cells.bounds().filter(|_| rule.lattice() == Lattice::Triangular && !topology.is_plane()) {
+            let (Point { x, y }, grid) = (bounds.centre(), topology.area());
+            self.placement = Placement::At(Point::new(((x ^ y ^ grid.x ^ grid.y) & 1) - x, -y));
+        }
+        cells
     }
 
     /// `own_rule` is the one that the cells were written for.
@@ -241,5 +270,6 @@ pub(super) fn parse_point(text: &str) -> Option<Point> {
 }
 
 pub(super) fn parse_generation(text: &str, lines: &Lines) -> Result<u64, ReadError> {
-    text.trim().replace(',', "").parse().map_err(|_| lines.error("a generation is a whole number from 0 to 2^64 - 1"))
+    let generation = ungrouped(text.trim().trim_end_matches(',')).and_then(|digits| digits.parse().ok());
+    generation.ok_or_else(|| lines.error("a generation is a whole number from 0 to 2^64 - 1"))
 }

@@ -15,14 +15,11 @@ pub(super) fn is_header(text: &str) -> bool {
     is_size("x") && text.contains(['y', 'Y']) || is_size("y") && text.contains(['x', 'X']) || starts_with_the_rule
 }
 
-/// The header at the end of a line that has other words before it.
+/// The header at the end of a line that has other words before it. The last of them may be stuck to it.
 pub(super) fn header_among_words(text: &str) -> Option<&str> {
     let starts_a_word = |&at: &usize| !text[..at].ends_with(char::is_alphanumeric);
-    text.match_indices(['x', 'X'])
-        .map(|(at, _)| at)
-        .filter(starts_a_word)
-        .map(|at| &text[at..])
-        .find(|it| is_header(it))
+    let mut starts = text.match_indices(['x', 'X']).map(|(at, _)| at).filter(|&at| is_header(&text[at..]));
+    Some(&text[starts.clone().find(starts_a_word).or_else(|| starts.next_back())?..])
 }
 
 /// Each key of a header, with its value. Commas cannot tell them apart, since a rule has commas of its own.

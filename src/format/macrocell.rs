@@ -12,13 +12,17 @@ use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::pattern::tile::Tile;
 use crate::pattern::tree::{self, Corner, Identity, Quadrants, Tree};
-use crate::rule::State;
+use crate::rule::{Definition, State};
 
 /// A square of this level covers the whole plane.
 const DEEPEST_LEVEL: u32 = 63;
 
 /// Each line of a rule file follows this, which Golly takes for a comment. The digit is the version.
 const RULE_FILE_TAG: &str = "INLINE1";
+
+/// Our first line goes on with the level of the root, or 0 for no cells. The root comes last, so a file that lacks it has
+/// been cut. The 2 is the version; the first had only the name.
+const SIGNATURE: &str = "[M2] (gpulife 2) root level";
 
 /// The number of a node's line, among those of nodes. Node 0 is empty, at any level.
 type NodeNumber = u32;
@@ -56,6 +60,7 @@ fn root_corner(level: u32) -> Corner {
 
 pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadError> {
     let (mut nodes, mut tiles, mut highest_state) = (Vec::new(), 0, 1);
+    let (first_line, mut is_timeline) = (lines.text().to_owned(), false);
     while lines.advance()? {
         let text = lines.text();
         if let Some(command) = text.strip_prefix('#') {
@@ -66,7 +71,7 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
                 _ if let Some(text) = generation => draft.document.world.generation = parse_generation(text, lines)?,
                 "N" => draft.note(&format!("Name:{rest}")),
                 "O" => draft.note(&format!("Author:{rest}")),
-                "FRAMES" => draft.notice("only the last frame of the timeline was read".into()),
+                "FRAMES" => is_timeline = true,
                 "FRAME" => {}
                 RULE_FILE_TAG => {
                     let start = RuleLine { text: String::new(), line: lines.number() };
@@ -85,12 +90,41 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
             lines.check_memory(size_of_val(&nodes[..]) as u64 + tiles * Tile::bytes(planes))?;
         }
     }
+    if is_timeline {
+        draft.notice("only the last frame of the timeline was read".into());
+    } else {
+        check_whole(&first_line, &nodes, &mut draft, lines)?;
+    }
     draft.placement = Placement::At(Point::ORIGIN);
     if let Some(level) = nodes.last().map(|root| root.level()) {
         let root = Assembly { nodes: &nodes, trees: HashMap::new() }.tree(nodes.len() as NodeNumber);
         draft.document.world.pattern = Pattern::from_tree(root, level.max(Tile::LEVEL), root_corner(level));
     }
     Ok(draft)
+}
+
+/// Any first lines of a macrocell are a tree too, but of only a part of the pattern.
+fn check_whole(first_line: &str, nodes: &[Node], draft: &mut Draft, lines: &Lines) -> Result<(), ReadError> {
+    let mut is_used = vec![false; nodes.len() + 1];
+    for node in nodes {
+        if let Node::Branch { quadrants, .. } = node {
+            quadrants.iter().for_each(|&number| is_used[number as usize] = true);
+        }
+    }
+    let has_loose_nodes = (1..nodes.len()).any(|number| !is_used[number]);
+    let level = nodes.last().map_or(0, |root| root.level());
+    let is_cut = match after(first_line, SIGNATURE) {
+        Some(promised) => has_loose_nodes || promised.trim().parse() != Ok(level),
+        None if first_line.contains("(gpulife)") => has_loose_nodes || (1..=Tile::LEVEL).contains(&level),
+        // Only Golly is known never to write a node that it does not use.
+        None => has_loose_nodes && first_line.contains("(golly"),
+    };
+    if is_cut {
+        return Err(lines.error("the macrocell ends before its root, so it has been cut short; fetch the whole file"));
+    } else if has_loose_nodes {
+        draft.notice("some nodes of the macrocell are no part of its last, so it may have been cut short".into());
+    }
+    Ok(())
 }
 
 fn parse_node(text: &str, earlier: &[Node]) -> Result<Node, String> {
@@ -170,18 +204,23 @@ impl Assembly<'_> {
 
 pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()> {
     let world = &document.world;
-    writeln!(out, "[M2] (gpulife)\n#R {}", world.rule_with_grid())?;
+    let level = world.pattern.bounds().map_or(Some(0), |bounds| {
+        (Tile::LEVEL + 1..=DEEPEST_LEVEL).find(|&level| root_corner(level).square_within(level, bounds) == Some(bounds))
+    });
+    let level = level.ok_or_else(|| {
+        io::Error::other("macrocell cannot hold the top row of the plane; move the pattern down or save it as .rle")
+    })?;
+    writeln!(out, "{SIGNATURE} {level}\n#R {}", world.rule_with_grid())?;
     if world.generation > 0 {
         writeln!(out, "#G {}", world.generation)?;
     }
     document.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
     world.rule.rule_file().unwrap_or_default().lines().try_for_each(|line| writeln!(out, "#{RULE_FILE_TAG} {line}"))?;
-    let Some(bounds) = world.pattern.bounds() else { return Ok(()) };
-    let encloses = |level: &u32| root_corner(*level).square_within(*level, bounds) == Some(bounds);
-    let level = (Tile::LEVEL + 1..=DEEPEST_LEVEL).find(encloses).ok_or_else(|| {
-        io::Error::other("macrocell cannot hold the top row of the plane; move the pattern down or save it as .rle")
-    })?;
-    let is_two_state = world.rule.last_state() == 1;
+    if level == 0 {
+        return Ok(());
+    }
+    // Golly's algorithm for rule files reads only leaves of states, however few the rule has.
+    let is_two_state = world.rule.last_state() == 1 && !matches!(world.rule.definition(), Definition::File(_));
     let most_remembered = (FREE_NODES + NODES_PER_TILE * world.pattern.bytes() / Tile::bytes(1)) as usize;
     let mut writer =
         Writer { out, is_two_state, written: 0, numbers: HashMap::new(), most_remembered, trees: HashMap::new() };

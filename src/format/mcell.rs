@@ -3,7 +3,7 @@
 use super::ReadError;
 use super::draft::Draft;
 use super::rle::Decoder;
-use super::text::Lines;
+use super::text::{Lines, quoted};
 use crate::geometry::{Size, Topology};
 use crate::rule::State;
 
@@ -26,7 +26,7 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
     draft.may_have_ages = true;
     let mut decoder = Decoder::new(b'a');
     let (mut board, mut wraps, mut other_game, mut has_golly_rule) = (None, false, None, false);
-    let mut has_marks = false;
+    let (mut is_rule_known, mut has_marks) = (false, false);
     while lines.advance()? {
         let text = lines.text();
         let (tag, rest) =
@@ -36,19 +36,23 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
             "#L" => _ = decoder.read(rest, &mut draft, lines)?,
             "#D" => draft.note(rest),
             "#GAME" if !["life", "generations", "larger than life"].contains(&rest.trim().to_lowercase().as_str()) => {
-                other_game = Some(rest.trim().to_owned());
+                let known = "only its Life, Generations and Larger than Life games";
+                other_game =
+                    Some(lines.error(format!("gpulife does not run MCell's game {}, {known}", quoted(rest.trim()))));
             }
             "#GOLLY" => {
-                has_golly_rule = true;
+                (has_golly_rule, is_rule_known) = (true, true);
                 draft.set_rule(rest, lines.number());
             }
-            "#RULE" if !has_golly_rule && rest.trim() == LIFE => draft.set_rule("Life", lines.number()),
+            "#RULE" if !has_golly_rule && rest.trim() == LIFE => {
+                is_rule_known = true;
+                draft.set_rule("Life", lines.number());
+            }
             "#RULE" if !has_golly_rule && let Some(more) = rest.trim().strip_prefix(HISTORICAL_LIFE) => {
-                has_marks = !more.is_empty();
+                (is_rule_known, has_marks) = (true, !more.is_empty());
                 draft.set_rule("LifeHistory", lines.number());
             }
-            // The same digits mean other things in other games, so the game's name is what gets refused.
-            "#RULE" if !has_golly_rule => draft.set_rule(other_game.as_deref().unwrap_or(rest), lines.number()),
+            "#RULE" if !has_golly_rule => draft.set_rule(rest, lines.number()),
             "#BOARD" => board = Some(parse_board(rest).ok_or_else(|| lines.error("write a size as in #BOARD 80x60"))?),
             "#WRAP" => wraps = rest.trim() != "0",
             _ => {}
@@ -58,9 +62,9 @@ pub(super) fn read(mut draft: Draft, lines: &mut Lines) -> Result<Draft, ReadErr
     if has_marks {
         draft.document.world.pattern = std::mem::take(&mut draft.cells).finish().with_states(renumbered);
     }
-    if let (None, Some(game)) = (&draft.rule, other_game) {
-        draft.set_rule(&game, lines.number());
-    }
+    // The same digits mean other things in other games.
+    draft.refusal_of_rule = other_game.filter(|_| !is_rule_known);
+    draft.rule.take_if(|_| draft.refusal_of_rule.is_some());
     if let Some(size) = board.filter(|size| size.area() > 0) {
         let topology = if wraps { Topology::torus(size) } else { Topology::dead_border(size) };
         draft.topology = Some(topology.map_err(|error| lines.error(error.to_string()))?);

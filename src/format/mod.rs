@@ -10,6 +10,7 @@ mod header;
 mod life;
 mod macrocell;
 mod mcell;
+mod notices;
 mod picture;
 mod plaintext;
 mod rle;
@@ -76,10 +77,23 @@ pub struct ReadOptions {
     topology: Option<Topology>,
     memory: Option<u64>,
     rule_folders: RuleFolders,
+    alive: Option<Shade>,
     /// Where the bytes are from, and the file to take if that is an archive.
     path: Option<PathBuf>,
     member: Option<PathBuf>,
 }
+
+/// One of the two colours of a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shade {
+    /// The darker.
+    Black,
+    /// The lighter.
+    White,
+}
+
+/// The keyword of the text in a PNG of ours that gives its dead colour, as `#rrggbb`. The digit is the version.
+pub(crate) const DEAD_COLOUR_KEYWORD: &str = "gpulife 1 dead colour";
 
 impl ReadOptions {
     /// Uses this rule, even if the file's own is one that cannot be run.
@@ -98,6 +112,12 @@ impl ReadOptions {
     #[must_use]
     pub fn rule_folders(self, rule_folders: RuleFolders) -> Self {
         Self { rule_folders, ..self }
+    }
+
+    /// Takes these pixels of a picture for the live cells.
+    #[must_use]
+    pub fn alive(self, shade: impl Into<Option<Shade>>) -> Self {
+        Self { alive: shade.into(), ..self }
     }
 
     /// Fails if the cells take more than this many bytes.
@@ -172,6 +192,9 @@ pub enum ReadError {
     /// An array or a picture cannot be read as cells, for this reason.
     #[error("{0}")]
     NotCells(String),
+    /// A picture would be mostly alive, and neither it nor [`ReadOptions::alive`] says which pixels are the live cells.
+    #[error("most of the picture would be live cells, so it may be white on black; say which pixels are alive")]
+    AmbiguousPicture,
     /// The cells do not suit the rule or the grid.
     #[error(transparent)]
     World(#[from] WorldError),
@@ -212,7 +235,7 @@ impl Format {
         !matches!(self, Self::Rle | Self::Macrocell | Self::Npy)
     }
 
-    fn is_array(self) -> bool {
+    pub(crate) fn is_array(self) -> bool {
         matches!(self, Self::Npy | Self::Pbm | Self::Png)
     }
 
@@ -255,19 +278,37 @@ impl Document {
         Self { world, ..Self::default() }
     }
 
-    /// The same document on another grid. Cells that lie within it stay where they are. Others are centred on it, as
-    /// the frame of an array always is.
+    /// The same document on another grid. Cells that have been given a place stay there, even outside it.
+    ///
+    /// What starts at (0, 0) has no place of its own. Such an array is centred on the grid, and so are such cells if
+    /// they reach outside it, with a notice.
     #[must_use]
     pub fn on_grid(mut self, topology: Topology) -> Self {
-        let grid = topology.area();
-        let frame = self.frame.filter(|frame| frame.width <= grid.width && frame.height <= grid.height);
-        let misplaced = frame.or(self.world.pattern.bounds().filter(|&bounds| !grid.encloses(bounds)));
-        if let Some(Point { x, y }) = misplaced.filter(|_| !topology.is_plane()).map(Rect::centre) {
+        let (grid, bounds) = (topology.area(), self.world.pattern.bounds());
+        let has_no_place = self.frame.or(bounds).is_some_and(|whole| whole.corner() == Point::ORIGIN);
+        let is_centred = |frame: &Rect| has_no_place && frame.width <= grid.width && frame.height <= grid.height;
+        let (frame, outside) = (self.frame.filter(is_centred), bounds.filter(|&it| has_no_place && !grid.encloses(it)));
+        if let Some(Point { x, y }) = frame.or(outside).filter(|_| !topology.is_plane()).map(Rect::centre) {
             self.world.pattern = self.world.pattern.translated(-x, -y);
             self.frame = self.frame.map(|frame| frame.translated(-x, -y));
+            if frame.is_none() {
+                self.notices.push(format!("the pattern reached outside its grid, so it was moved by ({}, {})", -x, -y));
+            }
         }
+        let was_inverted = self.world.is_inverted();
         self.world.topology = topology;
+        if self.world.is_inverted() != was_inverted {
+            self.invert_array();
+        }
+        self.notices.extend(self.notice_of_narrow_grid().filter(|new| !self.notices.contains(new)));
         self
+    }
+
+    /// Turns the true states of an array into the cells of a world that [is inverted](World::is_inverted), or back.
+    fn invert_array(&mut self) {
+        if let Some(area) = self.frame.and_then(|frame| frame.intersection(self.world.topology.area())) {
+            self.world.pattern = self.world.pattern.inverted_in(area);
+        }
     }
 
     /// The cells that go into an array or a picture: all of a bounded grid, and otherwise those in the frame or in the
@@ -286,9 +327,9 @@ impl Document {
     /// The same, with another rule or grid, or a limit on the memory.
     pub fn read_with(source: impl Read, options: &ReadOptions) -> Result<Self, ReadError> {
         let memory = options.memory.unwrap_or(u64::MAX);
-        let read_draft = |source: &mut dyn Read| read_draft(Inflated::new(source)?, memory);
+        let read_draft = |source: &mut dyn Read| read_draft(source, memory, options.alive);
         let folder = options.path.as_deref().map(folder_of).filter(|_| !IS_WEB);
-        let in_folder = |name: &str| read_in(folder?, name);
+        let in_folder = |name: &str| folder.map_or(Ok(None), |folder| read_in(folder, name));
         let (start, mut source) = text::peek(source)?;
         if start != archive::SIGNATURE {
             let beside = folder.map(|folder| Beside { place: folder.display().to_string(), read: &in_folder });
@@ -299,7 +340,8 @@ impl Document {
         let (member, notice) = archive.choose(options.member.as_deref(), stem)?;
         let mut draft = archive.read(member, read_draft)?;
         draft.document.notices.extend(notice);
-        let read = &|name: &str| archive.text_of(name, member).or_else(|| in_folder(name));
+        let read =
+            &|name: &str| archive.text_of(name, member).transpose().or_else(|| in_folder(name).transpose()).transpose();
         draft.finish(options, Some(&Beside { place: "the archive".into(), read }))
     }
 
@@ -323,7 +365,7 @@ impl Document {
             Format::Life105 => life::write_blocks(self, &mut out),
             Format::Life106 => life::write_coordinates(self, &mut out),
             #[cfg(not(target_arch = "wasm32"))]
-            _ => array::write(format, &self.world.pattern, self.frame_to_write(), &mut out),
+            _ => array::write(format, &self.world, self.frame_to_write(), &mut out),
             #[cfg(target_arch = "wasm32")]
             _ => Err(io::ErrorKind::Unsupported.into()),
         }?;
@@ -345,56 +387,6 @@ impl Document {
         Ok(compressed.try_finish()?)
     }
 
-    /// The names of the parts of this document that `format` cannot hold.
-    pub fn lost_in(&self, format: Format) -> Vec<&'static str> {
-        let World { pattern, rule, topology, generation } = &self.world;
-        let (bare, picture) = (format == Format::Life106 || format.is_array(), format == Format::Plaintext);
-        let corner = match format {
-            Format::Plaintext => pattern.bounds().map(Rect::corner),
-            _ => (format.is_array() && topology.size().is_none()).then(|| self.frame_to_write().corner()),
-        };
-        let parts = [
-            ("name", bare && self.name.is_some()),
-            ("author", bare && self.author.is_some()),
-            ("comments", bare && !self.comments.is_empty()),
-            ("rule", (bare || picture) && if format.is_two_state() { rule.plain() } else { *rule } != Rule::LIFE),
-            ("rule's file", format == Format::Life105 && rule.rule_file().is_some()),
-            ("marks", format.is_two_state() && rule.annotation().is_some()),
-            (if format.is_array() { "grid's edges" } else { "grid" }, (bare || picture) && !topology.is_plane()),
-            ("position", corner.is_some_and(|corner| corner != Point::ORIGIN)),
-            ("generation", (bare || picture || format == Format::Life105) && *generation != 0),
-        ];
-        parts.into_iter().filter_map(|(part, is_lost)| is_lost.then_some(part)).collect()
-    }
-
-    /// Whether a file in `format` would open with the same states, under the same rule, on the same grid.
-    #[cfg(feature = "gui")]
-    pub(crate) fn runs_alike_from(&self, format: Format) -> bool {
-        let World { ref pattern, rule, generation, .. } = self.world;
-        self.lost_in(format).into_iter().all(|part| match part {
-            "name" | "author" | "comments" | "position" => true,
-            "generation" => !rule.alternates() || generation % 2 == 0,
-            "marks" => pattern.highest_state() <= 1,
-            _ => false,
-        })
-    }
-
-    /// What the user should be told after a save in `format`, if anything.
-    pub fn notice_of_loss(&self, format: Format) -> Option<String> {
-        let lost = self.lost_in(format);
-        let World { rule, generation, .. } = self.world;
-        let mut notice = format!("{format} cannot hold the {}", lost.join(", "));
-        if lost.contains(&"marks") {
-            notice += ", so only the live cells are saved";
-        }
-        if lost.contains(&"generation") && rule.alternates() && generation % 2 == 1 {
-            notice += &format!(
-                ", and under {rule} an odd generation is shown inverted, so the file will open with another future"
-            );
-        }
-        (!lost.is_empty()).then(|| notice + "; RLE and macrocell keep everything")
-    }
-
     /// Writes the name, the author and each line of the comments after its own marker.
     fn write_notes(&self, out: &mut impl Write, [name, author, comment]: [&str; 3]) -> io::Result<()> {
         let labelled = [(name, self.name.as_deref()), (author, self.author.as_deref())];
@@ -407,12 +399,15 @@ impl Document {
     }
 }
 
-fn read_draft(file: Inflated, memory: u64) -> Result<Draft, ReadError> {
+fn read_draft(source: &mut dyn Read, memory: u64, _alive: Option<Shade>) -> Result<Draft, ReadError> {
+    let mut file = Inflated::new(source)?;
     #[cfg(not(target_arch = "wasm32"))]
     if let Some(format) = array::format_of(&file.start)? {
-        return array::read(format, &mut io::BufReader::with_capacity(1 << 16, file.source), memory);
+        let draft = array::read(format, &mut io::BufReader::with_capacity(1 << 16, &mut file), memory, _alive)?;
+        return file.check_to_the_end().map(|()| draft);
     }
-    detect::read(&mut Lines::new(file, memory))
+    let draft = detect::read(&mut Lines::new(&mut file, memory))?;
+    file.check_to_the_end().map(|()| draft)
 }
 
 impl FromStr for Document {
@@ -423,6 +418,8 @@ impl FromStr for Document {
     }
 }
 
+#[cfg(test)]
+mod damage_tests;
 #[cfg(test)]
 mod rule_tests;
 #[cfg(test)]

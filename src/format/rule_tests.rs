@@ -6,9 +6,9 @@ use super::*;
 use crate::pattern::Cell;
 
 /// Every cell moves east, and keeps its state.
-const DRIFT: &str = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n\
+pub(super) const DRIFT: &str = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n\
                      var a={0,1,2}\nvar b=a\nvar c=a\na,b,c,b\n";
-const PATTERN: &str = "x = 2, y = 1, rule = Drift\nAB!\n";
+pub(super) const PATTERN: &str = "x = 2, y = 1, rule = Drift\nAB!\n";
 
 fn states(document: &Document) -> Vec<u8> {
     let mut cells: Vec<Cell> = document.world.pattern.cells().collect();
@@ -22,7 +22,7 @@ fn saved_and_opened(document: &Document, format: Format) -> Document {
     Document::read(&bytes[..]).unwrap()
 }
 
-fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
+pub(super) fn zipped(files: &[(&str, &str)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
     for (name, text) in files {
         zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();

@@ -16,13 +16,13 @@ fn read(text: &str) -> Document {
     text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"))
 }
 
-fn written(document: &Document, format: Format) -> Vec<u8> {
+pub(super) fn written(document: &Document, format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
     document.write(format, &mut bytes).unwrap();
     bytes
 }
 
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
@@ -309,8 +309,9 @@ proptest! {
     #[test]
     fn apgcodes_round_trip(cells in testing::cells(3)) {
         let pattern = cells.into_iter().collect::<Pattern>().placed_at(Point::ORIGIN);
-        let options = ReadOptions::default().rule("345/2/4".parse().ok());
-        let code = format!("xp1_{}", apgcode::wechsler(&pattern));
+        let rule: Rule = "345/2/4".parse().unwrap();
+        let options = ReadOptions::default().rule(rule);
+        let code = format!("xp1_{}", apgcode::wechsler(&pattern, rule, 0));
         prop_assert_eq!(Document::read_with(code.as_bytes(), &options).unwrap().world.pattern, pattern);
     }
 

@@ -16,10 +16,15 @@ const LONGEST_LINE: usize = 1 << 30;
 /// Compressed data may inflate to this many bytes, plus [`INFLATION_RATIO`] for each byte of the file.
 const FREE_INFLATION: u64 = 128 << 20;
 const INFLATION_RATIO: u64 = 100;
+const INFLATES_TOO_FAR: &str = "the file inflates more than any real pattern; unzip it first if it is one";
+
+/// What a copy from a forum has before a box of code, with no line end between them.
+const OPENINGS: [&str; 4] = ["[code]", "Code: Select all", "Code:Select all", "Select all"];
 
 pub(super) struct Lines<'a> {
     source: Box<dyn BufRead + 'a>,
     stored_bytes: Rc<Cell<u64>>,
+    is_gzipped: bool,
     inflated_bytes: u64,
     line: String,
     number: u64,
@@ -39,6 +44,10 @@ pub(super) fn after<'t>(text: &'t str, prefix: &str) -> Option<&'t str> {
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
+fn after_an_opening(text: &str) -> Option<&str> {
+    OPENINGS.iter().find_map(|opening| after(text, opening))
+}
+
 pub(super) fn is_inflated_too_far(inflated_bytes: u64, stored_bytes: u64) -> bool {
     inflated_bytes > FREE_INFLATION.saturating_add(INFLATION_RATIO.saturating_mul(stored_bytes))
 }
@@ -54,7 +63,8 @@ pub(super) fn peek<'a>(mut source: impl Read + 'a) -> io::Result<(Vec<u8>, Box<d
 pub(super) struct Inflated<'a> {
     /// Its first four bytes.
     pub start: Vec<u8>,
-    pub source: Box<dyn Read + 'a>,
+    source: Box<dyn Read + 'a>,
+    is_gzipped: bool,
     stored_bytes: Rc<Cell<u64>>,
 }
 
@@ -62,18 +72,38 @@ impl<'a> Inflated<'a> {
     pub fn new(source: impl Read + 'a) -> io::Result<Self> {
         let stored_bytes = Rc::default();
         let (mut start, mut source) = peek(Counted { source, count: Rc::clone(&stored_bytes) })?;
-        if start.starts_with(&[0x1f, 0x8b]) {
+        let is_gzipped = start.starts_with(&[0x1f, 0x8b]);
+        if is_gzipped {
             (start, source) = peek(flate2::read::MultiGzDecoder::new(source)).map_err(damaged)?;
         }
-        Ok(Self { start, source, stored_bytes })
+        Ok(Self { start, source, is_gzipped, stored_bytes })
+    }
+
+    /// Reads what comes after the cells, since gzip has its checksum at the very end.
+    pub fn check_to_the_end(mut self) -> Result<(), ReadError> {
+        let mut inflated_bytes = 0;
+        while self.is_gzipped && io::copy(&mut self.by_ref().take(1 << 20), &mut io::sink())? > 0 {
+            inflated_bytes += 1 << 20;
+            if is_inflated_too_far(inflated_bytes, self.stored_bytes.get()) {
+                return Err(io::Error::other(INFLATES_TOO_FAR).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Read for Inflated<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.source.read(buffer).map_err(damaged)
     }
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(Inflated { start, source, stored_bytes }: Inflated<'a>, memory: u64) -> Self {
+    pub fn new(source: &'a mut Inflated, memory: u64) -> Self {
+        let (stored_bytes, is_gzipped) = (Rc::clone(&source.stored_bytes), source.is_gzipped);
         // A byte-order mark speaks for itself. Without one, UTF-16 shows as a zero byte beside each of the first
         // letters.
-        let unmarked = match start[..] {
+        let unmarked = match source.start[..] {
             [1..=255, 0, 1..=255, 0] => Some(encoding_rs::UTF_16LE),
             [0, 1..=255, 0, 1..=255] => Some(encoding_rs::UTF_16BE),
             _ => None,
@@ -81,7 +111,16 @@ impl<'a> Lines<'a> {
         let decoded = DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).build(source);
         let source = Box::new(BufReader::with_capacity(1 << 16, decoded));
         let line = String::new();
-        Self { source, stored_bytes, inflated_bytes: 0, line, number: 0, after_carriage_return: false, memory }
+        Self {
+            source,
+            stored_bytes,
+            is_gzipped,
+            inflated_bytes: 0,
+            line,
+            number: 0,
+            after_carriage_return: false,
+            memory,
+        }
     }
 
     /// Moves to the next line, if there is one.
@@ -100,7 +139,7 @@ impl<'a> Lines<'a> {
         loop {
             let available = match self.source.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                result => result.map_err(damaged)?,
+                result => result?,
             };
             let Some(&first) = available.first() else { return Ok(!line.is_empty()) };
             if std::mem::take(&mut self.after_carriage_return) && first == b'\n' {
@@ -113,8 +152,8 @@ impl<'a> Lines<'a> {
             self.source.consume(length + usize::from(end.is_some()));
             // Each line costs time, however short it is.
             self.inflated_bytes += length.max(8) as u64;
-            if is_inflated_too_far(self.inflated_bytes, self.stored_bytes()) {
-                return Err(self.error("the file inflates more than any real pattern; unzip it first if it is one"));
+            if is_inflated_too_far(self.inflated_bytes, self.stored_bytes.get()) {
+                return Err(self.error(INFLATES_TOO_FAR));
             }
             match end {
                 Some(0) => {
@@ -147,14 +186,14 @@ impl<'a> Lines<'a> {
     /// How many spaces come before [`Self::text`].
     pub fn indent(&self) -> usize {
         let line = self.line.trim_start_matches('\u{feff}');
-        after(line, "[code]").unwrap_or(line).chars().take_while(|c| c.is_whitespace()).count()
+        after_an_opening(line).unwrap_or(line).chars().take_while(|c| c.is_whitespace()).count()
     }
 
     /// The current line, without the space and the forum markup around it.
     pub fn text(&self) -> &str {
         let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}');
         let text = self.line.trim_matches(is_padding);
-        let text = after(text, "[code]").or_else(|| text.starts_with("```").then_some("")).unwrap_or(text);
+        let text = after_an_opening(text).or_else(|| text.starts_with("```").then_some("")).unwrap_or(text);
         let closing = text.split_at_checked(text.len().saturating_sub("[/code]".len()));
         closing.filter(|(_, tag)| tag.eq_ignore_ascii_case("[/code]")).map_or(text, |(text, _)| text).trim()
     }
@@ -163,9 +202,10 @@ impl<'a> Lines<'a> {
         self.number
     }
 
-    /// How much of the file, as stored, has been read.
-    pub fn stored_bytes(&self) -> u64 {
-        self.stored_bytes.get()
+    /// How much of the file has been read. A gzipped one counts as its text, up to what real patterns compress by.
+    pub fn credited_bytes(&self) -> u64 {
+        let stored = self.stored_bytes.get();
+        if self.is_gzipped { self.inflated_bytes.min(INFLATION_RATIO * stored) } else { stored }
     }
 
     pub fn error(&self, problem: impl Into<Cow<'static, str>>) -> ReadError {
@@ -174,10 +214,10 @@ impl<'a> Lines<'a> {
 }
 
 /// Only a decompressor reports these kinds.
-fn damaged(error: io::Error) -> io::Error {
+pub(super) fn damaged(error: io::Error) -> io::Error {
     match error.kind() {
-        kind @ (io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData) => {
-            io::Error::new(kind, format!("the compressed data is damaged or cut short ({error}); fetch the file again"))
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            io::Error::other(format!("the compressed data is damaged or cut short ({error}); fetch the file again"))
         }
         _ => error,
     }

@@ -10,6 +10,7 @@ mod scan;
 mod soup;
 pub(crate) mod tile;
 pub(crate) mod tree;
+mod true_states;
 mod world;
 
 use std::fmt;

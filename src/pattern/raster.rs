@@ -3,6 +3,7 @@
 use super::tile::{Tile, ones};
 use super::tree::{self, Corner};
 use super::{Pattern, Population};
+use crate::cancel::{CancelToken, Cancelled};
 use crate::geometry::{Point, Rect, Size};
 
 /// What a viewer wants to see.
@@ -148,14 +149,25 @@ fn count_in_fields(word: u64, level: u32) -> u64 {
 
 impl Pattern {
     pub(crate) fn picture(&self, viewport: Viewport) -> Picture {
+        self.tally(viewport, || true).finish()
+    }
+
+    /// The same, for one that is large enough to take seconds.
+    pub(crate) fn picture_unless(&self, viewport: Viewport, token: &CancelToken) -> Result<Picture, Cancelled> {
+        let tally = self.tally(viewport, || !token.is_cancelled());
+        token.check().map(|()| tally.finish())
+    }
+
+    fn tally(&self, viewport: Viewport, goes_on: impl Fn() -> bool) -> Tally {
         let mut tally = Tally::new(viewport.raster(self.corner));
         self.for_each_square(tally.raster.area(), viewport.level.max(Tile::LEVEL), |corner, square, level| {
             match (tree::tile(square), square) {
+                _ if !goes_on() => {}
                 (Some(tile), _) if viewport.level < Tile::LEVEL => tally.add_tile(corner.point(), tile),
                 (_, Some(node)) => tally.add_square(corner, node.summary(level).population),
                 _ => {}
             }
         });
-        tally.finish()
+        tally
     }
 }

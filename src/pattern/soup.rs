@@ -10,25 +10,38 @@ use super::tile::{Tile, column_mask, ones};
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 
-/// The share of cells that are alive, to the nearest 1/65536.
+/// A density has this many binary digits after the point. The first 16 are *coarse*, and the rest *fine*.
+const DIGITS: u32 = 48;
+const FINE_DIGITS: u32 = 32;
+
+/// The tosses for the fine digits come from a seed that differs in these bits, since a counter has no room for them.
+const FINE_SEED: u64 = 0x9e37_79b9 << 32;
+
+/// The share of cells that are alive. It is rounded to 1/65536, or more finely where that would change the number of
+/// live cells, or of dead ones, by over 1%.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Density(u32);
+pub struct Density(u64);
 
 impl Density {
     /// One cell in two.
-    pub const HALF: Self = Self(1 << 15);
+    pub const HALF: Self = Self(1 << (DIGITS - 1));
 
     pub(crate) const NONE: Self = Self(0);
-    #[cfg(not(target_arch = "wasm32"))]
-    pub(crate) const ALL: Self = Self(1 << 16);
+    pub(crate) const ALL: Self = Self(1 << DIGITS);
 
     /// `None` unless `share` is from 0 to 1.
     pub fn new(share: f64) -> Option<Self> {
-        (0.0..=1.0).contains(&share).then(|| Self((share * 65536.0).round() as u32))
+        let exact = (0.0..=1.0).contains(&share).then_some(share * Self::ALL.0 as f64)?;
+        // Each digit takes a coin toss for every cell, so the fewest that will do are kept.
+        let without_digits = |digits: u32| ((exact / (1u64 << digits) as f64).round() as u64) << digits;
+        let tolerance = exact.min(Self::ALL.0 as f64 - exact) / 100.0;
+        let is_close = |&rounded: &u64| (rounded as f64 - exact).abs() <= tolerance;
+        Some(Self((0..=FINE_DIGITS).rev().map(without_digits).find(is_close).unwrap_or(without_digits(0))))
     }
 
-    pub(crate) fn in_65536ths(self) -> u32 {
-        self.0
+    /// The whole 65536ths, and the rest in 2^32nds of one.
+    pub(crate) fn coarse_and_fine(self) -> [u32; 2] {
+        [(self.0 >> FINE_DIGITS) as u32, self.0 as u32]
     }
 }
 
@@ -128,16 +141,19 @@ impl Soup {
     /// The first 64 cells in row `y` of a soup that is half alive.
     #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn half_alive_row(seed: u64, y: u32) -> u64 {
-        let [low, high] = threefry([Density::HALF.0.trailing_zeros(), y], [seed as u32, (seed >> 32) as u32]);
+        let [low, high] =
+            threefry([Density::HALF.0.trailing_zeros() - FINE_DIGITS, y], [seed as u32, (seed >> 32) as u32]);
         u64::from(high) << 32 | u64::from(low)
     }
 
     /// Each binary digit of the density, from the lowest, halves the chance so far, and a 1 adds a half.
     fn live_cells(self, column: u32, top: u32) -> [u64; 64] {
         let density = self.density.0;
-        let mut rows = [if density >> 16 == 1 { u64::MAX } else { 0 }; 64];
-        for digit in density.trailing_zeros()..16 {
-            for (row, tosses) in rows.iter_mut().zip(self.coin_tosses(column, top, digit)) {
+        let mut rows = [if self.density == Density::ALL { u64::MAX } else { 0 }; 64];
+        for digit in density.trailing_zeros()..DIGITS {
+            let seed = if digit < FINE_DIGITS { self.seed ^ FINE_SEED } else { self.seed };
+            let tosses = Self { seed, ..self }.coin_tosses(column, top, digit % FINE_DIGITS);
+            for (row, tosses) in rows.iter_mut().zip(tosses) {
                 *row = if density >> digit & 1 == 1 { *row | tosses } else { *row & tosses };
             }
         }
@@ -188,6 +204,18 @@ mod tests {
             assert!((cells.population() as f64 - 200_000.0 * share).abs() <= 4.0 * deviation, "{share}");
             assert_eq!(cells.bounds(), (share > 0.0).then_some(area));
         }
+    }
+
+    #[test]
+    fn a_density_is_kept_within_a_hundredth_and_an_ordinary_one_in_65536ths() {
+        for share in (1..370).map(|step| 0.93f64.powi(step) / 2.0).flat_map(|rare| [rare, 1.0 - rare]) {
+            let kept = Density::new(share).unwrap().0 as f64 / 2f64.powi(48);
+            assert!((kept - share).abs() <= share.min(1.0 - share) / 100.0, "{share}");
+        }
+        assert_eq!([0.35, 0.001].map(|it| Density::new(it).unwrap().coarse_and_fine()), [[22938, 0], [66, 0]]);
+        // 210 are due, with a deviation of 14.5.
+        let sparse = Soup::new(Rect::new(0, 0, 2048, 2048), Density::new(0.00005).unwrap(), 1);
+        assert!((165..255).contains(&sparse.to_pattern(Rule::LIFE).population()));
     }
 
     #[test]

@@ -4,6 +4,8 @@
 #[cfg(windows)]
 mod console;
 #[cfg(not(target_arch = "wasm32"))]
+mod lock;
+#[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(not(target_arch = "wasm32"))]
 mod save;
@@ -15,7 +17,7 @@ pub(crate) use console::*;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::*;
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use {native::*, save::*};
+pub(crate) use {lock::*, native::*, save::*};
 
 /// Asks for a value to be brought into the level-2 cache, where the processor has a way to.
 #[inline(always)]

@@ -16,13 +16,13 @@ const MOST_LINKS: usize = 40;
 const LONGEST_NAME: usize = 247;
 
 /// The file that a path names, through any links, even if it does not exist yet.
-fn resolved(path: &Path) -> PathBuf {
+pub(crate) fn resolved(path: &Path) -> PathBuf {
     let linked = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.into()), linked).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 /// Devices, pipes and open descriptors cannot be replaced, only written to.
-fn is_stream(path: &Path) -> bool {
+pub(crate) fn is_stream(path: &Path) -> bool {
     let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|known| path.starts_with(known));
     is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

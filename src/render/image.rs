@@ -7,6 +7,8 @@ use hashbrown::HashMap;
 
 use super::palette::{Colour, Palette, line_strength};
 use super::{Camera, Vector};
+use crate::cancel::{CancelToken, Cancelled};
+use crate::format::DEAD_COLOUR_KEYWORD;
 use crate::geometry::{Point, Size};
 use crate::pattern::{Picture, World};
 use crate::rule::State;
@@ -16,6 +18,7 @@ pub(crate) struct Canvas {
     size: Size,
     colours: Vec<u8>,
     pixels: Vec<u8>,
+    dead: Colour,
 }
 
 /// What decides the colour of a pixel.
@@ -29,13 +32,32 @@ enum Ink {
 
 impl Canvas {
     /// What `camera` sees, at its own size.
-    pub fn of(world: &World, camera: &Camera, palette: &Palette, has_lines: bool) -> Self {
-        let first = camera.cell_at(Vector::new(0.0, 0.0));
-        Self::of_samples(&world.pattern.aligned_to(first).picture(camera.viewport()), world, camera, palette, has_lines)
+    pub fn of(
+        world: &World,
+        camera: &Camera,
+        palette: &Palette,
+        has_lines: bool,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        let cells = world.pattern.aligned_to(camera.cell_at(Vector::new(0.0, 0.0)));
+        Self::of_samples(&cells.picture_unless(camera.viewport(), token)?, world, camera, palette, has_lines, token)
+    }
+
+    /// The memory that [`Canvas::of`] takes: a byte for each pixel, and for each sample two counts and its value.
+    pub fn bytes_to_draw(camera: &Camera) -> u128 {
+        let samples = camera.viewport().raster(Default::default()).size.area();
+        (camera.size().x * camera.size().y) as u128 + 12 * u128::from(samples)
     }
 
     /// The same from samples. Only the rule and the grid of `world` are used.
-    pub fn of_samples(picture: &Picture, world: &World, camera: &Camera, palette: &Palette, has_lines: bool) -> Self {
+    pub fn of_samples(
+        picture: &Picture,
+        world: &World,
+        camera: &Camera,
+        palette: &Palette,
+        has_lines: bool,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
         let size = Size::new(camera.size().x as u32, camera.size().y as u32);
         let (Picture { raster, samples }, palette) = (picture, palette.under(world.rule));
         let (grid, far) = (world.topology.area(), palette.far(world.rule));
@@ -47,12 +69,14 @@ impl Canvas {
             Ink::Sample(shares) => far.of(shares),
         };
 
-        let mut canvas = Self { size, colours: Vec::new(), pixels: Vec::with_capacity(size.area() as usize) };
+        let (pixels, dead) = (Vec::with_capacity(size.area() as usize), colour_of(Ink::Sample(0)));
+        let mut canvas = Self { size, colours: Vec::new(), pixels, dead };
         let mut numbers = HashMap::<Ink, u8>::new();
         let cell_at = |x: u32, y: f64| camera.cell_at(Vector::new(f64::from(x) - 0.5, y + 0.5));
         let mut above: Vec<Point> = (0..=size.width).map(|x| cell_at(x, -1.0)).collect();
         let mut row = above.clone();
         for y in (0..size.height).map(f64::from) {
+            token.check()?;
             // Square cells are in the same columns in every row.
             let first = cell_at(0, y);
             for (x, cell) in (0..).zip(&mut row) {
@@ -69,7 +93,7 @@ impl Canvas {
             }
             std::mem::swap(&mut above, &mut row);
         }
-        canvas
+        Ok(canvas)
     }
 
     /// Red, green and blue.
@@ -104,8 +128,13 @@ impl Canvas {
         let mut encoder = png::Encoder::new(&mut out, self.size.width, self.size.height);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(&self.colours[..]);
+        let Colour([red, green, blue]) = self.dead;
+        encoder.add_text_chunk(DEAD_COLOUR_KEYWORD.into(), format!("#{red:02x}{green:02x}{blue:02x}"))?;
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.pixels)?;
+        // Given all the pixels at once, the encoder would keep all that it makes of them.
+        let mut rows = writer.stream_writer_with_size(1 << 16)?;
+        rows.write_all(&self.pixels)?;
+        rows.finish()?;
         writer.finish()?;
         out.flush()
     }
@@ -126,7 +155,7 @@ impl<W: Write> Animation<W> {
         Ok(Self(encoder))
     }
 
-    pub fn add(&mut self, Canvas { size, colours, pixels }: Canvas, time: Duration) -> io::Result<()> {
+    pub fn add(&mut self, Canvas { size, colours, pixels, .. }: Canvas, time: Duration) -> io::Result<()> {
         let frame = gif::Frame::from_palette_pixels(size.width as u16, size.height as u16, pixels, colours, None);
         let delay = (time.as_secs_f64() * 100.0).round() as u16;
         self.0.write_frame(&gif::Frame { delay, ..frame }).map_err(as_io)

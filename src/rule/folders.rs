@@ -1,10 +1,12 @@
 //! Finds the `.rule` file that a name stands for.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::file::Sections;
+use super::file::{Sections, advice_on_old_rule, section_of_old_rule};
 use super::notation::{self, Problem};
 use super::{Definition, LifeLike, Rule, RuleError, WrittenRule};
+use crate::logged::Logged;
 use crate::words::decoded;
 
 /// Where `.rule` files are looked for: first in any folders that are added, then in those that `GPULIFE_RULES` lists,
@@ -27,17 +29,33 @@ pub struct RuleFolders {
 pub(crate) struct Beside<'a> {
     /// What to call the place in a message.
     pub place: String,
-    /// The text of a file, given its name.
-    pub read: &'a dyn Fn(&str) -> Option<String>,
+    pub read: Fetch<'a>,
 }
 
+/// The text of a file, given its name, if there is one.
+type Fetch<'a> = &'a dyn Fn(&str) -> io::Result<Option<String>>;
+
+/// The endings of Golly's old rule files, and the section that each has become.
+const OLD_FORMATS: [(&str, &str); 2] = [(".table", "@TABLE"), (".tree", "@TREE")];
+
 /// The text of `name` in `folder`. Rules are named in any letter case on systems that do not tell them apart.
-pub(crate) fn read_in(folder: &Path, name: &str) -> Option<String> {
+pub(crate) fn read_in(folder: &Path, name: &str) -> io::Result<Option<String>> {
     let in_any_case = || {
         let mut entries = std::fs::read_dir(folder).ok()?.flatten();
-        std::fs::read(entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name))?.path()).ok()
+        Some(entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name))?.path())
     };
-    std::fs::read(folder.join(name)).ok().or_else(in_any_case).map(|bytes| decoded(&bytes))
+    let path = Some(folder.join(name)).filter(|path| path.exists()).or_else(in_any_case).filter(|path| path.is_file());
+    path.map(|path| Ok(decoded(&std::fs::read(path)?))).transpose()
+}
+
+/// The rule in a file called `stem` and `.rule`.
+fn from_file(stem: &str, text: &str) -> Result<Rule, RuleError> {
+    match text.lines().find_map(section_of_old_rule).filter(|_| Sections::of(text).body().is_none()) {
+        Some(section) if !text.contains("@RULE") => {
+            Err(RuleError::new(stem, format!("it is {}", advice_on_old_rule(stem, section))))
+        }
+        _ => Rule::from_rule_file(text),
+    }
 }
 
 impl RuleFolders {
@@ -58,13 +76,16 @@ impl RuleFolders {
     /// Reads a rule as people give it: in a notation, by its name, or as the path of a `.rule` file, perhaps with a
     /// grid after a colon. A built-in rule wins over a file with its name.
     pub fn find(&self, text: &str) -> Result<WrittenRule, RuleError> {
-        let Some(end) = text.to_ascii_lowercase().rfind(".rule").map(|at| at + ".rule".len()) else {
+        let lower = text.to_ascii_lowercase();
+        let end_after = |ending: &str| lower.rfind(ending).map(|at| at + ending.len());
+        let Some(end) = [".rule", ".table", ".tree"].into_iter().filter_map(end_after).max() else {
             return self.find_with(text, None);
         };
         let (path, grid) = text.split_at(end);
         let bytes = std::fs::read(path).map_err(|error| RuleError::new(path, error.to_string()))?;
+        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         WrittenRule::with_rule_from(grid, |rest| match rest {
-            "" => Rule::from_rule_file(&decoded(&bytes)).map_err(|error| error.named(path)),
+            "" => from_file(&stem, &decoded(&bytes)).map_err(|error| error.named(path)),
             _ => Err(RuleError::new(text, "only a colon and a grid can follow .rule".into())),
         })
     }
@@ -90,7 +111,13 @@ impl RuleFolders {
             let folders = [self.added.clone(), crate::platform::rule_folders()].concat();
             let shown = |folder: &PathBuf| folder.display().to_string();
             let in_folder = |folder: &PathBuf| from_place(name, &shown(folder), &|file| read_in(folder, file));
-            folders.iter().find_map(in_folder).unwrap_or_else(|| {
+            let in_old_format = || {
+                let in_folder =
+                    |folder: &PathBuf| refusal_of_old_file(name, &shown(folder), &|file| read_in(folder, file));
+                let refusal = beside.and_then(|beside| refusal_of_old_file(name, &beside.place, beside.read));
+                refusal.or_else(|| folders.iter().find_map(in_folder)).map(Err)
+            };
+            folders.iter().find_map(in_folder).or_else(in_old_format).unwrap_or_else(|| {
                 let places: Vec<String> =
                     beside.map(|it| it.place.clone()).into_iter().chain(folders.iter().map(shown)).collect();
                 // A name such as B3S23-Extended is no notation, though it starts like one.
@@ -108,20 +135,36 @@ impl RuleFolders {
     }
 }
 
+/// As in Golly. It also keeps a pattern from naming a file in another folder.
+fn stem_for(name: &str) -> String {
+    name.replace(['/', '\\'], "_")
+}
+
+fn refusal_of_old_file(name: &str, place: &str, read: Fetch) -> Option<RuleError> {
+    let stem = stem_for(name);
+    let is_there = |(ending, _): &(&str, &str)| read(&format!("{stem}{ending}")).is_ok_and(|text| text.is_some());
+    let (ending, section) = OLD_FORMATS.into_iter().find(is_there)?;
+    Some(RuleError::new(name, format!("{stem}{ending} in {place} is {}", advice_on_old_rule(&stem, section))))
+}
+
 /// `None` if there is no such file.
-fn from_place(name: &str, place: &str, read: &dyn Fn(&str) -> Option<String>) -> Option<Result<Rule, RuleError>> {
-    // As in Golly. It also keeps a pattern from naming a file in another folder.
-    let stem = name.replace(['/', '\\'], "_");
-    let mut text = read(&format!("{stem}.rule"))?;
+fn from_place(name: &str, place: &str, read: Fetch) -> Option<Result<Rule, RuleError>> {
+    let stem = stem_for(name);
+    let file = format!("{stem}.rule in {place}");
+    let mut text = match read(&format!("{stem}.rule")) {
+        Ok(text) => text?,
+        Err(error) => return Some(Err(RuleError::new(&file, error.to_string()))),
+    };
     // A file with only colours is for a rule that is defined elsewhere.
     if Sections::of(&text).body().is_none() && notation::parse(name).is_ok() {
         return None;
     }
-    if let Some(shared) = stem.rsplit_once('-').and_then(|(family, _)| read(&format!("{family}-shared.rule"))) {
+    let read_shared = |(family, _)| read(&format!("{family}-shared.rule")).or_log("read a rule's shared colours")?;
+    if let Some(shared) = stem.rsplit_once('-').and_then(read_shared) {
         let (own, shared) = (Sections::of(&text), Sections::of(&shared));
         let lent = ["@COLORS", "@ICONS"].into_iter().filter(|title| own.get(title).is_none());
         let lines = lent.filter_map(|title| shared.get(title)).flat_map(|section| &section.lines);
         text += &lines.flat_map(|line| ["\n", line]).collect::<String>();
     }
-    Some(Rule::from_rule_file(&text).map_err(|error| error.named(&format!("{stem}.rule in {place}"))))
+    Some(from_file(&stem, &text).map_err(|error| error.named(&file)))
 }

@@ -127,12 +127,19 @@ impl Rule {
     /// # Ok::<(), gpulife::RuleError>(())
     /// ```
     pub fn from_rule_file(text: &str) -> Result<Self, RuleError> {
-        Self::from_lines(text, 1)
+        let file = file::parse(text, 1)?;
+        file.refusal().map_or(Ok(Self(Definition::File(file))), Err)
     }
 
-    /// The same, for a rule that starts on `first_line` of some other file.
+    /// The same, for a rule that is stored in some other file, from its `first_line`. That file has to open, so a rule
+    /// that can be run is never refused; see [`Rule::flaws`].
     pub(crate) fn from_lines(text: &str, first_line: u64) -> Result<Self, RuleError> {
         Ok(Self(Definition::File(file::parse(text, first_line)?)))
+    }
+
+    /// What had to be left out of the rule's file, for the user to see.
+    pub(crate) fn flaws(self) -> Vec<String> {
+        if let Definition::File(file) = self.0 { file.flaws() } else { Vec::new() }
     }
 
     /// The text of the `.rule` file that defines it, unless its name or notation is enough.
@@ -144,7 +151,7 @@ impl Rule {
     #[cfg(feature = "gui")]
     pub(crate) fn abridged(self) -> Self {
         let shorter =
-            self.rule_file().and_then(|text| Self::from_rule_file(&file::Sections::of(text).essentials()).ok());
+            self.rule_file().and_then(|text| Self::from_lines(&file::Sections::of(text).essentials(), 1).ok());
         shorter.unwrap_or(self)
     }
 
@@ -212,6 +219,15 @@ impl Rule {
             (Definition::File(_), _) => true,
             (_, Some(annotation)) => annotation.is_alive(state),
             _ => state <= self.colours(),
+        }
+    }
+
+    /// Whether a cell that does not survive ages through the states above 1, as in Generations.
+    pub(crate) fn has_dying_states(self) -> bool {
+        match self.0 {
+            Definition::LifeLike(rule) => matches!(rule.states, States::Generations { .. }),
+            Definition::File(_) => false,
+            Definition::Larger(rule) => rule.last_state > 1,
         }
     }
 
@@ -287,6 +303,13 @@ impl Rule {
     /// Whether odd and even generations differ, as under B0.
     pub(crate) fn alternates(self) -> bool {
         self.life_like().is_some_and(LifeLike::alternates) || self.larger().is_some_and(Larger::alternates)
+    }
+
+    /// Whether empty space is alive at `generation`, as under B0. The cells of two states are then held inverted.
+    pub(crate) fn has_live_background(self, generation: u64) -> bool {
+        let has_b0 = self.life_like().is_some_and(|rule| rule.table.get(Configuration::EMPTY))
+            || self.larger().is_some_and(Larger::has_b0);
+        has_b0 && (!self.alternates() || generation % 2 == 1)
     }
 }
 

@@ -81,6 +81,9 @@ fn parse_plain(text: &str) -> Result<Rule, Problem> {
         "immigration" => Ok(Rule::IMMIGRATION),
         _ if let Some(file) = file::built_in(&compact) => Ok(Rule(Definition::File(file))),
         _ if larger::is_notation(&compact) => larger::parse(&compact).map(|rule| Rule(Definition::Larger(rule))),
+        _ if let Some(notation) = larger::catagolue::to_notation(&lower) => {
+            notation.and_then(|text| larger::parse(&text)).map(|rule| Rule(Definition::Larger(rule)))
+        }
         _ if let Some(Ok(number)) = lower.strip_prefix('w').map(str::parse) => parse_wolfram(number).map(Rule::from),
         _ if lower.starts_with("map") => parse_map(&compact[3..]).map(Rule::from),
         _ if is_a_name(&lower) => return Err(Problem::UnknownName(names::nearest(text))),

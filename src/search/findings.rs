@@ -6,12 +6,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::old_codes;
 use super::soup::{Series, SoupSymmetry};
 use crate::analysis::Census;
 use crate::pattern::World;
 use crate::rule::Rule;
 
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 const LONGEST_KEPT: usize = 10;
 
 /// What a soup counts as when it does not end.
@@ -123,11 +124,27 @@ impl Findings {
         {
             return Err(FindingsError::Version(version));
         }
-        // Version 1 differs only in having no root and no symmetry. Merging checks the counts, and puts the lists in order.
-        let stored: Self = serde_json::from_value(value).map_err(failure)?;
+        // Version 1 has no root and no symmetry. Merging checks the counts, and puts the lists in order.
+        let mut stored: Self = serde_json::from_value(value).map_err(failure)?;
+        if stored.version < 3 {
+            let with_soup = |code| (code, stored.first_seen.get(code).map(|&soup| stored.soup(soup)));
+            stored.rename(
+                old_codes::renamed(stored.rule, stored.objects.keys().map(with_soup))
+                    .or(Err(FindingsError::Damaged))?,
+            );
+        }
         let mut findings = Self::new(stored.rule, stored.series(), stored.planned);
         findings.merge(stored)?;
         Ok(findings)
+    }
+
+    /// One object's old code may be another's new one, so all the old go before any new comes.
+    fn rename(&mut self, codes: Vec<(String, String)>) {
+        let take = |(old, new): (String, String)| (new, self.objects.remove(&old), self.first_seen.remove(&old));
+        for (code, count, first_soup) in Vec::from_iter(codes.into_iter().map(take)) {
+            add_count(&mut self.objects, &code, count.unwrap_or(0));
+            first_soup.into_iter().for_each(|soup| self.add_sighting(&code, soup));
+        }
     }
 
     /// Writes the result file.
@@ -158,6 +175,13 @@ impl Findings {
     #[cfg(all(feature = "gui", not(target_arch = "wasm32")))]
     pub(crate) fn is_same_search(&self, other: &Self) -> bool {
         Self::new(self.rule, self.series(), self.planned) == Self::new(other.rule, other.series(), other.planned)
+    }
+
+    /// Whether every soup that `other` counts is counted here, or else is among those numbered `to_come`.
+    pub(crate) fn covers(&self, other: &Self, to_come: &Range<u64>) -> bool {
+        let is_to_come = |gap: Range<u64>| to_come.start <= gap.start && gap.end <= to_come.end;
+        let are_same_soups = Self::new(self.rule, self.series(), 0) == Self::new(other.rule, other.series(), 0);
+        other.done.iter().all(|done| are_same_soups && self.missing(done.clone()).into_iter().all(is_to_come))
     }
 
     /// The soups of `part` that are not counted here.
@@ -271,6 +295,6 @@ mod as_text {
 
     pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Rule, D::Error> {
         let text = String::deserialize(deserializer)?;
-        if text.contains("@RULE") { Rule::from_rule_file(&text) } else { text.parse() }.map_err(de::Error::custom)
+        if text.contains("@RULE") { Rule::from_lines(&text, 1) } else { text.parse() }.map_err(de::Error::custom)
     }
 }

@@ -16,6 +16,7 @@ use std::ops::ControlFlow;
 pub(crate) use check::{Check, bands_are_right};
 pub use scene::Scene;
 
+use crate::cancel::CancelToken;
 use crate::engine::{self, Digest, Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting, Watch};
 use crate::geometry::{Rect, Topology};
 use crate::gpu::Frame;
@@ -164,15 +165,18 @@ impl Simulation {
         let world = self.world_of(Pattern::from_array(area, states)?);
         world.validate()?;
         self.clear(area)?;
-        self.draw(&world.pattern)
+        // Inverting is its own inverse.
+        self.draw(&world.true_cells(area))
     }
 
-    /// The state of each cell in `area`, row after row from the top. Beyond a bounded grid, they are 0.
+    /// The state of each cell in `area`, row after row from the top. Beyond a bounded grid, they are 0. Within one, they
+    /// are [the true states](World::true_cells), here and in [`Simulation::write_array`].
     ///
     /// An array that is larger than the [limit on memory](Options::memory) is refused.
     pub fn read_array(&mut self, area: Rect) -> Result<Vec<State>, EngineError> {
         self.setting.check_memory(self.engine(), area.area())?;
-        Ok(self.region(area)?.to_array(area))
+        let cells = self.region(area)?;
+        Ok(self.world_of(cells).true_cells(area).to_array(area))
     }
 
     /// A copy of the cells in `area`. Only those are fetched from a GPU.
@@ -222,6 +226,11 @@ impl Simulation {
     /// For another simulation that is part of the same work: the same memory, progress and cancel token.
     pub(crate) fn shared_options(&self) -> Options {
         Options { observer: self.options.observer.clone(), ..Options::default().memory(self.setting.memory) }
+    }
+
+    /// What stops this simulation's work, and is to stop any long work on its cells.
+    pub(crate) fn token(&self) -> CancelToken {
+        self.options.observer.token.clone()
     }
 
     /// Another simulation with the same options.

@@ -67,7 +67,10 @@ impl Slab<'_> {
         })?;
         let encode = |picture: Picture| {
             let (mut png, palette) = (Vec::new(), export.theme.palette());
-            let canvas = Canvas::of_samples(&picture, &self.world, &camera, &palette, export.has_lines);
+            // It is drawn after a signal too, as the result.
+            let canvas =
+                Canvas::of_samples(&picture, &self.world, &camera, &palette, export.has_lines, &Default::default());
+            let canvas = canvas.map_err(EngineError::from)?;
             canvas.write_png(&mut png).map(|()| png).map_err(|error| ExportError::from(error).into())
         };
         network.agree(whole.map(encode).transpose())

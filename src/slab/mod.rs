@@ -15,6 +15,7 @@
 mod collect;
 mod division;
 mod network;
+mod pace;
 mod processor;
 mod rim;
 
@@ -24,7 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use network::Network;
 
-use crate::checkpoint_file::{CheckpointError, CheckpointFile};
+use crate::checkpoint_file::{CheckpointError, CheckpointFile, Job};
 use crate::engine::{EngineError, EngineKind, Observer, Options};
 use crate::export::ExportError;
 use crate::geometry::Rect;
@@ -65,6 +66,9 @@ pub enum SlabError {
         /// In bytes.
         limit: u128,
     },
+    /// The rank with this number was given another scene than rank 0.
+    #[error("rank {0} has another pattern, rule or grid than rank 0; give every machine the same files")]
+    AnotherScene(usize),
     /// A message from another rank made no sense.
     #[error("a message from another rank is garbled; all must run the same program")]
     Garbled,
@@ -109,6 +113,8 @@ pub struct Slab<'a> {
     observer: Observer,
     /// In bytes.
     most_to_gather: u64,
+    /// The most generations that this rank wants in the next trade. `None` keeps to the division's, however slow.
+    pub(crate) pace: Option<u64>,
     /// Those of this rank's engines.
     pub(crate) options: Options,
     pub(crate) costs: Costs,
@@ -122,15 +128,19 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 
 impl<'a> Slab<'a> {
     /// Makes this rank's part of `scene`. Halos are traded after each `trade_every` generations, by default 64 at
-    /// range 1, or more often if the bands are too thin for that.
+    /// range 1, or more often if the bands are too thin for that. By default, also if a trade would take over a
+    /// second or so, since ranks can stop only between trades.
     pub fn start(
         scene: &Scene,
         options: &Options,
         network: &'a dyn Network,
         trade_every: Option<NonZeroU32>,
     ) -> Result<Self, SlabError> {
+        let jobs = network.values_of_all(&Job::of(scene))?;
         let start = || {
-            if options.engine == EngineKind::HashLife {
+            if let Some(rank) = jobs.iter().position(|job| *job != jobs[0]) {
+                return Err(SlabError::AnotherScene(rank));
+            } else if options.engine == EngineKind::HashLife {
                 return Err(SlabError::NotDense);
             }
             scene.document.world.validate().map_err(EngineError::from)?;
@@ -142,8 +152,20 @@ impl<'a> Slab<'a> {
             let (interior, rim) = (Simulation::new(&empty, &own)?, Rim::start(division, rank, &empty, &own)?);
             let (observer, most_to_gather, costs) =
                 (options.observer.clone(), options.memory_limit(), Costs::default());
-            let mut slab =
-                Self { network, division, world, band, interior, rim, observer, most_to_gather, options: own, costs };
+            let pace = trade_every.is_none().then_some(pace::FIRST_TRADE);
+            let mut slab = Self {
+                network,
+                division,
+                world,
+                band,
+                interior,
+                rim,
+                observer,
+                most_to_gather,
+                pace,
+                options: own,
+                costs,
+            };
             slab.draw_scene(scene)?;
             Ok(slab)
         };
@@ -207,11 +229,15 @@ impl<'a> Slab<'a> {
                 }
             }
             let wants_to_stop = self.observer.report(now).is_break() || !keep_going(now);
-            if now == end || self.network.first_where(wants_to_stop).is_some() {
+            let wanted = if wants_to_stop { 0 } else { self.pace.unwrap_or(u64::MAX).min(self.trade_every()) };
+            let planned = if now == end { 0 } else { self.network.least_of_all(wanted) };
+            if planned == 0 {
                 return Ok(());
             }
-            let generations = self.trade_every().min(at.peek().map_or(end, |&due| due.min(end)) - now);
-            let stepped = self.step(generations);
+            let (generations, mut time) =
+                (planned.min(at.peek().map_or(end, |&due| due.min(end)) - now), Duration::ZERO);
+            let stepped = timed(&mut time, || self.step(generations));
+            self.pace = self.pace.map(|_| pace::next_trade(planned, generations, time));
             self.network.agree(stepped)?;
             self.world.generation += generations;
         }
@@ -243,10 +269,9 @@ impl<'a> Slab<'a> {
         let saved = network.values_of_all(&file.generation())?;
         let mut restore = || {
             if saved.iter().any(|&generation| generation != saved[0]) {
-                return Err(CheckpointError::from(std::io::Error::other(
-                    "not all ranks see the same file; use a shared folder",
-                ))
-                .into());
+                return Err(CheckpointError::NotShared.into());
+            } else if network.rank() == 0 {
+                file.check_folder_of_parts()?;
             }
             let Some(generation) = file.generation() else { return Ok(()) };
             self.world.generation = generation;
@@ -262,12 +287,21 @@ impl<'a> Slab<'a> {
     pub fn save(&mut self, file: &mut CheckpointFile) -> Result<(), SlabError> {
         let (network, generation, division) = (self.network, self.generation(), self.division);
         let saved = file.save_part(generation, (network.rank(), network.ranks()), self.pieces(Rect::EVERYTHING));
-        network.agree(saved.map_err(SlabError::from))?;
-        let bands = Vec::from_iter((0..network.ranks()).map(|rank| division.band(rank)));
-        let listed = if network.rank() == 0 { file.save_manifest(generation, &bands) } else { Ok(()) };
-        network.agree(listed.map_err(SlabError::from))?;
-        file.note_saved(generation);
-        Ok(())
+        let listed = network.agree(saved.map_err(SlabError::from)).and_then(|()| {
+            let bands = Vec::from_iter((0..network.ranks()).map(|rank| division.band(rank)));
+            let listed = if network.rank() == 0 { file.save_manifest(generation, &bands) } else { Ok(()) };
+            network.agree(listed.map_err(SlabError::from))
+        });
+        if listed.is_ok() {
+            file.note_saved(generation);
+            return listed;
+        }
+        // One rank of each machine does it, in case they have a folder each. None goes on to save again before that.
+        if network.place_on_machine().0 == 0 {
+            file.remove_unlisted_parts();
+        }
+        network.all_gather(&[]);
+        listed
     }
 
     /// This rank's cells in `area`, a few rows at a time.

@@ -36,8 +36,13 @@ impl dyn Network + '_ {
     }
 
     /// The first rank that passes true.
-    pub(super) fn first_where(&self, is_so: bool) -> Option<usize> {
+    fn first_where(&self, is_so: bool) -> Option<usize> {
         self.all_gather(if is_so { &[1] } else { &[] }).iter().position(|answer| !answer.is_empty())
+    }
+
+    pub(super) fn least_of_all(&self, number: u64) -> u64 {
+        let read = |bytes: Vec<u8>| bytes.try_into().map_or(0, u64::from_le_bytes);
+        self.all_gather(&number.to_le_bytes()).into_iter().map(read).min().unwrap_or(number)
     }
 
     /// The `value` of every rank.

@@ -177,7 +177,8 @@ fn a_checkpoint_passes_between_any_numbers_of_ranks_and_one_process() {
             let mut slab = Slab::start(&scene, &on(EngineKind::Cpu), network, None).unwrap();
             slab.restore(&file).and_then(|()| slab.advance(7)).and_then(|()| slab.save(&mut file)).unwrap();
         });
-        assert_eq!(std::fs::read_dir(path.with_added_extension("parts")).unwrap().count(), ranks);
+        let parts = std::fs::read_dir(path.with_added_extension("parts")).ok().map(Iterator::count);
+        assert_eq!(parts, Some(ranks).filter(|&ranks| ranks > 0));
     }
     let [mut resumed, mut straight] = [(); 2].map(|()| scene.start(&Options::default()).unwrap());
     CheckpointFile::open(&path, &scene).unwrap().restore(&mut resumed).unwrap();

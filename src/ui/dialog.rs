@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::contents::Contents;
 use super::files::{FileUse, Saving};
+use super::intent::Reading;
 use crate::editor::{Moment, Setup, Travel};
 use crate::export::Export;
 use crate::numbers::parse_count;
@@ -40,6 +41,8 @@ pub(super) enum Dialog {
     WouldCut(Setup, u128),
     /// Cells for an empty field, which were made for another rule.
     TheirRule(World),
+    /// A picture that is mostly black.
+    WhichAlive(PathBuf, Reading),
     GoTo(String),
     Pace(String),
     /// Stands in for the system's file dialog.
@@ -61,6 +64,7 @@ impl Dialog {
             Self::LeftBehind(_) => "Drop your later edits?",
             Self::GameInProgress(_) => "Leave the game?",
             Self::TheirRule(_) => "Use the pattern's rule?",
+            Self::WhichAlive(..) => "Which pixels are alive?",
             Self::WouldCut(..) => "Cut cells off?",
             Self::GoTo(_) => "Go to generation",
             Self::Pace(_) => "Steps a frame",

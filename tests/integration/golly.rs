@@ -184,6 +184,16 @@ fn random_tables_agree_in_each_neighbourhood_and_symmetry() {
 }
 
 #[test]
+fn golly_reads_a_macrocell_under_a_rule_file_of_two_states() {
+    if !has(Tool::Program("bgolly")) {
+        return;
+    }
+    let rule = Rule::from_rule_file(&rules::table(&mut fastrand::Rng::with_seed(1), 2, "Moore", 8, "rotate4")).unwrap();
+    let soup = Soup::new(Rect::new(-9, 3, 30, 20), Density::HALF, 1).to_pattern(rule);
+    assert_golly_agrees_after(&Document::new(World::new(soup).with_rule(rule)), Format::Macrocell, 3);
+}
+
+#[test]
 fn the_built_in_rules_agree_with_gollys() {
     if !has(Tool::Program("bgolly")) {
         return;

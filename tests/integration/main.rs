@@ -4,6 +4,7 @@
 mod card;
 mod cli;
 mod common;
+mod files;
 mod golly;
 mod library;
 mod loom;

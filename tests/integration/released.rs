@@ -45,3 +45,32 @@ fn assert_same_results(release: &str) {
         }
     }
 }
+
+/// The expected codes are lifelib's for the same objects.
+#[test]
+fn a_search_of_version_2_gets_the_codes_of_catagolue() {
+    let folder = Folder::new();
+    copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/381d951"), folder.path());
+    let migrated = folder.json("merge generations-search.json -o migrated.json");
+    let codes = ["xp8_073_3_2", "xq2_02ae4_694_414", "xq2_0ree_r4_a", "xs4_33"];
+    assert_eq!(codes.map(|code| &migrated["objects"][code]), [5, 2, 4, 18]);
+    assert_eq!(codes.map(|code| &migrated["first_seen"][code]), [2, 25, 6, 1]);
+    assert_eq!(folder.json("merge migrated.json"), migrated);
+}
+
+#[test]
+fn a_search_of_version_2_on_triangles_gets_codes_that_read_back() {
+    let (folder, rule) = (Folder::new(), "R1,C0,S3-5,B4,NL");
+    let mut stored = folder.json(&format!("search --soups 0 --rule {rule}"));
+    (stored["version"], stored["objects"]) = (2.into(), serde_json::json!({ "xs6_333": 7 }));
+    fs::write(folder.path().join("old.json"), stored.to_string()).unwrap();
+    assert_eq!(folder.json("merge old.json")["objects"], serde_json::json!({ "xs6_0333": 7 }));
+
+    // `xs5_323` lives with its triangles either way up, so only its soup can tell.
+    let found = folder.json(&format!("search --soups 4 --engine cpu --rule {rule}"));
+    assert!(found["objects"]["xs5_0323"].is_u64());
+    let old = found.to_string().replace("xs5_0323", "xs5_323").replace("\"version\":3", "\"version\":2");
+    fs::write(folder.path().join("old.json"), old).unwrap();
+    assert_eq!(folder.json("merge old.json")["objects"]["xs5_0323"], found["objects"]["xs5_0323"]);
+    assert_eq!(folder.json(&format!("identify xs6_0333 --rule {rule}"))["fate"], "still");
+}

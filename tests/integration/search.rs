@@ -13,9 +13,9 @@ fn merged_shards_equal_one_search_on_any_number_of_threads() {
     });
     assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
     assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
-    fs::write(folder.path().join("future.json"), folder.read("1.json").replace("\"version\": 2", "\"version\": 3"))
+    fs::write(folder.path().join("future.json"), folder.read("1.json").replace("\"version\": 3", "\"version\": 4"))
         .unwrap();
-    assert!(folder.run("merge future.json").stderr.contains("version 3"));
+    assert!(folder.run("merge future.json").stderr.contains("version 4"));
 }
 
 #[test]
@@ -60,8 +60,8 @@ fn a_soup_that_grows_is_counted_and_its_puffer_is_named() {
 
 #[test]
 fn the_summary_lists_all_that_moves_with_a_command_for_its_soup() {
-    let folder = Folder::new();
     for soups in ["--root k_a --symmetry C2_4", "--seed 3 --symmetry D2_x", "--seed 3"] {
+        let folder = Folder::new();
         let summary = folder.run(&format!("search --rule B3/S2-i34q --soups 150 {soups} -o result.json")).stdout;
         let findings: Value = serde_json::from_str(&folder.read("result.json")).unwrap();
         let command = summary.lines().last().unwrap().strip_prefix("To open a soup: gpulife").unwrap();

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 const HANG_UP: i32 = 1;
 const CTRL_C: i32 = 2;
+const USER_1: i32 = 10;
 const TERMINATE: i32 = 15;
 
 const ENDLESS_RUN: &str = "run gosper-gun -g 2^50 --engine cpu -o last.rle";
@@ -22,7 +23,9 @@ fn start(mut command: Command) -> Child {
             u64::from_str_radix(digits.trim(), 16).unwrap()
         };
         assert!(!status.contains("zombie"), "it ended by itself");
-        [HANG_UP, CTRL_C, TERMINATE].iter().all(|signal| (mask("SigCgt:") | mask("SigIgn:")) >> (signal - 1) & 1 == 1)
+        [HANG_UP, CTRL_C, USER_1, TERMINATE]
+            .iter()
+            .all(|signal| (mask("SigCgt:") | mask("SigIgn:")) >> (signal - 1) & 1 == 1)
     };
     while !catches_all() {
         std::thread::yield_now();
@@ -37,7 +40,7 @@ fn send(child: &Child, signals: &[i32]) {
 
 #[test]
 fn a_run_saves_its_last_whole_generation_on_any_signal() {
-    for signals in [&[CTRL_C][..], &[TERMINATE], &[HANG_UP], &[TERMINATE, TERMINATE], &[CTRL_C, CTRL_C]] {
+    for signals in [&[CTRL_C][..], &[TERMINATE], &[HANG_UP], &[USER_1], &[TERMINATE, TERMINATE], &[CTRL_C, CTRL_C]] {
         // The tests themselves may be running under `nohup`, which the program would inherit.
         let (folder, mut command) = (Folder::new(), Command::new("env"));
         command.args(["--default-signal=HUP", GPULIFE]).args(ENDLESS_RUN.split(' ')).current_dir(folder.path());
@@ -97,7 +100,7 @@ fn a_result_whose_folder_has_gone_is_kept_elsewhere() {
         let mut command = folder.command(arguments);
         command.env("TMPDIR", folder.path());
         let child = start(command);
-        fs::remove_dir(folder.path().join("gone")).unwrap();
+        fs::remove_dir_all(folder.path().join("gone")).unwrap();
         send(&child, &[CTRL_C]);
         let output = child.wait_with_output().unwrap();
         let messages = String::from_utf8(output.stderr).unwrap();
@@ -107,5 +110,59 @@ fn a_result_whose_folder_has_gone_is_kept_elsewhere() {
         if reopen == "merge" {
             assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap(), kept);
         }
+    }
+}
+
+#[test]
+fn a_file_that_another_process_is_writing_is_refused_with_its_number() {
+    let run = "run gosper-gun -g 2^50 --engine cpu";
+    for (first, second) in [
+        (format!("{run} --checkpoint job"), format!("{run} --checkpoint ./job")),
+        (format!("{run} --csv job"), format!("{run} --checkpoint other --csv job")),
+        ("search --soups 1e9 --checkpoint job".into(), "search --soups 1e9 --checkpoint job".into()),
+        (format!("{run} --csv job"), "convert glider job".into()),
+        ("search --soups 1e9 -o job".into(), "search --soups 9 --seed 2 -o job".into()),
+    ] {
+        let folder = Folder::new();
+        let child = start(folder.command(&first));
+        let (refusal, holder) = (folder.run(&second), format!("process {} on ", child.id()));
+        send(&child, &[TERMINATE]);
+        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
+        assert!(refusal.code == Some(1) && refusal.stderr.contains(&holder), "{second}: {}", refusal.stderr);
+        assert!(!folder.path().join(".job.lock").exists());
+    }
+}
+
+#[test]
+fn a_file_that_cannot_grow_is_an_error_with_its_name() {
+    for arguments in [
+        "search --soups 500 --checkpoint kept",
+        "search --soups 500 -o kept",
+        "run --soup --size 500 -g 1 --checkpoint kept",
+        "run acorn -g 2000 --csv kept",
+        "convert gosper-gun kept --to npy",
+    ] {
+        let (folder, mut command) = (Folder::new(), Command::new("prlimit"));
+        command.args(["--fsize=300", GPULIFE]).args(arguments.split(' ')).current_dir(folder.path());
+        let outcome = Folder::outcome(command, "");
+        assert!(
+            outcome.code == Some(1) && outcome.stderr.contains("cannot write kept"),
+            "{arguments}: {}",
+            outcome.stderr
+        );
+    }
+}
+
+/// Each of these generations takes far longer than the wait for it to begin.
+#[test]
+fn a_signal_stops_a_run_within_a_generation() {
+    for world in ["--size 16384 --engine cpu --threads 1", "--size 300 --engine reference"] {
+        let folder = Folder::new();
+        let job = format!("run --soup {world} --rule R500,C0,S1-400000,B300000-400000,NC -g 9 --csv rows.csv");
+        let child = start(folder.command(&job));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        send(&child, &[TERMINATE]);
+        let output = child.wait_with_output().unwrap();
+        assert!(String::from_utf8(output.stderr).unwrap().contains("interrupted at generation 0"), "{world}");
     }
 }

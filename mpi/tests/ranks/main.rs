@@ -117,6 +117,8 @@ fn sigterm_on_one_rank_checkpoints_and_stops_them_all() {
     let job = folder.start(&[(3, &format!("{} --json", long_job(1 << 60)))]);
     eventually(|| std::fs::read_to_string(folder.path("rows.csv")).ok().filter(|rows| rows.lines().count() > 2));
     assert_eq!(folder.saved_generation(), None);
+    let second = folder.run(2, &long_job(99));
+    assert!(matches!(second.errors()[..], [only] if only.contains("is using it")), "{}", second.stderr);
     signal("TERM", job.ranks()[2]);
     let outcome = job.finish();
     assert_eq!(outcome.code, Some(143), "{}", outcome.stderr);
@@ -178,4 +180,22 @@ fn processes_that_mpi_has_not_joined_refuse_to_run_alone() {
     }
     // A batch script may run one process by itself, however many tasks its job has.
     assert!(alone(&[("SLURM_NTASKS", "8")]).status.success() && folder.path("cells.rle").exists());
+}
+
+#[test]
+fn ranks_that_are_given_different_things_refuse_to_start() {
+    let folder = Folder::new();
+    ["first", "second"].iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    std::fs::write(folder.path("job.parts"), "mine").unwrap();
+    for ([first, second], advice) in [
+        (["glider", "acorn"], "rank 1 has another pattern"),
+        (["glider --checkpoint first/job", "glider --checkpoint second/job"], "one that all ranks share"),
+        (["glider --checkpoint job"; 2], "job.parts is there already"),
+    ] {
+        let [first, second] = [first, second].map(|own| format!("run {own} --size 64 -g 5 --engine cpu"));
+        let outcome = folder.start(&[(1, &first), (1, &second)]).finish();
+        let is_clear = matches!(outcome.errors()[..], [only] if only.contains(advice));
+        assert!(outcome.code == Some(1) && is_clear, "{first}: {}", outcome.stderr);
+    }
+    assert_eq!(std::fs::read_dir(folder.path("first")).unwrap().count(), 0);
 }

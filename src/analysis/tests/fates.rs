@@ -124,7 +124,7 @@ fn every_library_pattern_is_the_kind_that_it_claims() {
                 let is_copies = |_| {
                     simulation.advance(1).unwrap();
                     let cells = simulation.world().unwrap().pattern;
-                    let copies = clusters::clusters(&cells.cells().collect::<Vec<_>>(), 1).len();
+                    let copies = clusters::clusters(&cells, 1, &Default::default()).unwrap().len();
                     copies > 1
                         && cells.population() > start.pattern.population()
                         && cells.population().is_multiple_of(start.pattern.population())

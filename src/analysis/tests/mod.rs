@@ -1,4 +1,5 @@
 mod census;
+mod codes;
 mod fates;
 
 use crate::format::Document;

@@ -68,6 +68,8 @@ pub(in crate::cli) fn execute(arguments: &Arguments, network: &dyn Network) -> R
     };
     let (scene, options) = network.agree(prepare())?;
     let mut slab = Slab::start(&scene, &options, network, arguments.trade.trade_every)?;
+    // Every trade is timed at the length that is reported.
+    slab.pace = None;
     // A repeat starts when all ranks have their soups, and takes as long as the slowest.
     let time = |generations: u64| -> Result<f64> {
         network.agree(slab.draw_scene(&scene).map_err(anyhow::Error::from))?;

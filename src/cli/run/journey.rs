@@ -8,16 +8,20 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::csv::{self, Csv};
 use crate::cli::failure::{UsageError, is_of_another_rank};
+use crate::cli::files::is_printed;
 use crate::cli::output::notice;
 use crate::cli::signals;
 use crate::cli::world::parse_positive;
 use crate::numbers::grouped;
-use crate::platform::{check_writable, folder_of};
+use crate::platform::Lock;
 use crate::{CheckpointFile, EngineError, Network, Scene, Simulation, Slab, Statistics};
+
+/// A network's file system can take a moment to show a new file. These looks, ever further apart, take about 5 seconds.
+const LOOKS_FOR_A_LOCK: u32 = 15;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "On the way")]
@@ -105,40 +109,30 @@ impl Field for Slab<'_> {
     }
 }
 
-/// The file that a path names, whether or not it exists yet.
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?)))
-}
-
 impl JourneyArgs {
-    /// `others` are the files that the run reads and saves.
-    pub fn check(&self, others: [Option<&Path>; 2]) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let (csv, checkpoint) = (self.csv.as_deref(), self.checkpoint.as_deref());
         ensure!(checkpoint != Some("-".as_ref()), UsageError("--checkpoint takes a file".into()));
         ensure!(
             !csv.and_then(Path::extension).is_some_and(|ending| ending.eq_ignore_ascii_case("gz")),
             UsageError("--csv writes plain text; leave out .gz, or pipe `--csv -` through gzip".into())
         );
-        let is_stream = |path: &Path| path == "-" || path.metadata().is_ok_and(|found| !found.is_file());
-        if checkpoint.is_some() && csv.is_some_and(is_stream) {
+        if checkpoint.is_some() && csv.is_some_and(is_printed) {
             bail!(UsageError(
                 "with --checkpoint, --csv must name a file, since printed rows cannot be taken back".into()
             ));
         }
-        for (flag, own, other) in [("--csv", csv, checkpoint), ("--checkpoint", checkpoint, None)] {
-            let Some(path) = own.filter(|path| !is_stream(path)) else { continue };
-            let is_taken = others
-                .iter()
-                .chain([&other])
-                .flatten()
-                .any(|other| identity(other).is_some_and(|it| Some(it) == identity(path)));
-            ensure!(
-                !is_taken,
-                UsageError(format!("{flag} needs a file of its own, and {} has another use", path.display()))
-            );
-            check_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
-        }
         Ok(())
+    }
+
+    /// Every rank looks for the lock that rank 0 has just taken, since a folder of one name may be each machine's own.
+    pub fn check_folder_is_shared(&self, network: &dyn Network) -> Result<()> {
+        let Some(path) = &self.checkpoint else { return Ok(()) };
+        let Some(holder) = network.values_of_all(&Lock::holder(path))?.swap_remove(0) else { return Ok(()) };
+        let mut waits = (0..LOOKS_FOR_A_LOCK).map(|look| std::thread::sleep(Duration::from_millis(50) * look));
+        let is_seen = waits.any(|()| Lock::holder(path).as_ref() == Some(&holder));
+        let unshared = || anyhow!("its folder is not the one that rank 0 has; name a file in one that all ranks share");
+        network.agree(is_seen.then_some(()).ok_or_else(unshared).with_context(|| self.cannot_use_checkpoint()))
     }
 
     fn cannot_use_checkpoint(&self) -> String {
@@ -184,6 +178,7 @@ impl<'a> Journey<'a> {
         let open =
             |path| Csv::open(Some(path).filter(|_| self.network.rank() == 0), *every, &scene.document.world, &notes);
         self.csv = self.network.agree(csv.as_deref().map(open).transpose())?;
+        self.checkpoint.iter().filter(|_| self.network.rank() == 0).for_each(CheckpointFile::remove_unlisted_parts);
         if let Some((path, saved)) = path.as_ref().zip(self.checkpoint.as_ref().and_then(CheckpointFile::generation)) {
             notice(&format!("going on from {}, at generation {}", path.display(), grouped(saved)));
         }

@@ -10,11 +10,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use super::failure::UsageError;
+use super::files::{self, Use};
 use super::output::{self, Destination, Style, say};
 use super::progress::Progress;
 use super::signals::{self, Interrupted};
 use super::world::PatternArgs;
 use crate::numbers::{grouped, parse_count};
+use crate::platform::Lock;
 use crate::{
     Document, EngineError, EngineKind, Pattern, Scene, Simulation, Statistics, USUAL_GENERATIONS, Verdict, World,
 };
@@ -64,16 +66,26 @@ impl Arguments {
         all.into_iter().filter_map(|(option, prints)| prints.then_some(option)).collect()
     }
 
-    /// Finds what would keep the results from being saved. Only a process that `writes` them looks at their files.
-    fn check(&self, writes: bool) -> Result<Option<Destination>> {
+    /// Finds what would keep the results from being saved.
+    fn destination(&self) -> Result<Option<Destination>> {
         if let [first, second, ..] = self.printers()[..] {
             bail!(UsageError(format!("{first} and {second} both need standard output; save to a file instead")));
         }
-        if writes {
-            self.journey.check([self.source.pattern.as_deref(), self.output.as_deref()])?;
-        }
-        let destination = if writes { Destination::new } else { Destination::unchecked };
-        self.output.as_deref().map(|path| destination(path, None)).transpose()
+        self.journey.check()?;
+        self.output.as_deref().map(|path| Destination::new(path, None)).transpose()
+    }
+
+    /// For the process that writes the results. Only one that `saves_all_cells` may replace its pattern, and not even
+    /// that with a checkpoint, which the same command has to start from the pattern to go on from.
+    fn lock_files(&self, saves_all_cells: bool) -> Result<Vec<Lock>> {
+        let JourneyArgs { csv, checkpoint, .. } = &self.journey;
+        let result = if saves_all_cells && checkpoint.is_none() { Use::Successor } else { Use::Result };
+        let outputs = [
+            ("-o", self.output.as_deref(), result),
+            ("--checkpoint", checkpoint.as_deref(), Use::Checkpoint),
+            ("--csv", csv.as_deref(), Use::Rows),
+        ];
+        files::check(&self.source.inputs(), &outputs)
     }
 
     /// The generation to stop at, at the latest.
@@ -104,7 +116,7 @@ fn without_cells(Scene { document, .. }: Scene) -> Document {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
-    let destination = arguments.check(true)?;
+    let (destination, _locks) = (arguments.destination()?, arguments.lock_files(true)?);
     let options = arguments.source.world.options()?;
     let scene = arguments.source.scene(None)?;
     let (first, mut end) = (scene.document.world.generation, arguments.end(&scene)?);

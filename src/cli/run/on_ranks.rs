@@ -14,7 +14,7 @@ use crate::cli::progress::Progress;
 use crate::cli::signals;
 use crate::cli::world::{parse_positive, parse_region};
 use crate::numbers::grouped;
-use crate::platform::write_atomically;
+use crate::platform::{Lock, write_atomically};
 use crate::{Document, Export, Format, Network, Rect, Scale, Scene, Slab, Topology, World};
 
 /// A PNG of more cells than this to a side is a shrunken picture, and not the cells themselves.
@@ -72,23 +72,25 @@ impl Arguments {
     }
 
     /// All that a rank can find out by itself.
-    fn prepare(&self, is_first: bool) -> Result<(Scene, Option<Saving>)> {
+    fn prepare(&self, is_first: bool) -> Result<(Scene, Option<Saving>, Vec<Lock>)> {
         let (run, usage) = (&self.run, |problem: &str| UsageError(problem.into()));
         ensure!(!run.until_settled, usage("ranks cannot tell when a field has settled; give -g or --to"));
         ensure!(
             run.source.pattern.as_deref() != Some("-".as_ref()),
             usage("every rank reads the pattern, so name a file")
         );
-        let destination = run.check(is_first)?;
+        let destination = run.destination()?;
         let scene = run.source.scene(None)?;
         let saving = destination.map(|destination| self.saving(destination, &scene.document.world)).transpose()?;
-        Ok((scene, saving))
+        let saves_all_cells = self.region.is_none() && matches!(saving, Some(Saving::Cells(..)));
+        Ok((scene, saving, if is_first { run.lock_files(saves_all_cells)? } else { Vec::new() }))
     }
 }
 
 pub(in crate::cli) fn execute(arguments: &Arguments, network: &dyn Network) -> Result<()> {
     let (run, is_first) = (&arguments.run, network.rank() == 0);
-    let (scene, saving) = network.agree(arguments.prepare(is_first))?;
+    let (scene, saving, _locks) = network.agree(arguments.prepare(is_first))?;
+    run.journey.check_folder_is_shared(network)?;
     let (options, end) =
         network.agree(run.source.world.options().and_then(|options| Ok((options, run.end(&scene)?))))?;
     let mut journey = network.agree(Journey::plan(&run.journey, network, &scene, end))?;
@@ -124,7 +126,11 @@ pub(in crate::cli) fn execute(arguments: &Arguments, network: &dyn Network) -> R
 fn save_cells(slab: &mut Slab, network: &dyn Network, to: &Destination, area: Rect, notes: &Document) -> Result<()> {
     let save = |world: World| {
         // A part of a grid does not have its edges.
-        let world = if area == world.topology.area() { world } else { world.with_topology(Topology::PLANE) };
+        let world = match to.format.is_array() {
+            _ if area == world.topology.area() => world,
+            true => world.with_pattern(world.true_cells(area)).with_topology(Topology::PLANE),
+            false => world.with_topology(Topology::PLANE),
+        };
         to.write_or_rescue(&Document { world, frame: Some(area), ..notes.clone() })
     };
     let gathered = slab.gather(area).context("cannot save the result")?;

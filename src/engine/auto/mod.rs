@@ -65,7 +65,7 @@ impl Auto {
         }
         let kinds = [EngineKind::Gpu, EngineKind::Cpu, EngineKind::HashLife];
         let race = Race::new(kinds.into_iter().filter(|kind| kind.supports(setting.rule, setting.topology).is_ok()));
-        let engine = super::on_the_cpu(setting, options.simd, false);
+        let engine = super::on_the_cpu(setting, &options);
         Ok(Self {
             setting,
             options,
@@ -216,7 +216,7 @@ impl Auto {
         let is_card = |gpu: &Gpu| failed == EngineKind::Gpu && gpu.class == Class::Discrete;
         let makes_way = !self.options.gpu.as_ref().is_some_and(is_card);
         if makes_way {
-            self.engine = super::on_the_cpu(self.setting, self.options.simd, false);
+            self.engine = super::on_the_cpu(self.setting, &self.options);
             self.engine.reset(generation);
         }
         for &kind in successors {

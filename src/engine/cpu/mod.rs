@@ -16,7 +16,8 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::simd::SimdLevel;
-use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, NativeRows, Setting, Watch};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, NativeRows, Options, Setting, Watch};
+use crate::cancel::CancelToken;
 use crate::geometry::{Point, Rect};
 use crate::gpu::Frame;
 use crate::pattern::tile::Tile;
@@ -40,6 +41,7 @@ pub(super) struct Cpu {
     setting: Setting,
     logic: Arc<Logic>,
     simd: SimdLevel,
+    token: CancelToken,
     origin: Point,
     generation: u64,
     blocks: HashMap<Point, Block>,
@@ -53,17 +55,18 @@ pub(super) struct Cpu {
 }
 
 impl Cpu {
-    pub fn new(setting: Setting, logic: Arc<Logic>, simd: SimdLevel, is_dense: bool) -> Self {
+    pub fn new(setting: Setting, logic: Arc<Logic>, options: &Options) -> Self {
         Self {
             setting,
             logic,
-            simd,
+            simd: options.simd,
+            token: options.observer.token.clone(),
             origin: setting.origin(),
             generation: 0,
             blocks: HashMap::new(),
             changes: Vec::new(),
             last_depth: None,
-            is_dense: is_dense && setting.topology.size().is_some(),
+            is_dense: options.is_dense && setting.topology.size().is_some(),
             cell_updates: 0,
         }
     }
@@ -191,12 +194,13 @@ impl Cpu {
             Job { place, due, cells, occupied, changes: Vec::new(), cells_stepped: 0 }
         };
         let mut jobs: Vec<Job> = due.into_iter().map(job).collect();
-        let run = |job: &mut Job| job.run(self, depth as usize);
+        // Jobs write only to spare cells, which can be done without, so a pass can be dropped at any point.
+        let run = |job: &mut Job| self.token.check().map(|()| job.run(self, depth as usize));
         let bands: usize = jobs.iter().map(|job| job.due.0.count_ones() as usize).sum();
         if bands * ((depth * self.logic.cost()) as usize + 6) < PARALLEL_WORK {
-            jobs.iter_mut().for_each(run);
+            jobs.iter_mut().try_for_each(run)?;
         } else {
-            jobs.par_iter_mut().for_each(run);
+            jobs.par_iter_mut().try_for_each(run)?;
         }
 
         self.changes.clear();

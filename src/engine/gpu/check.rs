@@ -92,8 +92,7 @@ impl Case {
         // Under Larger than Life, the cells would spread beyond the halo of an open field.
         let is_cut_off = pipelines.border == Border::Open && pipelines.rule.larger().is_some();
         let topology = if is_cut_off { Border::Walls } else { pipelines.border }.around(self.size);
-        let mut oracle =
-            on_the_cpu(Setting { rule: pipelines.rule, topology, memory: u64::MAX }, Default::default(), false);
+        let mut oracle = on_the_cpu(Setting { rule: pipelines.rule, topology, memory: u64::MAX }, &Default::default());
         oracle.load(&cells, 0).await?;
         oracle.advance_to(generations.into(), &mut |_| ControlFlow::Continue(())).await?;
 

@@ -26,9 +26,9 @@ struct SoupSettings {
     end: [u32; 2],
     origin: [u32; 2],
     seed: [u32; 2],
-    density: u32,
+    density: [u32; 2],
     colours: u32,
-    padding: [u32; 2],
+    padding: u32,
 }
 
 /// As `patch.wgsl` declares it.
@@ -69,9 +69,9 @@ impl Field {
             end: [area.right() as u32, area.bottom() as u32],
             origin: [origin.x as u32, origin.y as u32],
             seed: [soup.seed() as u32, (soup.seed() >> 32) as u32],
-            density: soup.density().in_65536ths(),
+            density: soup.density().coarse_and_fine(),
             colours: pipelines.rule.colours().into(),
-            padding: [0; 2],
+            padding: 0,
         };
         let inputs = pipelines.inputs(&pipelines.gpu.buffer(16, BufferUsages::STORAGE), settings);
         for sheet in self.sheets.iter_mut().filter(|sheet| sheet.area.intersection(area).is_some()) {

@@ -5,12 +5,15 @@
 
 mod region;
 
+use std::sync::{Mutex, PoisonError};
+
 use async_trait::async_trait;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::simd::SimdLevel;
-use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
+use super::simd::{CacheLine, SimdLevel};
+use super::{Digest, Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting, Watch};
+use crate::cancel::CancelToken;
 use crate::geometry::{Point, Rect, Size};
 use crate::pattern::Pattern;
 use crate::pattern::tile::Tile;
@@ -26,25 +29,31 @@ pub(super) struct LargerCpu {
     setting: Setting,
     rule: &'static Larger,
     simd: SimdLevel,
+    token: CancelToken,
     generation: u64,
     /// By their top-left cells, counted from the origin of the engines' blocks, as all places here are.
     tiles: HashMap<Point, Tile>,
     /// Covers every cell that the last generation, or an edit since, has changed.
     changes: Vec<Rect>,
+    /// The rings of sums that no thread is using. At a long range they take tens of megabytes each, and the allocator
+    /// would hold on to many more if each region had a new one.
+    rings: Mutex<Vec<Vec<CacheLine>>>,
     is_dense: bool,
     cell_updates: u128,
 }
 
 impl LargerCpu {
-    pub fn new(setting: Setting, rule: &'static Larger, simd: SimdLevel, is_dense: bool) -> Self {
-        let is_dense = is_dense && setting.topology.size().is_some();
+    pub fn new(setting: Setting, rule: &'static Larger, options: &Options) -> Self {
+        let is_dense = options.is_dense && setting.topology.size().is_some();
         Self {
             setting,
             rule,
-            simd,
+            simd: options.simd,
+            token: options.observer.token.clone(),
             generation: 0,
             tiles: HashMap::new(),
             changes: Vec::new(),
+            rings: Mutex::default(),
             is_dense,
             cell_updates: 0,
         }
@@ -59,8 +68,8 @@ impl LargerCpu {
     }
 
     /// There is a second copy of each tile while it is stepped.
-    fn check_room_for(&self, tiles: u128) -> Result<(), EngineError> {
-        self.setting.check_memory(EngineKind::Cpu, tiles.saturating_mul((2 * self.tile_bytes()).into()))
+    fn bytes_for(&self, tiles: u128) -> u128 {
+        tiles.saturating_mul((2 * self.tile_bytes()).into())
     }
 
     fn tile_bytes(&self) -> u64 {
@@ -95,11 +104,20 @@ impl LargerCpu {
         }
         let due = self.due()?;
         let cells: u128 = due.iter().map(|area| area.area()).sum();
-        self.check_room_for((self.tiles.len() as u128).max(cells / 4096))?;
+        // Each thread has the sums of a region, which at a long range take more than all the cells do.
+        let for_tiles = self.bytes_for((self.tiles.len() as u128).max(cells / 4096));
+        let for_sums = due.iter().map(|&area| region::bytes_to_step(self.rule.sums(), area)).max().unwrap_or(1);
+        self.setting.check_memory(EngineKind::Cpu, for_tiles + for_sums)?;
+        let threads = (u128::from(self.setting.memory) - for_tiles) / for_sums;
+        self.rings.get_mut().unwrap_or_else(PoisonError::into_inner).truncate(threads.min(1 << 16) as usize);
+        let least_share = match threads < rayon::current_num_threads() as u128 {
+            true => due.len().div_ceil(threads as usize),
+            false => 1,
+        };
         let step = |&area: &Rect| region::step(self, area);
         let changed: Vec<_> = match cells * (self.rule.sums().cost() as u128) < PARALLEL_WORK {
-            true => due.iter().map(step).collect(),
-            false => due.par_iter().map(step).collect(),
+            true => due.iter().map(step).collect::<Result<_, _>>()?,
+            false => due.par_iter().with_min_len(least_share).map(step).collect::<Result<_, _>>()?,
         };
         self.changes.clear();
         for (corner, tile) in changed.into_iter().flatten() {
@@ -164,6 +182,7 @@ impl Engine for LargerCpu {
 
     fn reset(&mut self, generation: u64) {
         (self.generation, self.tiles, self.changes) = (generation, HashMap::new(), Vec::new());
+        self.rings = Mutex::default();
     }
 
     fn host_bytes(&self) -> u64 {
@@ -196,7 +215,8 @@ impl Engine for LargerCpu {
             Edit::Blend(pattern, _) => pattern.tile_count(),
             Edit::Soup(_) => area.in_blocks_of(Tile::SIZE).area(),
         };
-        self.check_room_for((self.tiles.len() - old.len()) as u128 + added.max(old.len() as u128))?;
+        let tiles = (self.tiles.len() - old.len()) as u128 + added.max(old.len() as u128);
+        self.setting.check_memory(EngineKind::Cpu, self.bytes_for(tiles))?;
         let origin = self.setting.origin();
         let new = edit.applied_to(&self.pattern_around(area), self.setting.rule).aligned_to(origin);
         for corner in old {

@@ -3,12 +3,14 @@
 //! The rows go by once. Each is summed and kept in a ring, which holds just enough of them for one row of totals.
 
 use std::ops::{Add, AddAssign, Mul, Sub};
+use std::sync::PoisonError;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, u16x8, u16x32, u32x8, u32x16};
 
 use super::LargerCpu;
+use crate::cancel::Cancelled;
 use crate::engine::simd::{CacheLine, dispatch};
 use crate::geometry::{Image, Point, Rect};
 use crate::pattern::tile::{Plane, Tile, column_mask};
@@ -43,17 +45,36 @@ impl Total for u32 {
     }
 }
 
-/// The tiles in `area` that change, by their corners.
-pub(super) fn step(engine: &LargerCpu, area: Rect) -> Vec<(Point, Option<Tile>)> {
+/// The tiles that change, by their corners.
+type Changed = Vec<(Point, Option<Tile>)>;
+
+/// `area` with its margin, in whole words.
+fn window_for(sums: &Sums, area: Rect) -> Rect {
+    let wide = area.grown(sums.margin.next_multiple_of(64));
+    Rect { x: wide.x, width: wide.width, ..area.grown(sums.margin) }
+}
+
+/// The memory that [`step`] works in: the window's cells, and the ring of sums.
+pub(super) fn bytes_to_step(sums: &Sums, area: Rect) -> u128 {
+    let (window, bytes_a_total) = (window_for(sums, area), if sums.bits <= 16 { 2 } else { 4 });
+    let ring = u128::from(2 * sums.margin + 1) * u128::from(window.width) * bytes_a_total;
+    window.area() / 8 * sums.values.len() as u128 + ring
+}
+
+pub(super) fn step(engine: &LargerCpu, area: Rect) -> Result<Changed, Cancelled> {
     #[inline(always)]
-    fn with<S: Simd>(simd: S, region: &Region) -> Vec<(Point, Option<Tile>)> {
+    fn with<S: Simd>(simd: S, region: &Region, ring: &mut Vec<CacheLine>) -> Result<Changed, Cancelled> {
         match region.sums.bits {
-            ..=16 => region.step::<S, u16x32<S>, u16x8<S>, 2>(simd),
-            _ => region.step::<S, u32x16<S>, u32x8<S>, 4>(simd),
+            ..=16 => region.step::<S, u16x32<S>, u16x8<S>, 2>(simd, ring),
+            _ => region.step::<S, u32x16<S>, u32x8<S>, 4>(simd, ring),
         }
     }
     let region = &Region::gather(engine, area);
-    dispatch!(engine.simd.level(), [as_avx512, as_avx2], simd => with(simd, region))
+    let rings = || engine.rings.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut ring = rings().pop().unwrap_or_default();
+    let changed = dispatch!(engine.simd.level(), [as_avx512, as_avx2], simd => with(simd, region, &mut ring));
+    rings().push(ring);
+    changed
 }
 
 struct Region<'a> {
@@ -69,8 +90,7 @@ struct Region<'a> {
 impl<'a> Region<'a> {
     fn gather(engine: &'a LargerCpu, area: Rect) -> Self {
         let sums = engine.rule.sums();
-        let (wide, needed) = (area.grown(sums.margin.next_multiple_of(64)), area.grown(sums.margin));
-        let window = Rect { x: wide.x, width: wide.width, ..needed };
+        let (window, needed) = (window_for(sums, area), area.grown(sums.margin));
         // A row has a spare word at each end, for the part of a tile that hangs over.
         let stride = window.width as usize / 64 + 2;
         let mut cells = vec![vec![0; stride * window.height as usize]; sums.values.len()];
@@ -104,7 +124,7 @@ impl<'a> Region<'a> {
 
     /// `N` vectors `V` hold 64 totals, and an `Eight` those of a byte of cells.
     #[inline(always)]
-    fn step<S: Simd, V, Eight, const N: usize>(&self, simd: S) -> Vec<(Point, Option<Tile>)>
+    fn step<S: Simd, V, Eight, const N: usize>(&self, simd: S, ring: &mut Vec<CacheLine>) -> Result<Changed, Cancelled>
     where
         V: SimdInt<S, Element: Total> + AddAssign + Sub<Output = V> + Mul<Output = V>,
         Eight: SimdInt<S, Element = V::Element> + Add<Output = Eight> + AddAssign,
@@ -113,13 +133,18 @@ impl<'a> Region<'a> {
         let (width, height, left) = (window.width as usize, window.height as usize, (area.x - window.x) as usize);
         let (ring_rows, words) = (2 * margin + 1, area.width as usize / 64);
         let lines_for = |totals: usize| vec![CacheLine::zeroed(); N * totals.div_ceil(64)];
-        let mut ring = lines_for(ring_rows * width);
-        let ring: &mut [V::Element] = bytemuck::cast_slice_mut(&mut ring);
+        if ring.len() < N * (ring_rows * width).div_ceil(64) {
+            *ring = Vec::new();
+            *ring = lines_for(ring_rows * width);
+        }
+        // Each row is written before it is read, unless no state counts, and then all stay 0.
+        let ring: &mut [V::Element] = bytemuck::cast_slice_mut(ring);
         // A slanting sum moves along its buffer instead of moving its numbers.
         let mut running = vec![lines_for(width + height); sums.slopes.len()];
         let (bytes, parity) = (self.byte_table::<V::Element>(), (self.engine.generation % 2) as usize);
         let (mut places, mut band, mut changed) = (vec![Vec::new(); 2], vec![[[0; 64]; 2]; words], Vec::new());
         for y in 0..height {
+            self.engine.token.check()?;
             let row = &mut ring[y % ring_rows * width..][..width];
             self.spread::<S, Eight, _>(simd, y, &bytes, row);
             for (&slope, sum) in sums.slopes.iter().zip(&mut running) {
@@ -161,7 +186,7 @@ impl<'a> Region<'a> {
                 );
             }
         }
-        changed
+        Ok(changed)
     }
 
     /// For each value and each byte of cells, what they bring to the sums.

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use async_trait::async_trait;
 
 use super::{Edit, Engine, EngineError, EngineKind, KernelId, Setting, Watch};
+use crate::cancel::CancelToken;
 use crate::geometry::{Point, Rect};
 use crate::pattern::{Cell, Pattern, World};
 use crate::rule::file::{Around, MIDDLE, offset_of};
@@ -14,28 +15,36 @@ use crate::rule::larger::Larger;
 use crate::rule::{Configuration, Definition, Lattice, LifeLike, State, States, Table};
 
 /// The world one generation later.
+#[cfg(test)]
 pub(crate) fn step(world: &World) -> World {
+    step_unless(world, &|| false)
+}
+
+/// The same, but once `is_stopped` it skips what is left, and the result is of no use.
+fn step_unless(world: &World, is_stopped: &dyn Fn() -> bool) -> World {
     let pattern = match world.rule.definition() {
         Definition::LifeLike(rule) => {
             let table = rule.table_at(world.generation);
-            by_neighbours(world, |cells| life_like(rule, &table, cells))
+            by_neighbours(world, is_stopped, |cells| life_like(rule, &table, cells))
         }
-        Definition::File(file) => by_neighbours(world, |cells| file.next(cells)),
-        Definition::Larger(rule) => by_counts(world, &rule),
+        Definition::File(file) => by_neighbours(world, is_stopped, |cells| file.next(cells)),
+        Definition::Larger(rule) => by_counts(world, is_stopped, &rule),
     };
     World { pattern, generation: world.generation + 1, ..*world }
 }
 
-fn by_neighbours(world: &World, next_state: impl Fn(&Around) -> State) -> Pattern {
-    let cells: HashMap<Point, State> = world.pattern.cells().map(|cell| (cell.at, cell.state)).collect();
+fn by_neighbours(world: &World, is_stopped: &dyn Fn() -> bool, next_state: impl Fn(&Around) -> State) -> Pattern {
+    let cells: HashMap<Point, State> =
+        world.pattern.cells().take_while(|_| !is_stopped()).map(|cell| (cell.at, cell.state)).collect();
     let around = |at: Point| (0..9).map(offset_of).map(move |d| world.topology.cell_seen_at(at.offset(d.x, d.y)));
     let next = |at: Point| {
         let mut states = around(at).map(|seen| seen.and_then(|cell| cells.get(&cell)).copied().unwrap_or(0));
         Cell { at, state: next_state(&std::array::from_fn(|_| states.next().unwrap_or(0))) }
     };
     // Only a cell next to a live one can be alive next.
-    let candidates: HashSet<Point> = cells.keys().flat_map(|&at| around(at)).flatten().collect();
-    candidates.into_iter().map(next).collect()
+    let candidates: HashSet<Point> =
+        cells.keys().take_while(|_| !is_stopped()).flat_map(|&at| around(at)).flatten().collect();
+    candidates.into_iter().take_while(|_| !is_stopped()).map(next).collect()
 }
 
 fn life_like(rule: LifeLike, table: &Table, cells: &Around) -> State {
@@ -66,11 +75,11 @@ fn aged(own: State, lives: bool, last: State) -> State {
 }
 
 /// Each cell adds its weight to the count of every cell that has it as a neighbour.
-fn by_counts(world: &World, rule: &Larger) -> Pattern {
+fn by_counts(world: &World, is_stopped: &dyn Fn() -> bool, rule: &Larger) -> Pattern {
     let grid = world.topology.area();
     let is_upside_down = |at: Point| rule.lattice == Lattice::Triangular && (at.x ^ grid.x ^ at.y ^ grid.y) & 1 == 1;
     let mut counts = HashMap::<Point, (State, i64)>::new();
-    for Cell { at, state } in world.pattern.cells() {
+    for Cell { at, state } in world.pattern.cells().take_while(|_| !is_stopped()) {
         counts.entry(at).or_default().0 = state;
         for d in rule.offsets().points().filter(|_| rule.value(state) != 0) {
             if let Some(cell) = world.topology.cell_seen_at(at.offset(-d.x, -d.y)) {
@@ -84,17 +93,18 @@ fn by_counts(world: &World, rule: &Larger) -> Pattern {
         let lives = lives_with[usize::from(own == 1)].contains(rule.empty_count() + count);
         Cell { at, state: aged(own, lives, rule.last_state) }
     };
-    counts.into_iter().map(next).collect()
+    counts.into_iter().take_while(|_| !is_stopped()).map(next).collect()
 }
 
 pub(super) struct Reference {
     setting: Setting,
     world: World,
+    token: CancelToken,
 }
 
 impl Reference {
-    pub fn new(setting: Setting) -> Self {
-        Self { setting, world: World::default().with_rule(setting.rule).with_topology(setting.topology) }
+    pub fn new(setting: Setting, token: CancelToken) -> Self {
+        Self { setting, token, world: World::default().with_rule(setting.rule).with_topology(setting.topology) }
     }
 
     fn check_room_for(&self, cells: u128) -> Result<(), EngineError> {
@@ -134,12 +144,19 @@ impl Engine for Reference {
 
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<(), EngineError> {
         while self.world.generation < target && watch(self.world.generation).is_continue() {
-            self.check_room_for(self.world.pattern.population())?;
-            let range = self.world.rule.range();
-            if self.world.pattern.bounds().is_some_and(|bounds| !Rect::EVERYTHING.encloses(bounds.grown(range))) {
+            let World { pattern, rule, topology, .. } = &self.world;
+            let reach = pattern.bounds().map(|bounds| bounds.grown(rule.range()));
+            if reach.is_some_and(|reach| !Rect::EVERYTHING.encloses(reach)) {
                 return Err(EngineError::EdgeOfPlane);
             }
-            self.world = step(&self.world);
+            // Under a wide rule, every cell within range of a live one gets a count, which takes half as much.
+            let counts = rule.larger().zip(reach).map_or(0, |(rule, reach)| {
+                reach.area().min(topology.area().area()).min(pattern.population().saturating_mul(rule.offsets().area()))
+            });
+            self.check_room_for(pattern.population().max(counts / 2))?;
+            let next = step_unless(&self.world, &|| self.token.is_cancelled());
+            self.token.check()?;
+            self.world = next;
         }
         Ok(())
     }

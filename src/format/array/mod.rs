@@ -9,12 +9,15 @@ mod png;
 use std::io::{self, BufRead, Write};
 
 use super::draft::{Draft, Placement};
-use super::{Format, LONGEST_SIDE_OF_ARRAY as LONGEST, ReadError};
+use super::{Format, LONGEST_SIDE_OF_ARRAY as LONGEST, ReadError, Shade};
 use crate::geometry::{Rect, Symmetry};
 use crate::numbers::{Bytes, greatest_common_divisor};
-use crate::pattern::Pattern;
 use crate::pattern::tile::Tile;
+use crate::pattern::{Pattern, World};
 use crate::rule::State;
+
+/// A very wide array is written fewer rows at a time, since nothing counts these bytes against a limit on memory.
+const MOST_CELLS_IN_A_BAND: u64 = 1 << 23;
 
 /// The format that starts with these bytes, if it is one of these. Other kinds of picture are refused by name.
 pub(super) fn format_of(start: &[u8]) -> Result<Option<Format>, ReadError> {
@@ -33,12 +36,17 @@ pub(super) fn format_of(start: &[u8]) -> Result<Option<Format>, ReadError> {
     )))
 }
 
-pub(super) fn read(format: Format, source: &mut dyn BufRead, memory: u64) -> Result<Draft, ReadError> {
+pub(super) fn read(
+    format: Format,
+    source: &mut dyn BufRead,
+    memory: u64,
+    alive: Option<Shade>,
+) -> Result<Draft, ReadError> {
     let mut draft = Draft::default();
     let outcome = match format {
         Format::Npy => npy::read(source, memory),
-        Format::Pbm => pbm::read(source, memory, &mut draft),
-        _ => png::read(source, memory, &mut draft),
+        Format::Pbm => pbm::read(source, memory, alive, &mut draft),
+        _ => png::read(source, memory, alive, &mut draft),
     };
     let (cells, frame) = outcome.map_err(|error| match error {
         ReadError::Io(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
@@ -51,11 +59,11 @@ pub(super) fn read(format: Format, source: &mut dyn BufRead, memory: u64) -> Res
     Ok(draft)
 }
 
-pub(super) fn write(format: Format, cells: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(format: Format, world: &World, frame: Rect, out: &mut impl Write) -> io::Result<()> {
     match format {
-        Format::Npy => npy::write(cells, frame, out),
-        Format::Pbm => pbm::write(cells, frame, out),
-        _ => png::write(cells, frame, out),
+        Format::Npy => npy::write(world, frame, out),
+        Format::Pbm => pbm::write(world, frame, out),
+        _ => png::write(world, frame, out),
     }
 }
 
@@ -98,10 +106,11 @@ fn read_rows(
 }
 
 /// Shows `write` the states in each row of `frame`.
-fn write_rows(cells: &Pattern, frame: Rect, mut write: impl FnMut(&[State]) -> io::Result<()>) -> io::Result<()> {
-    (frame.y..frame.bottom()).step_by(64).try_for_each(|y| {
-        let band = Rect { y, height: frame.bottom().abs_diff(y).min(64), ..frame };
-        cells.to_array(band).chunks(frame.width as usize).try_for_each(&mut write)
+fn write_rows(world: &World, frame: Rect, mut write: impl FnMut(&[State]) -> io::Result<()>) -> io::Result<()> {
+    let rows = (MOST_CELLS_IN_A_BAND / frame.width).clamp(1, 64);
+    (frame.y..frame.bottom()).step_by(rows as usize).try_for_each(|y| {
+        let band = Rect { y, height: frame.bottom().abs_diff(y).min(rows), ..frame };
+        world.true_cells(band).to_array(band).chunks(frame.width as usize).try_for_each(&mut write)
     })
 }
 
@@ -120,11 +129,15 @@ fn width_of_blocks(cells: &Pattern, frame: Rect) -> u64 {
     width
 }
 
-/// Warns of a picture that is probably not what it was read as. Both signs can also be chance, so it is still read.
-fn note_doubts(cells: &Pattern, frame: Rect, live_colour: &str, draft: &mut Draft) {
-    if cells.population() > frame.area() * 3 / 5 && frame.area() > 64 {
-        draft.notice(format!("{live_colour} pixels are live cells, and most are; invert the picture if that is wrong"));
-    }
+/// Black or opaque pixels are the live cells by custom, but so many of them may well be the background. A little over half is only
+/// a small pattern with no margin, or a soup that is half alive: such a soup's deviation is half the root of its area.
+fn check_not_mostly_alive(live_pixels: u128, frame: Rect) -> Result<(), ReadError> {
+    let most = (frame.area() * 3 / 5).min(frame.area() / 2 + 2 * frame.area().isqrt());
+    if live_pixels > most { Err(ReadError::AmbiguousPicture) } else { Ok(()) }
+}
+
+/// Warns of a picture that seems to have several pixels a cell. That can also be chance, so it is still read.
+fn note_if_magnified(cells: &Pattern, frame: Rect, draft: &mut Draft) {
     let side = match width_of_blocks(cells, frame) {
         1 => 1,
         width => greatest_common_divisor(width, width_of_blocks(&cells.transformed(Symmetry::Transpose), frame)),

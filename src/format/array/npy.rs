@@ -7,7 +7,7 @@ use npyz::{DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar, WriterBuilde
 use super::{not_cells, read_rows, write_rows};
 use crate::format::ReadError;
 use crate::geometry::{Rect, Symmetry};
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, World};
 use crate::rule::State;
 
 type File<'a> = NpyFile<&'a mut dyn BufRead>;
@@ -74,9 +74,9 @@ fn read_values(
     Ok((if is_by_columns { cells.transformed(Symmetry::Transpose) } else { cells }, Rect::new(0, 0, width, height)))
 }
 
-pub(super) fn write(cells: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(world: &World, frame: Rect, out: &mut impl Write) -> io::Result<()> {
     let options = npyz::WriteOptions::<State>::new().default_dtype().shape(&[frame.height, frame.width]);
     let mut writer = options.writer(out).begin_nd()?;
-    write_rows(cells, frame, |row| writer.extend(row.iter().copied()))?;
+    write_rows(world, frame, |row| writer.extend(row.iter().copied()))?;
     writer.finish()
 }

@@ -1,12 +1,15 @@
 //! Netpbm's bitmap, `.pbm`, in which 1 is black and alive. It is read as text (`P1`) or packed (`P4`), and written packed.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
-use super::{as_bits, not_cells, note_doubts, read_rows, write_rows};
-use crate::format::ReadError;
+use super::{as_bits, check_not_mostly_alive, not_cells, note_if_magnified, read_rows, write_rows};
 use crate::format::draft::Draft;
+use crate::format::{ReadError, Shade};
 use crate::geometry::Rect;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, World};
+
+/// How ours start, with a comment that leaves no doubt which pixels are alive. The digit after the name is the version.
+const OUR_START: &str = "P4\n# gpulife 1: black is alive\n";
 
 /// The next byte of text, where a comment counts as one space.
 fn next_byte(source: &mut dyn BufRead) -> io::Result<u8> {
@@ -42,14 +45,22 @@ fn next_side(source: &mut dyn BufRead) -> Result<u64, ReadError> {
     }
 }
 
-pub(super) fn read(source: &mut dyn BufRead, memory: u64, draft: &mut Draft) -> Result<(Pattern, Rect), ReadError> {
+pub(super) fn read(
+    source: &mut dyn BufRead,
+    memory: u64,
+    alive: Option<Shade>,
+    draft: &mut Draft,
+) -> Result<(Pattern, Rect), ReadError> {
+    let mut start = Vec::new();
+    source.take(OUR_START.len() as u64).read_to_end(&mut start)?;
+    let (alive, source) = (alive.or((start == OUR_START.as_bytes()).then_some(Shade::Black)), &mut start.chain(source));
     let is_packed = match [next_byte(source)?, next_byte(source)?][1] {
         b'1' => false,
         b'4' => true,
         _ => return Err(not_cells("this picture has greys or colours; save it as a PBM, in black and white")),
     };
     let (size, mut bits) = ([next_side(source)?, next_side(source)?], Vec::new());
-    let (cells, frame) = read_rows(size, memory, |y, states| {
+    let (black, frame) = read_rows(size, memory, |y, states| {
         if is_packed {
             bits.resize(states.len().div_ceil(8), 0);
             source.read_exact(&mut bits)?;
@@ -75,11 +86,16 @@ pub(super) fn read(source: &mut dyn BufRead, memory: u64, draft: &mut Draft) -> 
         Ok(b'P') => draft.notice("only the first picture in the file was read".into()),
         Ok(_) => return Err(not_cells(format!("there is more than the {}x{} pixels of the header", size[0], size[1]))),
     }
-    note_doubts(&cells, frame, "black", draft);
+    let cells = match alive {
+        Some(Shade::Black) => black,
+        Some(Shade::White) => black.inverted_in(frame),
+        None => check_not_mostly_alive(black.population(), frame).map(|()| black)?,
+    };
+    note_if_magnified(&cells, frame, draft);
     Ok((cells, frame))
 }
 
-pub(super) fn write(cells: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "P4\n{} {}", frame.width, frame.height)?;
-    write_rows(cells, frame, |row| out.write_all(&as_bits(row)))
+pub(super) fn write(world: &World, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{OUR_START}{} {}", frame.width, frame.height)?;
+    write_rows(world, frame, |row| out.write_all(&as_bits(row)))
 }

@@ -5,12 +5,11 @@ use std::io::{self, BufRead, Cursor, Read, Write};
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
-use super::{as_bits, check_memory, not_cells, note_doubts, read_rows, write_rows};
-use crate::format::ReadError;
+use super::{as_bits, check_memory, check_not_mostly_alive, not_cells, note_if_magnified, read_rows, write_rows};
 use crate::format::draft::Draft;
+use crate::format::{DEAD_COLOUR_KEYWORD, ReadError, Shade};
 use crate::geometry::Rect;
-use crate::pattern::{Density, Pattern, Soup};
-use crate::rule::Rule;
+use crate::pattern::{Pattern, World};
 
 const FULL: u16 = u16::MAX;
 
@@ -33,6 +32,17 @@ impl Pixel {
             _ => [0, 1, 2, 3].map(sample),
         };
         if pixel[3] == 0 { Self::CLEAR } else { Self(pixel) }
+    }
+
+    /// From `#rrggbb`.
+    fn parse(text: &str) -> Option<Self> {
+        Some(Self::of(&u32::from_str_radix(text.strip_prefix('#')?, 16).ok()?.to_be_bytes()[1..], 1))
+    }
+
+    /// From 0 to 1. What is transparent counts as a middle grey, so that it is the background to black and to white.
+    fn lightness(self) -> f32 {
+        let [red, green, blue, _] = self.0.map(|sample| f32::from(sample) / f32::from(FULL));
+        if self == Self::CLEAR { 0.5 } else { 0.299 * red + 0.587 * green + 0.114 * blue }
     }
 }
 
@@ -58,7 +68,12 @@ fn damaged(error: DecodingError) -> ReadError {
     }
 }
 
-pub(super) fn read(source: &mut dyn BufRead, memory: u64, draft: &mut Draft) -> Result<(Pattern, Rect), ReadError> {
+pub(super) fn read(
+    source: &mut dyn BufRead,
+    memory: u64,
+    alive: Option<Shade>,
+    draft: &mut Draft,
+) -> Result<(Pattern, Rect), ReadError> {
     // The decoder needs to seek, and the source may be a pipe.
     let mut file = Vec::new();
     check_memory(source.take(memory.saturating_add(1)).read_to_end(&mut file)? as u128, memory)?;
@@ -69,6 +84,8 @@ pub(super) fn read(source: &mut dyn BufRead, memory: u64, draft: &mut Draft) -> 
     let depth = bits as usize / 8;
     let pixel_length = kind.samples() * depth;
     let [width, height] = [info.width, info.height].map(u64::from);
+    let mark = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == DEAD_COLOUR_KEYWORD);
+    let marked_as_dead = mark.and_then(|chunk| Pixel::parse(&chunk.text));
     if info.is_animated() {
         return Err(not_cells("this PNG is an animation; save one frame of it"));
     }
@@ -104,39 +121,49 @@ pub(super) fn read(source: &mut dyn BufRead, memory: u64, draft: &mut Draft) -> 
     })?;
     reader.finish().map_err(damaged)?;
 
-    let dead = dead_colour(&colours, in_second_colour.population() > frame.area() / 2, draft)?;
-    let full = || Soup::new(frame, Density::ALL, 0).to_pattern(Rule::LIFE);
-    let cells = if dead == colours[0] { in_second_colour } else { full().without(&in_second_colour) };
-    if let Some(live) = colours.iter().find(|&&colour| colour != dead) {
-        note_doubts(&cells, frame, &live.to_string(), draft);
-    }
+    let of_second = in_second_colour.population();
+    let counted = Vec::from_iter(colours.iter().copied().zip([frame.area() - of_second, of_second]));
+    let is_first_alive = match (alive, marked_as_dead) {
+        (Some(shade), _) => {
+            let other = colours.get(1).map_or(0.5, |colour| colour.lightness());
+            (colours[0].lightness() > other) == (shade == Shade::White)
+        }
+        // A picture whose colours have been changed since keeps its mark.
+        (None, Some(dead)) if colours.contains(&dead) || colours.len() == 1 => colours[0] != dead,
+        _ => colours[0] != background(&counted, frame, draft)?,
+    };
+    let cells = if is_first_alive { in_second_colour.inverted_in(frame) } else { in_second_colour };
+    note_if_magnified(&cells, frame, draft);
     Ok((cells, frame))
 }
 
-/// Which of the one or two `colours` is the background.
-fn dead_colour(colours: &[Pixel], is_second_commoner: bool, draft: &mut Draft) -> Result<Pixel, ReadError> {
-    let blank = [Pixel::CLEAR, Pixel::WHITE].into_iter().find(|blank| colours.contains(blank));
-    match (blank, colours) {
-        (Some(blank), _) => Ok(blank),
-        (None, [Pixel::BLACK]) => Ok(Pixel::WHITE),
-        (None, &[first, second]) => {
-            let (dead, live) = if is_second_commoner { (second, first) } else { (first, second) };
+/// Which of the one or two colours is dead, going by them and by how many pixels each has.
+fn background(colours: &[(Pixel, u128)], frame: Rect, draft: &mut Draft) -> Result<Pixel, ReadError> {
+    let pixels_in = |wanted: Pixel| colours.iter().copied().find(|&(colour, _)| colour == wanted);
+    match *colours {
+        _ if let Some((blank, pixels)) = [Pixel::CLEAR, Pixel::WHITE].into_iter().find_map(pixels_in) => {
+            check_not_mostly_alive(frame.area() - pixels, frame).map(|()| blank)
+        }
+        [(Pixel::BLACK, _)] => Err(ReadError::AmbiguousPicture),
+        [(first, of_first), (second, of_second)] => {
+            let (dead, live) = if of_second > of_first { (second, first) } else { (first, second) };
             draft.notice(format!("neither colour is white, so the rarer one, {live}, was read as the live cells"));
             Ok(dead)
         }
-        _ => Err(not_cells(format!("the picture is all {}; draw live cells in black, on white", colours[0]))),
+        _ => Err(not_cells(format!("the picture is all {}; draw live cells in black, on white", colours[0].0))),
     }
 }
 
-pub(super) fn write(cells: &Pattern, frame: Rect, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(world: &World, frame: Rect, out: &mut impl Write) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, frame.width as u32, frame.height as u32);
     encoder.set_color(ColorType::Grayscale);
     encoder.set_depth(BitDepth::One);
     // The filters are made for shades, and do nothing for bits.
     encoder.set_filter(png::Filter::NoFilter);
+    encoder.add_text_chunk(DEAD_COLOUR_KEYWORD.into(), "#ffffff".into())?;
     let mut writer = encoder.write_header()?;
     let mut rows = writer.stream_writer_with_size(1 << 16)?;
-    write_rows(cells, frame, |row| rows.write_all(&Vec::from_iter(as_bits(row).into_iter().map(|alive| !alive))))?;
+    write_rows(world, frame, |row| rows.write_all(&Vec::from_iter(as_bits(row).into_iter().map(|alive| !alive))))?;
     rows.finish()?;
     Ok(writer.finish()?)
 }

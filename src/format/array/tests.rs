@@ -1,6 +1,6 @@
 use png::{BitDepth, ColorType};
 
-use crate::format::{Document, Format, ReadOptions, WriteError};
+use crate::format::{Document, Format, ReadError, ReadOptions, Shade, WriteError};
 use crate::geometry::{Point, Rect, Size, Topology};
 use crate::pattern::{Density, Pattern, Soup, World};
 use crate::rule::Rule;
@@ -87,7 +87,7 @@ fn a_bounded_grid_is_written_whole_and_comes_back_in_its_place() {
         assert_eq!(Document::read(&file[..]).unwrap().on_grid(grid).world, document.world);
     }
     let small = Document::new(World::new(glider().translated(-2, -1)).with_topology("T4,3".parse().unwrap()));
-    assert_eq!(written(&small, Format::Pbm), b"P4\n4 3\n\x40\x20\xe0");
+    assert_eq!(written(&small, Format::Pbm), b"P4\n# gpulife 1: black is alive\n4 3\n\x40\x20\xe0");
     assert!(written(&small, Format::Npy).ends_with(&GLIDER));
 }
 
@@ -143,13 +143,77 @@ fn what_is_not_plainly_cells_is_refused_with_its_cause() {
 #[test]
 fn a_picture_that_may_be_misread_is_read_with_a_notice() {
     let magnified = (0..16 * 12).map(|index| 255 - 255 * GLIDER[index / 64 * 4 + index % 16 / 4]);
-    let mostly_black = (0..81).map(|index| if index == 40 { 255 } else { 0 });
     for (file, population, doubt) in [
         (png(16, ColorType::Grayscale, magnified), 80, "squares of 4x4"),
-        (png(9, ColorType::Grayscale, mostly_black), 80, "invert the picture"),
         (glider_in(ColorType::Rgb, [[0; 3], [0, 255, 0]]), 5, "the rarer one, #00ff00,"),
     ] {
         let Document { world, notices, .. } = Document::read(&file[..]).unwrap();
         assert!(world.pattern.population() == population && notices.concat().contains(doubt), "{notices:?}");
+    }
+}
+
+#[test]
+fn a_mostly_dark_picture_opens_only_if_it_is_ours_or_its_live_shade_is_given() {
+    for side in [5, 20] {
+        let (frame, width) = (Rect::new(0, 0, side, side), side as u32);
+        let states = || glider().to_array(frame).into_iter();
+        let digits = String::from_iter(states().map(|state| if state == 1 { '0' } else { '1' }));
+        for file in [
+            png(width, ColorType::Grayscale, states().map(|state| 255 * state)),
+            png(width, ColorType::Rgb, states().flat_map(|state| if state == 1 { [255; 3] } else { [0, 0, 80] })),
+            png(width, ColorType::GrayscaleAlpha, states().flat_map(|state| [0, 255 - 255 * state])),
+            format!("P1 {side} {side} {digits}").into_bytes(),
+        ] {
+            assert!(matches!(Document::read(&file[..]), Err(ReadError::AmbiguousPicture)));
+            let with = |shade| Document::read_with(&file[..], &ReadOptions::default().alive(shade)).unwrap();
+            assert_eq!(with(Shade::White).world.pattern, glider());
+            let black = with(Shade::Black);
+            assert_eq!(black.world.pattern.population(), frame.area() - 5);
+            for format in [Format::Png, Format::Pbm] {
+                assert_eq!(Document::read(&written(&black, format)[..]).unwrap().world, black.world);
+            }
+        }
+    }
+    let block = Document::new("2o$2o!".parse::<Document>().unwrap().world);
+    assert_eq!(Document::read(&written(&block, Format::Png)[..]).unwrap().world, block.world);
+    // A soup can be a little over half alive by chance.
+    let soup = Soup::new(Rect::new(0, 0, 100, 100), Density::new(0.512).unwrap(), 1).to_pattern(Rule::LIFE);
+    let file = png(100, ColorType::Grayscale, soup.to_array(Rect::new(0, 0, 100, 100)).iter().map(|it| 255 * (1 - it)));
+    assert!(soup.population() > 5000 && Document::read(&file[..]).unwrap().world.pattern == soup);
+}
+
+/// One generation on a torus, straight from the rule's counts, with no inversion.
+fn stepped_plainly(states: &[u8], side: usize, [birth, survival]: [&str; 2]) -> Vec<u8> {
+    let next = |index: usize| {
+        let around =
+            (0..9).map(|nth| (index / side + side - 1 + nth / 3) % side * side + (index + side - 1 + nth % 3) % side);
+        let count = around.map(|place| states[place]).sum::<u8>() - states[index];
+        u8::from([birth, survival][usize::from(states[index])].contains(char::from(b'0' + count)))
+    };
+    (0..states.len()).map(next).collect()
+}
+
+#[test]
+fn under_b0_an_array_of_a_torus_has_the_true_states() {
+    let (grid, mut random) = (Topology::torus(Size::square(12)).unwrap(), fastrand::Rng::with_seed(1));
+    for (text, counts) in [
+        ("B03/S23", ["03", "23"]),
+        ("B0137/S238", ["0137", "238"]),
+        ("R1,C0,S2-3,B0,3", ["03", "23"]),
+        ("R1,C0,S2,8,B0,3", ["03", "28"]),
+    ] {
+        let mut states = Vec::from_iter((0..144).map(|_| random.u8(..2)));
+        let (file, options) =
+            (npy("|u1", false, "(12, 12)", states.clone()), ReadOptions::default().rule(text.parse().ok()));
+        let start = Document::read_with(&file[..], &options.clone().topology(grid)).unwrap();
+        assert_eq!(Document::read_with(&file[..], &options).unwrap().on_grid(grid).world, start.world);
+        let mut simulation = crate::Simulation::new(&start.world, &Default::default()).unwrap();
+        for _ in 0..5 {
+            assert_eq!(simulation.read_array(grid.area()).unwrap(), states, "{text}");
+            assert!(written(&Document::new(simulation.world().unwrap()), Format::Npy).ends_with(&states), "{text}");
+            states[7] ^= 1;
+            simulation.write_array(grid.area(), &states).and_then(|()| simulation.advance(1)).unwrap();
+            states = stepped_plainly(&states, 12, counts);
+        }
     }
 }

@@ -119,6 +119,7 @@ pub(in crate::rule) fn find(name: &str) -> Option<Interned<RuleFile>> {
     let von_neumann = |variant: Variant| RuleFile {
         name: name.into(),
         text: None,
+        fault_in_icons: None,
         last_state: variant.last_state(),
         appearance: variant.appearance(),
         body: Body::VonNeumann(variant, OnceLock::new()),

@@ -5,8 +5,9 @@ use hashbrown::HashMap;
 use super::sections::{Fault, Section, Sections};
 use crate::rule::appearance::{Appearance, Bitmaps, Icons, Rgb, between, rgb};
 
-/// As in Golly, a line that names no state of the rule, or no colour, is passed over.
-pub(super) fn read(sections: &Sections, states: usize) -> Result<Appearance, Fault> {
+/// As in Golly, a line that names no state of the rule, or no colour, is passed over. Icons with a fault are left
+/// out, and the fault is returned.
+pub(super) fn read(sections: &Sections, states: usize) -> (Appearance, Option<Fault>) {
     let entries = |title| sections.get(title).into_iter().flat_map(Section::entries).map(|(_, text)| text);
     let mut names = vec![String::new(); states];
     for (state, name) in entries("@NAMES").filter_map(|text| text.split_once(char::is_whitespace)) {
@@ -29,7 +30,10 @@ pub(super) fn read(sections: &Sections, states: usize) -> Result<Appearance, Fau
             _ => {}
         }
     }
-    Ok(Appearance { names, colours, icons: sections.get("@ICONS").map_or(Ok(Icons::None), icons)? })
+    match sections.get("@ICONS").map_or(Ok(Icons::None), icons) {
+        Ok(icons) => (Appearance { names, colours, icons }, None),
+        Err(fault) => (Appearance { names, colours, icons: Icons::None }, Some(fault)),
+    }
 }
 
 fn icons(section: &Section) -> Result<Icons, Fault> {
@@ -43,7 +47,9 @@ fn icons(section: &Section) -> Result<Icons, Fault> {
             "triangles" => |state, x, y| state & 1 != 0 && y - x > 0.05 || state & 2 != 0 && x - y > 0.05,
             "XPM" => {
                 let strings = std::iter::from_fn(|| entries.next_if(|(_, text)| text.starts_with('"')));
-                let unquoted = strings.map(|(line, text)| (line, text[1..].split('"').next().unwrap_or_default()));
+                // A quotation mark can be the symbol of a colour.
+                let unquoted =
+                    strings.map(|(line, text)| (line, text[1..].rsplit_once('"').map_or(&text[1..], |it| it.0)));
                 sets.extend(bitmaps(line, &unquoted.collect::<Vec<_>>())?);
                 continue;
             }

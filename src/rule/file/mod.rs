@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 pub(super) use built_in::find as built_in;
 use sections::Fault;
 pub(super) use sections::Sections;
+pub(crate) use sections::{advice_on_old_rule, section_of_old_rule};
 use transitions::Transitions;
 pub(crate) use tree::{Around, MIDDLE, Tree, offset_of};
 use von_neumann::Variant;
@@ -33,6 +34,8 @@ pub(crate) struct RuleFile {
     pub last_state: State,
     pub appearance: Appearance,
     body: Body,
+    /// Why it has no icons, if it was meant to.
+    fault_in_icons: Option<Fault>,
 }
 
 enum Body {
@@ -72,8 +75,31 @@ impl RuleFile {
                 format!("empty space becomes state {state}, and it must stay empty; make state 0 the background");
             return Err(Fault::at(section.line, problem));
         }
-        let (last_state, appearance) = ((tree.states - 1) as State, looks::read(sections, tree.states)?);
-        Ok(Self { name, text: None, last_state, appearance, body })
+        let (last_state, (appearance, fault_in_icons)) =
+            ((tree.states - 1) as State, looks::read(sections, tree.states));
+        Ok(Self { name, text: None, last_state, appearance, body, fault_in_icons })
+    }
+
+    /// The first transition that is too long. Golly cuts it short, which is hardly ever what was meant.
+    fn cut_transition(&self) -> Option<&Fault> {
+        if let Body::Table(transitions, _) = &self.body { transitions.first_cut.as_ref() } else { None }
+    }
+
+    /// Why it should not be used, although it can be run.
+    pub fn refusal(&self) -> Option<RuleError> {
+        let Fault { line, problem } = self.cut_transition()?;
+        Some(RuleError { line: Some(*line), ..RuleError::new(&self.name, problem.clone()) })
+    }
+
+    pub fn flaws(&self) -> Vec<String> {
+        let cut = self.cut_transition().map(|fault| ("the end of a transition is", fault));
+        let describe = |(what, Fault { line, problem }): (&str, &Fault)| {
+            format!("{what} left out of the rule {}, because of its line {line}: {}", self.name, printable(problem))
+        };
+        cut.into_iter()
+            .chain(self.fault_in_icons.as_ref().map(|fault| ("the icons are", fault)))
+            .map(describe)
+            .collect()
     }
 
     /// The next state of the middle cell, straight from the rule's definition.

@@ -13,6 +13,26 @@ impl Fault {
     }
 }
 
+/// The section that a line would be in, if it is how Golly's old `.table` and `.tree` files start.
+pub(crate) fn section_of_old_rule(line: &str) -> Option<&'static str> {
+    match line.split_once([':', '='])?.0.trim() {
+        "n_states" | "neighborhood" | "symmetries" => Some("@TABLE"),
+        "num_states" | "num_neighbors" | "num_nodes" => Some("@TREE"),
+        _ => None,
+    }
+}
+
+pub(crate) fn advice_on_old_rule(name: &str, section: &str) -> String {
+    format!(
+        "in Golly's old format; put the lines \"@RULE {name}\" and \"{section}\" at its top, and save it as {name}.rule"
+    )
+}
+
+/// A number without the punctuation that is stuck to its end, which Golly passes over.
+pub(super) fn without_strays(word: &str) -> &str {
+    word.trim_end_matches(|symbol: char| !symbol.is_alphanumeric())
+}
+
 pub(in crate::rule) struct Section<'a> {
     /// Such as `@TABLE`.
     pub title: &'a str,

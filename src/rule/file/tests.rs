@@ -41,6 +41,29 @@ fn a_file_as_people_save_it_is_the_same_rule() {
 }
 
 #[test]
+fn stray_punctuation_and_broken_icons_change_no_transition() {
+    let clean = format!("{HEADER}var a={{1,2}}\n0,a,0,0,0,a\n1,0,0,0,0,2\n200000\n");
+    let (expected, mut random) = (parse(&clean, 1).unwrap(), fastrand::Rng::with_seed(1));
+    for (from, to) in [
+        ("2}", "2]"),
+        ("2}", "2};"),
+        (":3", ":3;"),
+        (",a\n", ",a;\n"),
+        (",2\n", ",2.\n"),
+        (",2\n", ",2 grows old\n"),
+        (",a\n", ",a ; note: a birth\n"),
+        (",2\n", ",2 a cell ages\n"),
+        ("200000", "200000;"),
+        ("200000", "200000\n@ICONS\nXPM\n\"7 7 1 1\""),
+    ] {
+        assert!(Rule::from_rule_file(&clean.replace(from, to)).is_ok(), "{to}");
+        let file = parse(&clean.replace(from, to), 1).unwrap();
+        let mut cells = (0..2000).map(|_| [(); 9].map(|()| random.u8(..5).saturating_sub(2)));
+        assert!(cells.all(|cells| file.next(&cells) == expected.next(&cells)), "{to}");
+    }
+}
+
+#[test]
 fn names_and_colours_are_read_and_the_rest_get_gollys_gradient() {
     let rule = Rule::from_rule_file(&format!("{HEADER}@NAMES\n2 hot wire\n9 none\n@COLORS\n2 1 2 3 blue")).unwrap();
     assert_eq!([1, 2].map(|state| rule.state_name(state)), [None, Some("hot wire")]);
@@ -66,7 +89,10 @@ fn a_broken_file_is_refused_with_its_line() {
         (format!("{HEADER}0,1,0,0,1"), "line 6: a transition has 5 inputs"),
         (format!("{HEADER}var a={{1,2}}\n0,1,0,0,0,a"), "line 7: the next state must"),
         (format!("{HEADER}0,0,0,0,0,1"), "line 2: empty space becomes state 1"),
-        (format!("{HEADER}@ICONS\nXPM\n\"7 7 1 1\""), "line 8: this image should go on"),
+        (format!("{HEADER}0,1,0,0,0,0,0,0,0,1"), "line 6: a transition has 5 inputs in this neighborhood"),
+        (format!("{HEADER}0,1,0,0,0,0,0,0,0,1 // birth"), "this has 10 in all"),
+        (format!("{HEADER}100002\n0100000001"), "line 7: a transition has 5 inputs in this neighborhood"),
+        (format!("{HEADER}0,1.2,0,0,0,1"), "line 6: \"1.2\" is not a state"),
         (HEADER.replace("rotate4", "rotate8"), "line 5: this neighborhood has no such symmetries"),
         (HEADER.replace(":3", ":300"), "line 3: n_states is from 2 to 256"),
         (HEADER.replace("Test", "a:b"), "line 1: a rule's name cannot have ':'"),

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::sections::{Fault, Section};
+use super::sections::{Fault, Section, without_strays};
 use super::tree::{Around, MIDDLE, TOO_LARGE, offset_of};
 use crate::geometry::Point;
 use crate::rule::State;
@@ -42,6 +42,8 @@ pub(super) struct Transitions {
     /// Different sets of states, each in order. The first are the single states, and the next is all of them.
     pub sets: Vec<Vec<State>>,
     pub list: Vec<Transition>,
+    /// The first line with more states than a transition has.
+    pub first_cut: Option<Fault>,
 }
 
 impl Orders {
@@ -78,7 +80,7 @@ impl<'a> Header<'a> {
     fn read(&mut self, line: u64, key: &str, value: &'a str) -> Result<(), &'static str> {
         match key.to_ascii_lowercase().as_str() {
             "n_states" => {
-                let states = value.parse().ok().filter(|states| (2..=256).contains(states));
+                let states = without_strays(value).parse().ok().filter(|states| (2..=256).contains(states));
                 self.states = Some(states.ok_or("n_states is from 2 to 256")?);
             }
             "neighborhood" | "neighbourhood" => {
@@ -101,7 +103,7 @@ impl<'a> Header<'a> {
         })?;
         let all = (0..states).map(|state| state as State);
         let sets = all.clone().map(|state| vec![state]).chain([all.collect()]).collect();
-        Ok(Transitions { states, places, orders, sets, list: Vec::new() })
+        Ok(Transitions { states, places, orders, sets, list: Vec::new(), first_cut: None })
     }
 }
 
@@ -122,6 +124,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The states and variables in `text`. Punctuation after one is dropped, unless it is part of a variable's name.
+    fn words_of(&self, text: &'a str, separators: &str) -> Vec<&'a str> {
+        let tidy = |word| if self.variables.contains_key(word) { word } else { without_strays(word) };
+        words_of(text, separators).map(tidy).filter(|word| !word.is_empty()).collect()
+    }
+
     fn id_of(&mut self, mut states: Vec<State>) -> SetId {
         states.sort_unstable();
         *self.ids.entry(states).or_insert_with_key(|states| {
@@ -131,9 +139,8 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, text: &'a str) -> Result<(), String> {
-        let mut words = words_of(text, "={},");
-        let (name, mut states) = (words.next().unwrap_or_default(), Vec::new());
-        for word in words {
+        let (name, mut states) = (words_of(text, "={},").next().unwrap_or_default(), Vec::new());
+        for word in self.words_of(text.split_once(name).unwrap_or_default().1, "={},") {
             let known: [bool; 256] = std::array::from_fn(|state| states.contains(&(state as State)));
             states.extend(self.states_of(word)?.into_iter().filter(|&state| !known[usize::from(state)]));
         }
@@ -144,13 +151,23 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn transition(&mut self, text: &str) -> Result<(), String> {
-        let inputs = self.table.places.len();
-        let mut words: Vec<&str> = words_of(text, ",").collect();
+    fn transition(&mut self, line: u64, text: &'a str) -> Result<(), String> {
+        let (inputs, mut words) = (self.table.places.len(), self.words_of(text, ","));
+        if words.is_empty() {
+            return Ok(());
+        }
         if self.table.states <= 10 && words[0].len() > inputs && words[0].bytes().all(|it| it.is_ascii_digit()) {
             words = words[0].split_inclusive(|_| true).collect();
         }
-        let words = words.get(..=inputs).ok_or(format!("a transition has {inputs} inputs, and then the next state"))?;
+        let form = || format!("a transition has {inputs} inputs in this neighborhood, and then the next state");
+        let (words, rest) = words.split_at_checked(inputs + 1).ok_or_else(form)?;
+        // A comment without its # may follow, and its first word may happen to be a number or a variable.
+        let extra = rest.iter().take_while(|word| self.states_of(word).is_ok()).count();
+        if extra > 1 || extra == 1 && rest.len() == 1 {
+            let problem =
+                || format!("{}; this has {} in all, so change it or the neighborhood", form(), inputs + 1 + extra);
+            self.table.first_cut.get_or_insert_with(|| Fault::at(line, problem()));
+        }
         let choices = words.iter().map(|word| self.states_of(word)).collect::<Result<Vec<_>, _>>()?;
         // A variable that comes twice is bound: it stands for the same state each time.
         let is_bound = |at: &usize| choices[*at].len() > 1 && words.iter().filter(|&&it| it == words[*at]).count() > 1;
@@ -181,6 +198,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A transition can have a colon too, in a comment.
+fn is_setting(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(key, _)| key.trim().chars().all(|it| it.is_alphabetic() || it == '_'))
+}
+
 fn words_of<'a>(text: &'a str, separators: &str) -> impl Iterator<Item = &'a str> {
     text.split(|symbol: char| symbol.is_whitespace() || separators.contains(symbol)).filter(|word| !word.is_empty())
 }
@@ -188,7 +210,7 @@ fn words_of<'a>(text: &'a str, separators: &str) -> impl Iterator<Item = &'a str
 impl Transitions {
     pub fn read(section: &Section) -> Result<Self, Fault> {
         let (mut statements, mut header) = (section.statements().peekable(), Header::default());
-        while let Some((line, text)) = statements.next_if(|(_, text)| text.contains(':')) {
+        while let Some((line, text)) = statements.next_if(|(_, text)| is_setting(text)) {
             let (key, value) = text.split_once(':').unwrap_or_default();
             header.read(line, key.trim(), value.trim()).map_err(|problem| Fault::at(line, problem))?;
         }
@@ -198,9 +220,8 @@ impl Transitions {
         for (line, text) in statements {
             let outcome = match text.split_once(char::is_whitespace) {
                 Some((word, rest)) if word.eq_ignore_ascii_case("var") => reader.variable(rest),
-                _ if text.contains(':') => Err("settings must come before all variables and transitions".into()),
-                _ if text.trim_matches(|it: char| it == ',' || it.is_whitespace()).is_empty() => Ok(()),
-                _ => reader.transition(text),
+                _ if is_setting(text) => Err("settings must come before all variables and transitions".into()),
+                _ => reader.transition(line, text),
             };
             outcome.map_err(|problem| Fault::at(line, problem))?;
         }

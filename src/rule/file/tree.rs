@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::sections::{Fault, Section};
+use super::sections::{Fault, Section, without_strays};
 use crate::geometry::Point;
 use crate::rule::State;
 
@@ -68,7 +68,9 @@ impl Tree {
         let mut statements = section.statements().peekable();
         let mut settings = HashMap::new();
         while let Some((line, text)) = statements.next_if(|(_, text)| text.contains('=')) {
-            let setting = text.split_once('=').and_then(|(key, value)| Some((key.trim(), value.trim().parse().ok()?)));
+            let setting = text
+                .split_once('=')
+                .and_then(|(key, value)| Some((key.trim(), without_strays(value.trim()).parse().ok()?)));
             settings.extend([setting.ok_or_else(|| Fault::at(line, "write a setting as in num_states=4"))?]);
         }
         let setting = |key: &str| settings.get(key).copied().unwrap_or(0);
@@ -87,7 +89,7 @@ impl Tree {
         // The depth of the node on each line, and what it has become.
         let mut nodes = Vec::<(usize, u32)>::new();
         for (line, text) in statements {
-            let numbers: Result<Vec<usize>, _> = text.split_whitespace().map(str::parse).collect();
+            let numbers: Result<Vec<usize>, _> = without_strays(text).split_whitespace().map(str::parse).collect();
             let Some((&depth, choices)) = numbers.as_deref().unwrap_or_default().split_first() else {
                 return Err(Fault::at(line, "a node is a line of numbers"));
             };

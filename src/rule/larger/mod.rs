@@ -1,5 +1,6 @@
 //! Larger than Life (Griffeath; Evans, 1996) and its kin: a cell's fate depends on a count over a wide neighbourhood.
 
+pub(super) mod catagolue;
 mod counts;
 mod notation;
 mod shape;
@@ -76,9 +77,13 @@ impl Larger {
         }
     }
 
+    pub fn has_b0(&self) -> bool {
+        self.lives_with[0].contains(0)
+    }
+
     /// Whether odd and even generations differ.
     pub fn alternates(&self) -> bool {
-        self.lives_with[0].contains(0) && !self.lives_with[1].contains(self.total_weight())
+        self.has_b0() && !self.lives_with[1].contains(self.total_weight())
     }
 
     /// Whether a turned or mirrored pattern has the turned or mirrored future.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{App, Request};
 use crate::editor::Command;
 use crate::export::Medium;
-use crate::format::{Document, ReadOptions};
+use crate::format::{Document, ReadError, ReadOptions, Shade};
 use crate::numbers::counted;
 use crate::pattern::World;
 use crate::platform::IS_WEB;
@@ -30,6 +30,7 @@ pub(super) enum Outcome {
     Stamp(World),
     Apply(Rule),
     Remember(Rule),
+    AmbiguousPicture(PathBuf, Reading),
     Chosen(FileUse, Choice),
     #[cfg(not(target_arch = "wasm32"))]
     Findings(Box<crate::Findings>),
@@ -51,6 +52,7 @@ impl App {
         match outcome {
             Ok(Outcome::Open(contents)) => self.apply(Intent::Open(contents)),
             Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
+            Ok(Outcome::AmbiguousPicture(path, reading)) => self.dialog = Some(Dialog::WhichAlive(path, reading)),
             Ok(Outcome::Apply(rule)) => self.tab_mut().change_rule(rule, false),
             Ok(Outcome::Remember(rule)) => self.tab_mut().form.rule_folders.remember(rule),
             #[cfg(not(target_arch = "wasm32"))]
@@ -129,14 +131,19 @@ impl App {
         }
     }
 
-    pub(super) fn read_file(&mut self, path: PathBuf, reading: Reading) {
-        let options = self.read_options();
+    pub(super) fn read_file(&mut self, path: PathBuf, reading: Reading, alive: Option<Shade>) {
+        let options = self.read_options().alive(alive);
         self.jobs.start(JobKind::Reading, async move |_| {
             #[cfg(not(target_arch = "wasm32"))]
             if crate::ui::gallery::is_result_file(&path) {
                 return Ok(Outcome::Findings(crate::ui::gallery::read(&path)?.into()));
             }
-            let document = files::read(&path, options).await?;
+            let document = match files::read(&path, options).await {
+                Err(error) if matches!(error.downcast_ref(), Some(ReadError::AmbiguousPicture)) => {
+                    return Ok(Outcome::AmbiguousPicture(path, reading));
+                }
+                read => read?,
+            };
             if reading == Reading::Rule {
                 return Ok(Outcome::Remember(document.world.rule));
             }
@@ -182,7 +189,7 @@ impl App {
     pub(super) fn use_file(&mut self, file_use: FileUse, path: PathBuf) {
         let (path, tab) = (file_use.completed(path), self.tabs.front_mut());
         match file_use {
-            FileUse::Open => self.read_file(path, Reading::Edit),
+            FileUse::Open => self.read_file(path, Reading::Edit, None),
             FileUse::Browse => {
                 let folders = &mut self.stored.settings.folders;
                 folders.extend(lasting(&path).filter(|new| !folders.contains(new)));

@@ -22,6 +22,7 @@ use super::tabs::Tabs;
 use crate::editor::{Command, Setup, Task, Travel};
 use crate::export::Export;
 use crate::format::Document;
+use crate::format::Shade;
 use crate::geometry::Topology;
 use crate::pattern::World;
 use crate::render::Look;
@@ -223,7 +224,7 @@ impl App {
             Intent::SetPasteMode(mode) => tab.field.paste_mode = mode,
             Intent::DrawIn(state) => (tab.field.state, tab.field.tool) = (state, Tool::Draw),
             Intent::Open(contents) => self.leave(Leaving::Open(contents)),
-            Intent::Read(path, reading) => self.read_file(path, reading),
+            Intent::Read(path, reading) => self.read_file(path, reading, None),
             Intent::Stamp(world) if tab.could_take_rule_of(&world) => self.dialog = Some(Dialog::TheirRule(world)),
             Intent::Stamp(world) => tab.stamp(world, self.copied.as_ref()),
             Intent::Inspect => {
@@ -330,6 +331,9 @@ impl App {
             Dialog::TheirRule(world) => {
                 tab.change_rule(world.rule, true);
                 tab.field.pick_up(world.pattern, self.copied.as_ref());
+            }
+            Dialog::WhichAlive(path, reading) => {
+                self.read_file(path, reading, Some(if answer == Answer::Other { Shade::Black } else { Shade::White }));
             }
             // These two cannot be answered until their text is valid.
             Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| tab.jump(travel)),

@@ -77,6 +77,13 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             ui.label(format!("It was made for {theirs}, and this empty field runs {own}."));
             buttons(ui, Some("Use its rule"), Some("Keep the field's"))
         }
+        Dialog::WhichAlive(path, _) => {
+            ui.label(format!(
+                "Most of {} would be live cells, so it may be white on black.",
+                path.file_name().unwrap_or_default().display()
+            ));
+            buttons(ui, Some("White"), Some("Black"))
+        }
         Dialog::WouldCut(_, cells) => {
             let cells = counted(*cells, "cell");
             ui.label(format!("The new grid or rule has no place for {cells}. Undo can bring them back."));

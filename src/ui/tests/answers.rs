@@ -7,6 +7,7 @@ use crate::editor::{Command, Task, Travel};
 use crate::export::Medium;
 use crate::ui::dialog::{Answer, Dialog};
 use crate::ui::files::{FileUse, Saving};
+use crate::ui::intent::{Intent, Reading};
 use crate::ui::keys::Side;
 use crate::ui::meter::Populations;
 use crate::ui::*;
@@ -161,5 +162,20 @@ fn a_jump_that_leaves_most_cells_out_of_view_offers_fit() {
         }
         let tab = bench.app().tab();
         assert!(tab.field.camera.viewport().area.encloses(tab.playback.status.extent.bounds.unwrap()));
+    }
+}
+
+#[test]
+fn a_picture_that_is_mostly_black_asks_which_pixels_are_alive() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("night.pbm");
+    std::fs::write(&path, "P1 3 3 111 101 111").unwrap();
+    for (answer, population) in [("White", 1), ("Black", 8)] {
+        let mut bench = Bench::on("glider");
+        bench.app().ask(Intent::Read(path.clone(), Reading::Edit));
+        bench.until(|app| app.dialog.is_some());
+        bench.click(answer);
+        bench.until_title("night");
+        assert_eq!(bench.world().pattern.population(), population);
     }
 }
