@@ -48,7 +48,8 @@ enum Body {
 pub(super) fn parse(text: &str, first_line: u64) -> Result<Interned<RuleFile>, RuleError> {
     // A copy that has been through a pattern file or a clipboard is the same rule.
     let tidy = |line: &str| printable(line).trim().to_owned() + "\n";
-    let text: String = text.trim_end().replace("\r\n", "\n").split(['\n', '\r']).map(tidy).collect();
+    let text: String = text.replace("\r\n", "\n").split(['\n', '\r']).map(tidy).collect();
+    let text = text.trim_end().to_owned() + "\n";
     let sections = Sections::of(&text);
     RULES.intern(&text, || Ok(RuleFile { text: Some(text.clone()), ..RuleFile::read(&sections)? })).map_err(
         |Fault { line, problem }| RuleError {

@@ -33,7 +33,12 @@ fn a_tree_gives_what_its_table_does_under_every_symmetry() {
 #[test]
 fn a_file_as_people_save_it_is_the_same_rule() {
     let clean = format!("{HEADER}var a={{1,2}}\n0,a,0,0,0,a\n");
-    for text in [clean.replace('\n', "\r\n"), clean.replace('\n', "\r"), clean.replace('\n', " \t\n  ") + "\n\n"] {
+    for text in [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace('\n', " \t\n  ") + "\n\n",
+        clean.clone() + "\u{1a}\n\u{90}",
+    ] {
         assert_eq!(Rule::from_rule_file(&text), Rule::from_rule_file(&clean), "{text:?}");
     }
     let loose = parse(&format!("{HEADER}var a = {{ 1, 2 }} # both\n0 a 0 0 0  a\n100002"), 1).unwrap();
@@ -92,6 +97,7 @@ fn a_broken_file_is_refused_with_its_line() {
         (format!("{HEADER}0,1,0,0,0,0,0,0,0,1"), "line 6: a transition has 5 inputs in this neighborhood"),
         (format!("{HEADER}0,1,0,0,0,0,0,0,0,1 // birth"), "this has 10 in all"),
         (format!("{HEADER}100002\n0100000001"), "line 7: a transition has 5 inputs in this neighborhood"),
+        (format!("{HEADER}var a={{1,*}}"), "line 6: \"*\" is not a state"),
         (format!("{HEADER}0,1.2,0,0,0,1"), "line 6: \"1.2\" is not a state"),
         (HEADER.replace("rotate4", "rotate8"), "line 5: this neighborhood has no such symmetries"),
         (HEADER.replace(":3", ":300"), "line 3: n_states is from 2 to 256"),

@@ -126,8 +126,12 @@ impl<'a> Reader<'a> {
 
     /// The states and variables in `text`. Punctuation after one is dropped, unless it is part of a variable's name.
     fn words_of(&self, text: &'a str, separators: &str) -> Vec<&'a str> {
-        let tidy = |word| if self.variables.contains_key(word) { word } else { without_strays(word) };
-        words_of(text, separators).map(tidy).filter(|word| !word.is_empty()).collect()
+        let tidy = |word| match without_strays(word) {
+            bare if bare.is_empty() || self.variables.contains_key(word) => word,
+            bare => bare,
+        };
+        let is_stray = |word: &str| word.chars().all(|it| "];.)".contains(it)) && !self.variables.contains_key(word);
+        words_of(text, separators).filter(|word| !is_stray(word)).map(tidy).collect()
     }
 
     fn id_of(&mut self, mut states: Vec<State>) -> SetId {
