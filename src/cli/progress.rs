@@ -47,10 +47,12 @@ impl Bar {
 }
 
 impl Progress {
-    /// `options` for work that moves the bar from `first` to `total` more, and that a signal can stop.
+    /// `options` for work that moves the bar from `first` to `total` more, and that a signal can stop. Until it
+    /// has made progress there is nothing to save, and a driver may be compiling, so a signal just ends the program.
     pub fn follow(&self, options: Options, first: u64, total: u64, unit: &'static str) -> Options {
         let bar = Arc::clone(&self.0);
         options.cancel_token(signals::token()).on_progress(move |reached| {
+            signals::catch();
             if !bar.is_taken_over.load(Ordering::Relaxed) {
                 bar.show(reached.saturating_sub(first), total, unit);
             }

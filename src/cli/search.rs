@@ -129,7 +129,6 @@ pub(super) fn search(arguments: &SearchArguments) -> Result<()> {
         }
     };
     let (progress, every) = (Progress::default(), checkpoint.map_or(Duration::MAX, |_| arguments.checkpoint_every));
-    signals::catch();
     let outcome = findings.complete(soups, &progress.follow(options, 0, wanted - findings.soups, "soups"), every, keep);
     drop(progress);
     signals::begin_saving();

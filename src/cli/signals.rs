@@ -54,6 +54,7 @@ pub(super) fn check(how_far: impl FnOnce() -> String) -> anyhow::Result<()> {
 
 /// The work is over, and no signal is to keep its result from being saved.
 pub(super) fn begin_saving() {
+    catch();
     IS_SAVING.store(true, Ordering::Relaxed);
 }
 

@@ -22,6 +22,7 @@ use super::board::{Board, Effort};
 use super::findings::{Findings, Lifespan};
 use super::runner::{Engines, Runner};
 use super::tally::Tally;
+use crate::cancel::CancelToken;
 use crate::engine::gpu::Kernel;
 use crate::engine::{EngineError, EngineKind, Options};
 use crate::gpu::GpuError;
@@ -89,12 +90,12 @@ impl Card {
         let table = Table::new(&runner.shapes, found, &mut Arena::new(search.rule, options.simd));
         let shaders = shaders::wgsl(search.rule, Kernel::gates_for(&gpu)).map(edit);
         let mut card = Self { slots: Slots::new(&gpu, shaders, &table, &recipe, soups, options)?, table };
-        card.check(&mut runner)?;
+        card.check(&mut runner, &options.observer.token)?;
         Ok(Some(card))
     }
 
     /// Some soups must leave the same objects as they do on a core.
-    fn check(&mut self, runner: &mut Runner) -> Result<(), EngineError> {
+    fn check(&mut self, runner: &mut Runner, token: &CancelToken) -> Result<(), EngineError> {
         let (mut soups, mut all) = (LESSON..LESSON + CHECKED, Vec::new());
         let next = |most: u64| {
             let taken = soups.start..soups.end.min(soups.start + most);
@@ -103,9 +104,10 @@ impl Card {
         };
         self.run(
             next,
-            || false,
+            || token.is_cancelled(),
             |records, table| records.iter().try_for_each(|record| record.leftovers(table).map(|it| all.push(it))),
         )?;
+        token.check()?;
         all.sort_by_key(|leftovers| leftovers.soup);
         let mut is_right = all.iter().map(|leftovers| leftovers.soup).eq(LESSON..LESSON + CHECKED);
         for leftovers in &all {
