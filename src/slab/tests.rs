@@ -141,7 +141,7 @@ fn the_bands_cover_the_grid_and_are_deep_enough_for_their_halos() {
 fn one_rank_can_stop_all_and_its_failure_is_told_once() {
     let scene = soup("B3/S23:T64,600");
     let generations = on_ranks(3, |network| {
-        let mut slab = Slab::start(&scene, &on(EngineKind::Cpu), network, None).unwrap();
+        let mut slab = Slab::start(&scene, &on(EngineKind::Cpu), network, NonZeroU32::new(64)).unwrap();
         slab.advance_counting(1000, [], |_| {}, |generation| network.rank() != 1 || generation < 50).unwrap();
         slab.generation()
     });
