@@ -51,6 +51,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for format in [Format::Macrocell, Format::Rle].into_iter().filter(|_| document.world.pattern.population() < 2000) {
         let mut text = Vec::new();
         document.write(format, &mut text).unwrap();
-        assert_eq!(Document::read(&text[..]).unwrap().world, document.world);
+        assert_eq!(Document::read_with(&text[..], &ReadOptions::default()).unwrap().world, document.world);
     }
 });

@@ -9,7 +9,7 @@
 // one cell a generation, and it is refreshed before they get through.
 //
 // The host defines the upper-case constants that are not defined here, and writes out each loop
-// that is marked `@unroll`, which is not WGSL: see `engine/gpu/unroll.rs`.
+// that is marked `@unroll`, which is not WGSL: see `engines/gpu/unroll.rs`.
 
 struct Sheet {
     // The sheet's own cells, without the halo, within the field.

@@ -16,72 +16,59 @@
 //! | Record a run, or go on with one that was killed | [`Simulation::time_series`], [`CheckpointFile`] |
 //! | Share one grid among processes | [`Slab`], [`Network`] |
 //! | Draw a PNG, a GIF or a video | [`Export`] |
-//! | Search soups | [`Search`], [`Findings`] |
+//! | Search soups | [`Search`], [`Findings`], [`FindingsFile`] |
 //! | Choose the engine or the GPU | [`Options`], [`Adapter`] |
 
-mod analysis;
-mod brent;
-mod cancel;
-#[cfg(not(target_arch = "wasm32"))]
-mod checkpoint_file;
-#[cfg(not(target_arch = "wasm32"))]
-mod cli;
+// A web page, or a build without the window, leaves some of the lower floors unused. The full build is held to these lints.
+#![cfg_attr(any(target_arch = "wasm32", not(feature = "gui")), allow(dead_code, unused_imports))]
+
+// The floors of the source, from the ground up. Each uses only those before it, which `tests/structure.rs` checks.
+mod base;
+mod cells;
+mod device;
+mod documents;
+mod engines;
+mod evolution;
+mod exploration;
+mod graphics;
 #[cfg(feature = "gui")]
-mod duel;
-#[cfg(feature = "gui")]
-mod editor;
-mod engine;
-mod export;
-mod format;
-mod geometry;
-mod gpu;
-mod library;
-mod logged;
-mod numbers;
-mod pattern;
-mod platform;
-mod render;
-mod rule;
-#[cfg(not(target_arch = "wasm32"))]
-mod search;
-mod simulation;
-#[cfg(not(target_arch = "wasm32"))]
-mod slab;
+mod interaction;
+mod programs;
+
 #[cfg(test)]
 mod testing;
-#[cfg(feature = "gui")]
-mod ui;
-mod words;
 
-pub use analysis::{Census, Fate, Ratio, USUAL_GENERATIONS, Verdict, census, common_name, identify};
-pub use cancel::CancelToken;
+pub use base::watch::CancelToken;
+pub use cells::geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
+pub use cells::pattern::{Cell, Density, Pattern, Soup, World, WorldError};
+pub use cells::rule::{Rule, RuleError, RuleFolders, State, WrittenRule};
 #[cfg(not(target_arch = "wasm32"))]
-pub use checkpoint_file::{CheckpointError, CheckpointFile};
+pub use device::Adapter;
+pub use device::GpuError;
+pub use documents::format::apgcode::is_apgcode;
+pub use documents::format::{Document, Format, ReadError, ReadOptions, Shade, WriteError};
+pub use documents::library::LibraryPattern;
+pub use engines::{EngineError, EngineKind, Options};
 #[cfg(not(target_arch = "wasm32"))]
-pub use cli::main_on_ranks;
+pub use evolution::checkpoint_file::{CheckpointError, CheckpointFile};
+pub use evolution::simulation::{Scene, Simulation, Statistics};
+#[cfg(not(target_arch = "wasm32"))]
+pub use evolution::slab::{Network, Slab, SlabError};
+pub use exploration::analysis::{Census, Fate, Ratio, USUAL_GENERATIONS, Verdict, common_name, identify};
+#[cfg(not(target_arch = "wasm32"))]
+pub use exploration::search::{
+    Find, Findings, FindingsError, FindingsFile, Lifespan, ObjectKind, Search, SoupSymmetry, SymmetryError,
+};
+pub use graphics::export::{Export, ExportError, Exported, Medium, Scale};
+pub use graphics::render::Theme;
+#[cfg(not(target_arch = "wasm32"))]
+pub use programs::cli::main_on_ranks;
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
-pub use cli::{main, main_with};
-pub use engine::{EngineError, EngineKind, Options};
-pub use export::{Export, ExportError, Exported, Medium, Scale};
-pub use format::apgcode::is_apgcode;
-pub use format::{Document, Format, ReadError, ReadOptions, Shade, WriteError};
-pub use geometry::{Point, Rect, Size, Symmetry, Topology, TopologyError};
-#[cfg(not(target_arch = "wasm32"))]
-pub use gpu::Adapter;
-pub use gpu::GpuError;
-pub use library::LibraryPattern;
-pub use pattern::{Cell, Density, Pattern, Soup, World, WorldError};
-pub use render::Theme;
-pub use rule::{Rule, RuleError, RuleFolders, State, WrittenRule};
-#[cfg(not(target_arch = "wasm32"))]
-pub use search::{Find, Findings, FindingsError, Lifespan, ObjectKind, Search, SoupSymmetry, SymmetryError};
-pub use simulation::{Scene, Simulation, Statistics};
-#[cfg(not(target_arch = "wasm32"))]
-pub use slab::{Network, Slab, SlabError};
+pub use programs::cli::{main_with, quieten_wayland};
 #[cfg(target_arch = "wasm32")]
 #[doc(hidden)]
-pub use ui::main;
+pub use programs::ui::main;
 /// The version of wgpu that [`Options::device`] takes.
 pub use wgpu;
 
@@ -89,3 +76,8 @@ pub use wgpu;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;
+
+/// So are those in the manual of the last release, which must keep working.
+#[cfg(doctest)]
+#[doc = include_str!("../tests/released/381d951/manual.md")]
+struct ReleasedManual;

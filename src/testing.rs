@@ -7,11 +7,9 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::geometry::Point;
-use crate::gpu::{self, Gpu, TestCard};
-use crate::pattern::{Cell, Pattern, Raster};
-use crate::platform::block_on;
-use crate::rule::{Rule, State};
+use crate::base::block_on;
+use crate::cells::{Cell, Pattern, Point, Raster, Rule, State};
+use crate::device::{self, Gpu, TestCard};
 
 #[path = "../tests/integration/common/rules.rs"]
 pub mod random_rules;
@@ -91,7 +89,7 @@ fn devices() -> impl Iterator<Item = Gpu> {
     // Found once: OpenGL adapters from two searches would share a context, but not its lock.
     static ADAPTERS: LazyLock<Vec<wgpu::Adapter>> = LazyLock::new(|| {
         _ = log::set_logger(&ErrorLog).map(|()| log::set_max_level(log::LevelFilter::Warn));
-        let mut adapters = block_on(gpu::adapter::adapters(&gpu::adapter::instance(None)));
+        let mut adapters = block_on(device::adapter::adapters(&device::adapter::instance(None)));
         adapters.dedup_by_key(|adapter| adapter.get_info().backend);
         adapters
     });
@@ -192,4 +190,8 @@ pub fn assert_translates(wgsl: &str) {
             std::fs::write(std::path::Path::new(&folder).join(file), &text).unwrap();
         }
     }
+}
+
+pub(crate) fn from_bytes(bytes: &[u8]) -> Result<crate::Document, crate::ReadError> {
+    crate::Document::read_with(bytes, &crate::ReadOptions::default())
 }

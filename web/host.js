@@ -1,4 +1,4 @@
-// The browser's side of src/ui/host/web.rs. The page and its workers both start from this file.
+// The browser's side of src/programs/ui/host/web.rs. The page and its workers both start from this file.
 
 import init from "./gpulife.js";
 import { catchBack, listenForBack } from "./back.js";

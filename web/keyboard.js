@@ -48,7 +48,7 @@ function caretAtLastTouch(box) {
   return before.length;
 }
 
-/** @param {string} json The program's text box, as src/ui/host/text_box.rs gives it, or null if none has the keyboard. */
+/** @param {string} json The program's text box, as src/programs/ui/host/text_box.rs gives it, or null if none has the keyboard. */
 export function placeTextBox(json) {
   /** @type {TextBox | null} */
   const drawn = JSON.parse(json);

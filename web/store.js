@@ -1,4 +1,4 @@
-// What the page keeps in local storage, for src/ui/host/web_store.rs.
+// What the page keeps in local storage, for src/programs/ui/host/web_store.rs.
 
 const PREFIX = "gpulife/";
 

@@ -6,5 +6,8 @@
 mod network;
 
 fn main() -> std::process::ExitCode {
+    #[expect(unsafe_code, reason = "a driver's only settings are in the environment")]
+    // SAFETY: no other thread has been started, so none can be reading the environment.
+    gpulife::quieten_wayland(|name, value| unsafe { std::env::set_var(name, value) });
     gpulife::main_on_ranks(network::Mpi::join)
 }

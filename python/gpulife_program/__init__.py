@@ -4,6 +4,7 @@ This is a package of its own because importing `gpulife` loads NumPy, which take
 starts threads before the program has set up its environment.
 """
 
+import os
 import signal
 import sys
 from importlib.machinery import PathFinder
@@ -21,4 +22,4 @@ def main() -> int:
     # Python's own handler would only take a note of Ctrl-C, to act on when the program is over.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return int(native.main(["gpulife", *sys.argv[1:]]))
+    return int(native.main(["gpulife", *sys.argv[1:]], os.environ))

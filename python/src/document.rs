@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gpulife::{
-    Density, Format, LibraryPattern, Options, Pattern, Point, ReadOptions, Rect, RuleFolders, Shade, Soup,
+    Density, Format, LibraryPattern, Options, Pattern, Point, ReadError, ReadOptions, Rect, RuleFolders, Shade, Soup,
     SoupSymmetry, State, Symmetry, Topology, World, WrittenRule,
 };
 use numpy::{PyArray2, PyReadonlyArray2};
@@ -79,6 +79,11 @@ impl Document {
         &self.0.world.pattern
     }
 
+    /// An error names `source` as what could not be read.
+    fn from_reading(outcome: Result<gpulife::Document, ReadError>, source: &str) -> PyResult<Self> {
+        outcome.map(Self).map_err(|error| errors::of_reading(error, source))
+    }
+
     fn checked(document: gpulife::Document) -> PyResult<Self> {
         document.world.validate().map_err(invalid)?;
         Ok(Self(document))
@@ -117,11 +122,7 @@ impl Document {
     #[staticmethod]
     fn from_text(py: Python, text: &str, rule: Option<&Rule>, grid: Option<&str>) -> PyResult<Self> {
         let options = read_options(rule, grid)?;
-        detached(py, || {
-            gpulife::Document::read_with(text.as_bytes(), &options)
-                .map(Self)
-                .map_err(|it| errors::of_reading(it, "the text"))
-        })
+        detached(py, || Self::from_reading(gpulife::Document::read_with(text.as_bytes(), &options), "the text"))
     }
 
     #[staticmethod]
@@ -134,11 +135,7 @@ impl Document {
     ) -> PyResult<Self> {
         let alive = is_white_alive.map(|is_white| if is_white { Shade::White } else { Shade::Black });
         let options = read_options(rule, grid)?.alive(alive);
-        detached(py, || {
-            gpulife::Document::open(&path, &options)
-                .map(Self)
-                .map_err(|it| errors::of_reading(it, &path.to_string_lossy()))
-        })
+        detached(py, || Self::from_reading(gpulife::Document::open(&path, &options), &path.to_string_lossy()))
     }
 
     /// A name in the library, or an apgcode.
@@ -147,10 +144,7 @@ impl Document {
         let Some(found) = LibraryPattern::find(name) else {
             return gpulife::is_apgcode(name).then(|| Self::from_text(py, name, rule, grid)).transpose();
         };
-        found
-            .document_with(&read_options(rule, grid)?)
-            .map(|it| Some(Self(it)))
-            .map_err(|it| errors::of_reading(it, name))
+        Self::from_reading(found.document_with(&read_options(rule, grid)?), name).map(Some)
     }
 
     /// Its states are checked when it gets its rule.

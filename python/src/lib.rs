@@ -10,10 +10,13 @@ mod simulation;
 mod true_states;
 mod work;
 
-/// The `gpulife` program. Only `gpulife_program` may call it, at the start of its process.
+use pyo3::types::PyAnyMethods;
+
+/// The `gpulife` program, for `gpulife_program` to call at the start of its process, with `os.environ`.
 #[pyo3::pyfunction]
-fn main(arguments: Vec<std::ffi::OsString>) -> u8 {
-    let status = gpulife::main_with(arguments);
+fn main(arguments: Vec<std::ffi::OsString>, environment: &pyo3::Bound<pyo3::PyAny>) -> u8 {
+    // The variable only keeps a driver from printing a needless error, so the program can do without it.
+    let status = gpulife::main_with(arguments, |name, value| _ = environment.set_item(name, value));
     // Only a Rust program does this by itself at its end. If the output is closed, there is nowhere left to say so.
     _ = std::io::Write::flush(&mut std::io::stdout());
     status

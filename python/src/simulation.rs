@@ -138,7 +138,7 @@ impl Simulation {
     fn population(&self, py: Python) -> PyResult<u128> {
         self.run(py, |simulation| {
             let population = simulation.population()?;
-            Ok(true_states::population_of(simulation, simulation.generation(), population))
+            Ok(true_states::population_of(&true_states::setting_of(simulation, simulation.generation()), population))
         })
     }
 

@@ -14,7 +14,7 @@ pub fn extent_of(world: &World) -> (u128, Option<Rect>) {
     (grid.area() - cells.population(), if may_fill_an_edge { world.true_cells(grid).bounds() } else { Some(grid) })
 }
 
-/// Without its cells, and at `generation`.
+/// A world with the rule and the grid of `simulation` and no cells, at `generation`.
 pub fn setting_of(simulation: &Simulation, generation: u64) -> World {
     let mut world = World::default().with_rule(simulation.rule()).with_topology(simulation.topology());
     world.generation = generation;
@@ -25,10 +25,9 @@ pub fn is_ever_inverted(simulation: &Simulation) -> bool {
     setting_of(simulation, 1).is_inverted()
 }
 
-/// What a `population` of the engine's at `generation` stands for.
-pub fn population_of(simulation: &Simulation, generation: u64, population: u128) -> u128 {
-    let world = setting_of(simulation, generation);
-    if world.is_inverted() { world.topology.area().area() - population } else { population }
+/// What a `population` of the engine's stands for, under the rule, grid and generation of `setting`.
+pub fn population_of(setting: &World, population: u128) -> u128 {
+    if setting.is_inverted() { setting.topology.area().area() - population } else { population }
 }
 
 pub fn statistics(simulation: &mut Simulation) -> Result<Statistics, EngineError> {
@@ -41,14 +40,15 @@ pub fn statistics(simulation: &mut Simulation) -> Result<Statistics, EngineError
 
 /// Corrects the populations in the verdict on a simulation that is at the verdict's generation, and leaves it there.
 pub fn correct(verdict: &mut Verdict, simulation: &mut Simulation) -> Result<(), EngineError> {
-    verdict.population = population_of(simulation, verdict.generation, verdict.population);
+    let mut setting = setting_of(simulation, verdict.generation);
+    verdict.population = population_of(&setting, verdict.population);
     if let Some((range, period)) = verdict.population_range.as_mut().zip(verdict.period)
         && is_ever_inverted(simulation)
     {
         let (start, [mut least, mut most]) = (simulation.world()?, [u128::MAX, 0]);
-        let (is_odd_inverted_only, area) = (!setting_of(simulation, 0).is_inverted(), start.topology.area().area());
         let note = |Statistics { generation, population, .. }| {
-            let alive = if is_odd_inverted_only && generation % 2 == 0 { population } else { area - population };
+            setting.generation = generation;
+            let alive = population_of(&setting, population);
             (least, most) = (least.min(alive), most.max(alive));
         };
         let counted = simulation.advance_counting(period, start.generation.., note, |_| true);

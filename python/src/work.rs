@@ -14,7 +14,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::errors::{self, invalid};
 
 /// How long a signal can go unseen.
-const PATIENCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How to run, and on how many threads.
 #[pyclass(frozen, module = "gpulife._native")]
@@ -86,7 +86,7 @@ pub fn interruptibly<T: Send>(
             // The receiver outlives the work.
             scope.spawn(move |_| _ = sender.send(work()));
             loop {
-                match outcome.recv_timeout(PATIENCE) {
+                match outcome.recv_timeout(POLL_INTERVAL) {
                     Ok(outcome) => return interruption.and(outcome),
                     // The scope passes the panic on.
                     Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the work has failed")),

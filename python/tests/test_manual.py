@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import pickle
 import pkgutil
 import re
 import subprocess
@@ -25,11 +26,17 @@ def test_the_examples_in_the_docstrings_hold() -> None:
     assert sum(result.failed for result in results) == 0 < sum(result.attempted for result in results)
 
 
-def test_the_examples_in_the_manual_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+@pytest.mark.parametrize("manual", ["docs/python.md", "tests/released/381d951/manual.md"])
+def test_the_examples_in_the_manual_run(manual: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (PYTHON.parent / "docs/python.md").read_text("utf-8"), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (PYTHON.parent / manual).read_text("utf-8"), re.DOTALL)
     assert examples
     exec("\n".join(examples), {})
+
+
+def test_a_pickle_of_the_last_release_loads() -> None:
+    glider = pickle.loads((PYTHON.parent / "tests/released/381d951/glider.pickle").read_bytes())
+    assert gpulife.identify(glider).apgcode == "xq4_153"
 
 
 def test_soups_settle_at_the_published_density(tmp_path: Path) -> None:

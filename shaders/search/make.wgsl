@@ -1,9 +1,12 @@
 // Makes a soup from its number. It gives the same cells as `search/soup.rs`.
+//
+// A soup's *base* is 16 by 16 random cells. They are the SHA-256 of a *root* text followed by the number, as in apgsearch,
+// or else come from a seed. A list of *runs* then copies pieces of the base's rows into the arena, in the soup's symmetry.
 
 struct Recipe {
     // The box around the soup.
     area: vec4i,
-    // That of soup 0.
+    // The seed of soup 0.
     seed: vec2u,
     // Without a root, this is negative.
     root_length: i32,
@@ -11,13 +14,15 @@ struct Recipe {
     // Of SHA-256.
     initial_hash: array<vec4u, 2>,
     round_constants: array<u32, 64>,
-    // The bytes of the root, one in each word, and then the runs.
+    // The bytes of the root, one in each word, and then the runs. From its lowest bit, a run has the x and y to copy to
+    // in 10 bits each, and then the x and y in the base, and its length less one, in 4 bits each.
     words: array<u32>,
 }
 
 @group(0) @binding(3) var<storage, read> recipe: Recipe;
 
-// The scratch has the message schedule, and then the rows of the base, from 0. The number's digits are here, the last first.
+// The first 16 words of the scratch hold SHA-256's message schedule, and are later overwritten by the rows of the base.
+// The decimal digits of the soup's number start at this word, the least significant first.
 const DIGITS = 32;
 
 fn write_digits(number: vec2u) -> i32 {
@@ -91,7 +96,8 @@ fn seeded_base(number: vec2u) {
     var seed = recipe.seed + number;
     seed.y += u32(seed.x < number.x);
     for (var y = 0; y < 16; y++) {
-        // One toss, for the highest of a density's sixteen binary digits, makes it a half.
+        // `pattern/soup.rs` draws a random word for each bit that is set in the 16-bit density. A density of 1/2 has
+        // only bit 15, so one word for each row is enough.
         scratch[y][lane] = threefry(vec2u(15, u32(y)), seed).x;
     }
 }
@@ -107,7 +113,7 @@ fn draw_soup(number: vec2u) {
         let to = (vec2u(run) >> vec2u(0, 10)) & vec2u(1023);
         let source = (vec3u(run) >> vec3u(20, 24, 28)) & vec3u(15);
         let row = extractBits(scratch[source.y][lane], source.x, source.z + 1u);
-        cells[first_word(0u, to.x / TILE, 0u) + to.y] |= row << (to.x % TILE + HALO);
+        cells[first_word(0u, to.x / CHUNK, 0u) + to.y] |= row << (to.x % CHUNK + HALO);
     }
     note_edit(recipe.area);
 }

@@ -3,9 +3,9 @@
 struct Shape {
     // For each row, the envelope in the low half and the live cells in the high one.
     rows: array<u32, SHAPE_SIDE>,
-    // Five bits for each object, counted from 1. An empty entry has none.
+    // The ids of its objects, in five bits each. Ids are 1 to 31, and 0 ends the list, so an empty entry has 0.
     objects: u32,
-    // Of a ship: how far a step takes it, and the box that it passes through.
+    // Of a ship: how far a step takes it, and the box that it passes through, relative to the shape's corner.
     shift: vec2i,
     sweep: vec4i,
 }
@@ -25,8 +25,8 @@ struct Piece {
     is_whole: bool,
 }
 
-// The cells that are linked to `seed` by gaps of at most two.
-fn flood(plane: u32, seed: vec2i) -> Piece {
+// The live cells that are connected to `seed` by hops of at most two cells in x and in y.
+fn flood(buffer: u32, seed: vec2i) -> Piece {
     for (var y = 0; y < 32; y++) {
         scratch[FOUND + y][lane] = u32(y == 16) << 16u;
     }
@@ -40,7 +40,7 @@ fn flood(plane: u32, seed: vec2i) -> Piece {
         has_grown = false;
         for (var y = first - 2; y <= last + 2; y++) {
             if ((read >> u32(y)) & 1u) == 0u {
-                scratch[y][lane] = row_at(plane, window + vec2i(0, y));
+                scratch[y][lane] = row_at(buffer, window + vec2i(0, y));
                 read |= 1u << u32(y);
             }
             var near = 0u;
@@ -50,6 +50,7 @@ fn flood(plane: u32, seed: vec2i) -> Piece {
             near |= (near << 1u) | (near >> 1u);
             let row = scratch[y][lane] & (near | (near << 1u) | (near >> 1u));
             if row != scratch[FOUND + y][lane] {
+                // The piece has reached the window's margin, so it may go on outside.
                 if (row & 0xc0000003u) != 0u || y < 4 || y >= 28 {
                     return Piece(window, vec4i(0), false);
                 }
@@ -64,7 +65,8 @@ fn flood(plane: u32, seed: vec2i) -> Piece {
     return Piece(window, vec4i(i32(firstTrailingBit(columns)), first, i32(firstLeadingBit(columns)), last), true);
 }
 
-// The entry of a piece that is the envelope of the present cells in it.
+// The index in the table of the shape whose envelope is `piece`, and whose live cells are the present cells inside that.
+// UNKNOWN if there is none.
 fn look_up(piece: Piece) -> u32 {
     if !piece.is_whole || any(piece.area.zw - piece.area.xy >= vec2i(i32(SHAPE_SIDE))) {
         return UNKNOWN;

@@ -1,21 +1,22 @@
 // Lifts ships out of a slot's arena and puts them back, by the reasoning in `search/ships.rs`.
 
 fn area_at(ship: Ship, step: u32) -> vec4i {
-    return ship.sweep + ship.shift.xyxy * i32(step);
+    return ship.box_at_step_0 + ship.shift.xyxy * i32(step);
 }
 
 fn corner_of(ship: Ship) -> vec2i {
     return area_at(ship, slots[me].step).xy - shapes[ship.shape].sweep.xy;
 }
 
-// The tiles that must have no live cells until the next look.
+// The chunks that must have no live cells until the next inspection.
 fn path(ship: Ship) -> vec2u {
-    return tiles_under(grown(joined(area_at(ship, slots[me].step), area_at(ship, slots[me].next_look)), HALO + 1u));
+    return chunks_under(grown(joined(area_at(ship, slots[me].step), area_at(ship, slots[me].next_inspection)), HALO + 1u));
 }
 
+// Both boxes move by a constant amount in each step. This finds the steps at which they are within two cells on each
+// axis, and tests whether those two intervals overlap, from now on.
 fn may_meet(ship: Ship, other: Ship) -> bool {
     let closing = ship.shift - other.shift;
-    // Every step is one lap of both, so their boxes move in the same jumps.
     let apart = area_at(other, slots[me].step) - area_at(ship, slots[me].step).zwxy;
     let least = apart.xy - 2;
     let most = apart.zw + 2;
@@ -33,7 +34,7 @@ fn try_lifting(seed: vec2i) {
     let piece = flood(present(), seed);
     let entry = look_up(piece);
     let ships = slots[me].ship_count;
-    if entry == UNKNOWN || all(shapes[entry].shift == vec2i(0)) || ships == i32(MOST_SHIPS) {
+    if entry == UNKNOWN || all(shapes[entry].shift == vec2i(0)) || ships == i32(MAX_SHIPS) {
         return;
     }
     let corner = piece.window + piece.area.xy;
@@ -49,16 +50,17 @@ fn try_lifting(seed: vec2i) {
     slots[me].ship_count++;
 }
 
-// Puts back the ships with live cells near their paths, and guards the others. Returns false if one is beyond the arena.
-fn clear_paths() -> bool {
+// Puts back each ship that has live cells near its path, and guards the paths of the others. Returns false if a ship
+// that must be put back is outside the arena.
+fn restore_threatened_ships() -> bool {
     var nth = 0;
     while nth < slots[me].ship_count {
         let ship = slots[me].ships[nth];
-        let tiles = path(ship);
+        let chunks = path(ship);
         nth++;
-        if (extent(OCCUPIED, tiles.x).y & tiles.y) != 0u {
+        if (extent(OCCUPIED, chunks.x).y & chunks.y) != 0u {
             let corner = corner_of(ship);
-            if any(corner < vec2i(i32(TILE))) || any(corner > vec2i(i32((SIDE - 1u) * TILE - SHAPE_SIDE))) {
+            if any(corner < vec2i(i32(CHUNK))) || any(corner > vec2i(i32((SIDE - 1u) * CHUNK - SHAPE_SIDE))) {
                 return false;
             }
             note_edit(flip_shape(ship.shape, corner));
@@ -69,17 +71,17 @@ fn clear_paths() -> bool {
     }
     clear_set(GUARDED);
     for (nth = 0; nth < slots[me].ship_count; nth++) {
-        cover(GUARDED, path(slots[me].ships[nth]));
+        add_chunks(GUARDED, path(slots[me].ships[nth]));
     }
     return true;
 }
 
 // Whether every ship is out of reach of the sleeping cells, on a side that it will not come back from.
 fn ships_have_left() -> bool {
-    let tiles = extent(OCCUPIED, ALL);
-    let ends = vec4i(vec4u(firstTrailingBit(tiles), firstLeadingBit(tiles) + 1u) * TILE);
+    let chunks = extent(OCCUPIED, ALL);
+    let ends = vec4i(vec4u(firstTrailingBit(chunks), firstLeadingBit(chunks) + 1u) * CHUNK);
     let bounds = grown(ends - vec4i(0, 0, 1, 1), HALO + 1u);
-    for (var nth = 0; nth < slots[me].ship_count && tiles.x != 0u; nth++) {
+    for (var nth = 0; nth < slots[me].ship_count && chunks.x != 0u; nth++) {
         let ship = slots[me].ships[nth];
         let area = area_at(ship, slots[me].step);
         if !any(((ship.shift >= vec2i(0)) & (area.xy > bounds.zw)) | ((ship.shift <= vec2i(0)) & (area.zw < bounds.xy))) {

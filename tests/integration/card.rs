@@ -83,9 +83,7 @@ fn the_gpu_engine_saves_its_last_checkpoint_when_the_card_is_lost_or_skips_its_w
         let outcome = on_card(&folder, card, "run --soup --size 700 -g 1e6 --engine gpu -o last.rle");
         let [error] = notices(&outcome)[..] else { panic!("{}", outcome.stderr) };
         assert!(outcome.code == Some(1) && error.contains(cause), "{error}");
-        let generation = folder.json("run last.rle -g 0")["generation"].as_u64().unwrap();
-        let expected = folder.run(&format!("run --soup --size 700 -g {generation} --engine cpu -o -")).stdout;
-        assert!(generation > 0 && folder.read("last.rle") == expected, "{generation}");
+        assert!(folder.assert_saved_correctly("last.rle", "--soup --size 700 --engine cpu") > 0);
     }
 }
 
@@ -99,12 +97,7 @@ fn a_card_that_is_lost_in_the_middle_of_an_analysis_leaves_a_true_generation_and
         let card = format!(r#"{{"lost_at": {submission}}}"#);
         let outcome = on_card(&folder, &card, "run r-pentomino --until-settled --engine gpu -o last.rle");
         assert_eq!(outcome.code, Some(1), "{}", outcome.stderr);
-        let generation = &folder.json("run last.rle -g 0")["generation"];
-        assert_eq!(
-            folder.read("last.rle"),
-            folder.run(&format!("run r-pentomino -g {generation} -o -")).stdout,
-            "{card}"
-        );
+        folder.assert_saved_correctly("last.rle", "r-pentomino");
     }
 }
 

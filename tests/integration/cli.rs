@@ -38,7 +38,7 @@ fn a_seed_gives_the_same_soup_on_every_engine() {
     let folder = Folder::new();
     let cells = |engine: &str, seed: u8| {
         let arguments = format!("run --soup=35% --size 70x33 --edges none --seed {seed} -g 20 -o - --engine {engine}");
-        let Outcome { code, stdout, stderr } = folder.run(&arguments);
+        let Outcome { code, stdout, stderr, .. } = folder.run(&arguments);
         assert_eq!(code, Some(0), "{stderr}");
         stdout
     };
@@ -92,11 +92,8 @@ fn mistakes_get_one_line_that_names_the_fix() {
 fn a_run_that_cannot_finish_saves_its_last_whole_generation() {
     let folder = Folder::new();
     let outcome = folder.run("run gosper-gun -g 1e6 --engine cpu --memory 300K -o last.rle");
-    assert_eq!(outcome.code, Some(1));
-    assert!(outcome.stderr.contains("stopped at generation"), "{}", outcome.stderr);
-    let generation = folder.json("run last.rle -g 0")["generation"].as_u64().unwrap();
-    assert!(generation > 100);
-    assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
+    outcome.assert_failed(1, "stopped at generation");
+    assert!(folder.assert_saved_correctly("last.rle", "gosper-gun") > 100);
 
     assert_eq!(folder.run("run gosper-gun -g 2^40 -o far.rle").code, Some(1));
     assert_eq!(folder.json("run far.rle.mc -g 0")["generation"], 1u64 << 40);
@@ -105,15 +102,10 @@ fn a_run_that_cannot_finish_saves_its_last_whole_generation() {
 #[test]
 fn without_an_adapter_only_the_gpu_engine_is_refused() {
     let folder = Folder::new();
-    let without_adapter = |arguments: &str| {
-        let mut command = folder.command(arguments);
-        command.env("WGPU_BACKEND", "noop");
-        Folder::outcome(command, "")
-    };
+    let without_adapter = |arguments: &str| folder.run_with("WGPU_BACKEND", "noop", arguments);
     assert_eq!(without_adapter("run --soup --size 9000 -g 1").code, Some(0));
     assert!(without_adapter("bench --size 64 -g 8").stdout.contains("cpu engine"));
-    let refused = without_adapter("run glider -g 1 --engine gpu");
-    assert!(refused.code == Some(1) && refused.stderr.contains("mesa-vulkan-drivers"), "{}", refused.stderr);
+    without_adapter("run glider -g 1 --engine gpu").assert_failed(1, "mesa-vulkan-drivers");
 }
 
 #[test]
@@ -131,7 +123,7 @@ fn each_adapter_is_picked_by_the_number_that_it_is_listed_with() {
         assert_eq!(report["results"][0]["adapter"], *description);
     }
     let refusal = folder.run(&format!("run glider -g 1 --adapter {}", headings.len()));
-    assert!(refusal.code == Some(1) && refusal.stderr.contains("`gpulife adapters` lists them"), "{}", refusal.stderr);
+    refusal.assert_failed(1, "`gpulife adapters` lists them");
 }
 
 #[test]
@@ -157,7 +149,7 @@ fn bench_reports_the_work_that_it_timed_and_checks_its_kernel() {
 #[test]
 fn the_suite_times_what_fits_and_names_what_does_not() {
     if has(Tool::Adapter) {
-        let Outcome { code, stdout, stderr } = Folder::new().run("bench --suite --memory 1M");
+        let Outcome { code, stdout, stderr, .. } = Folder::new().run("bench --suite --memory 1M");
         assert!(code == Some(0) && stderr.starts_with("[1/"), "{stderr}");
         let rows: Vec<_> = stdout.lines().filter(|line| line.starts_with("| Life")).collect();
         assert!(matches!(rows[..], [row] if row.contains("1024x1024") && row.ends_with("| verified |")), "{stdout}");
@@ -195,9 +187,8 @@ fn the_end_of_the_game_is_found_told_and_counted() {
 fn render_draws_each_cell_with_no_display_and_no_adapter() {
     let folder = Folder::new();
     let picture_of = |arguments: &str| {
-        let mut command = folder.command(&format!("render {arguments} --no-grid --theme light -o out.png"));
-        command.env("WGPU_BACKEND", "noop");
-        assert_eq!(Folder::outcome(command, "").stderr, "");
+        let arguments = format!("render {arguments} --no-grid --theme light -o out.png");
+        assert_eq!(folder.run_with("WGPU_BACKEND", "noop", &arguments).stderr, "");
         let mut decoder =
             png::Decoder::new(std::io::BufReader::new(fs::File::open(folder.path().join("out.png")).unwrap()));
         decoder.set_transformations(png::Transformations::EXPAND);
@@ -215,8 +206,7 @@ fn render_draws_each_cell_with_no_display_and_no_adapter() {
         ("block --follow -o out.gif", 1, "only a spaceship"),
         ("acorn -g 2^30 --scale 1 -o out.png", 1, "smaller scale"),
     ] {
-        let refusal = folder.run(&format!("render {arguments}"));
-        assert!(refusal.code == Some(code) && refusal.stderr.contains(advice), "{}", refusal.stderr);
+        folder.run(&format!("render {arguments}")).assert_failed(code, advice);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -242,7 +232,7 @@ fn a_gif_loops_over_one_period_and_can_follow_a_spaceship() {
 #[cfg(target_os = "linux")]
 fn memory_that_is_not_there_is_named_and_the_old_file_stays() {
     let folder = Folder::new();
-    fs::write(folder.path().join("kept.rle"), "3o!").unwrap();
+    folder.write("kept.rle", "3o!");
     let refusal = |engine: &str| {
         let mut command = std::process::Command::new("sh");
         let script = format!("ulimit -v 4000000; exec \"$0\" run --soup --size 160000 -g 1 -o kept.rle {engine}");
@@ -273,9 +263,9 @@ fn the_memory_limit_is_the_least_of_all_the_cgroups_that_it_is_in() {
             fs::write(cgroup.join(name), text).unwrap();
         }
     }
-    fs::write(folder.path().join("cgroup"), "0::/slurm/job/task\n").unwrap();
+    folder.write("cgroup", "0::/slurm/job/task\n");
     let mount = format!("9 1 0:9 / {}/tree rw - cgroup2 cgroup2 rw\n", folder.path().display());
-    fs::write(folder.path().join("mountinfo"), mount).unwrap();
+    folder.write("mountinfo", &mount);
     // Only this one process sees those two files in place of its own.
     let script = "for file in cgroup mountinfo; do mount --bind $file /proc/$$/$file || exit; done
                   exec \"$0\" run --soup --size 10000000 -g 1 --engine cpu";
@@ -293,9 +283,8 @@ const DRIFT: &str =
 fn a_rule_file_is_found_beside_the_pattern_or_in_a_folder_and_is_saved_with_it() {
     let folder = Folder::new();
     fs::create_dir(folder.path().join("rules")).unwrap();
-    for (name, text) in [("rules/Drift.rule", DRIFT), ("a.rle", "x = 1, y = 1, rule = Drift\nA!")] {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
+    folder.write("rules/Drift.rule", DRIFT);
+    folder.write("a.rle", "x = 1, y = 1, rule = Drift\nA!");
     fs::copy(folder.path().join("a.rle"), folder.path().join("rules/b.rle")).unwrap();
     let missing = folder.run("run a.rle -g 5").stderr;
     let own_folder = if cfg!(windows) { r"gpulife\data\rules" } else { "gpulife/rules" };
@@ -304,14 +293,12 @@ fn a_rule_file_is_found_beside_the_pattern_or_in_a_folder_and_is_saved_with_it()
     for source in ["rules/b.rle", "a.rle --rule rules/Drift.rule", "a.rle --rules rules -o saved.rle"] {
         assert_eq!(folder.json(&format!("run {source} -g 5"))["bounds"]["x"], 5, "{source}");
     }
-    let mut listed = folder.command("run a.rle -g 5 -o -");
-    listed.env("GPULIFE_RULES", "rules");
-    assert!(Folder::outcome(listed, "").stdout.contains("\nB!\n"));
+    assert!(folder.run_with("GPULIFE_RULES", "rules", "run a.rle -g 5 -o -").stdout.contains("\nB!\n"));
     assert_eq!(folder.json("run saved.rle -g 5")["bounds"]["x"], 10);
     let verdict = folder.json("identify saved.rle");
     assert_eq!([&verdict["fate"], &verdict["period"], &verdict["dx"]], [&json!("spaceship"), &json!(2), &json!(2)]);
 
-    fs::write(folder.path().join("rules/Drift.rule"), DRIFT.replace("0201", "0,2,0,3")).unwrap();
+    folder.write("rules/Drift.rule", &DRIFT.replace("0201", "0,2,0,3"));
     assert!(folder.run("run rules/b.rle -g 1").stderr.contains("line 7: there is no state 3"));
 }
 

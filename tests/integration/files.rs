@@ -26,9 +26,9 @@ fn no_output_replaces_an_input() {
     for name in ["a.rle", "a.png"] {
         folder.json(&format!("run glider -g 0 -o {name}"));
     }
-    fs::write(folder.path().join("Drift.rule"), RULE).unwrap();
-    fs::write(folder.path().join("drifting.rle"), "x = 1, y = 1, rule = Drift\no!").unwrap();
-    fs::write(folder.path().join("bundle.zip"), "PK").unwrap();
+    folder.write("Drift.rule", RULE);
+    folder.write("drifting.rle", "x = 1, y = 1, rule = Drift\no!");
+    folder.write("bundle.zip", "PK");
     fs::hard_link(folder.path().join("a.rle"), folder.path().join("link.csv")).unwrap();
     for arguments in [
         "render a.png -o ./a.png",
@@ -84,14 +84,14 @@ fn no_other_output_replaces_a_checkpoint_or_the_result_of_a_search() {
 fn a_checkpoint_that_is_cut_to_nothing_does_not_start_the_run_again() {
     let (folder, job) = (Folder::new(), "run glider -g 9 --csv rows.csv --checkpoint job");
     folder.json(job);
-    fs::write(folder.path().join("job"), "").unwrap();
+    folder.write("job", "");
     assert_refused(&folder, job, "cut short");
 }
 
 #[test]
 fn an_argument_with_two_meanings_is_refused() {
     let folder = Folder::new();
-    fs::write(folder.path().join("night.pbm"), "P1 3 3 111 101 111").unwrap();
+    folder.write("night.pbm", "P1 3 3 111 101 111");
     assert_refused(&folder, "run glider -g 1000,1000", "commas go only between its thousands");
     assert_refused(&folder, "run glider -g 1 --size 640,480", "640x480");
     assert_refused(&folder, "convert night.pbm a.rle", "--alive white|black");

@@ -7,10 +7,10 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::common::{Tool, has, rules};
+use crate::common::{Tool, after_on, has, rules};
 use gpulife::{
     Cell, Density, Document, EngineKind, Fate, Format, LibraryPattern, Options, Pattern, Point, ReadOptions, Rect,
-    Rule, RuleFolders, Simulation, Size, Soup, Topology, World,
+    Rule, RuleFolders, Size, Soup, Topology, World,
 };
 
 fn golly_5() -> Option<PathBuf> {
@@ -19,12 +19,6 @@ fn golly_5() -> Option<PathBuf> {
 
 fn in_golly(path: &str) -> PathBuf {
     golly_5().unwrap_or("/usr/share/golly".into()).join(path)
-}
-
-fn after_on(engine: EngineKind, world: &World, generations: u64) -> World {
-    let mut simulation = Simulation::new(world, &Options::default().engine(engine)).unwrap();
-    simulation.advance(generations).unwrap();
-    simulation.world().unwrap()
 }
 
 fn after(world: &World, generations: u64) -> World {
@@ -335,7 +329,7 @@ fn guns_rakes_and_puffers_grow_with_their_published_periods() {
         ("Rakes/forward-LWSS-rake-p90", 90),
     ] {
         let document =
-            Document::read(File::open(format!("/usr/share/golly/Patterns/Life/{name}.rle")).unwrap()).unwrap();
+            Document::open(format!("/usr/share/golly/Patterns/Life/{name}.rle").as_ref(), &Default::default()).unwrap();
         let verdict = gpulife::identify(&document.world, &Options::default(), 30_000).unwrap();
         assert_eq!((verdict.fate, verdict.period), (Fate::Grows, Some(period)), "{name}");
     }

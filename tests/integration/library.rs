@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::common::{Tool, has};
+use crate::common::{Tool, after_on, has};
 use gpulife::*;
 
 fn library(name: &str) -> World {
@@ -20,9 +20,7 @@ fn engines() -> Vec<Options> {
 }
 
 fn by_reference(world: &World, generations: u64) -> World {
-    let mut simulation = Simulation::new(world, &Options::default().engine(EngineKind::Reference)).unwrap();
-    simulation.advance(generations).unwrap();
-    simulation.world().unwrap()
+    after_on(EngineKind::Reference, world, generations)
 }
 
 #[test]
@@ -167,10 +165,8 @@ fn simulations_on_many_threads_share_a_gpu_and_keep_their_own_cells() {
             scope.spawn(move || {
                 // Some start and end while others are stepping.
                 for generations in [3, 70] {
-                    let on_gpu = Options::default().engine(EngineKind::Gpu);
-                    let mut simulation = Simulation::new(&library(name), &on_gpu).unwrap();
-                    simulation.advance(generations).unwrap();
-                    assert_eq!(simulation.world().unwrap(), by_reference(&library(name), generations), "{name}");
+                    let on_gpu = after_on(EngineKind::Gpu, &library(name), generations);
+                    assert_eq!(on_gpu, by_reference(&library(name), generations), "{name}");
                 }
             });
         }

@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use loom::sync::Arc;
 use loom::sync::atomic::AtomicU32;
 
-#[path = "../../src/engine/hashlife/future.rs"]
+#[path = "../../src/engines/hashlife/future.rs"]
 mod future;
 #[expect(dead_code, reason = "only what threads do at once is tested here")]
-#[path = "../../src/engine/hashlife/table.rs"]
+#[path = "../../src/engines/hashlife/table.rs"]
 mod table;
 
 use future::{Claim, Future};

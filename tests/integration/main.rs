@@ -15,7 +15,6 @@ mod series;
 #[cfg(target_os = "linux")]
 mod signals;
 mod soak;
-mod structure;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;
 #[cfg(windows)]

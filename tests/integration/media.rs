@@ -55,8 +55,7 @@ fn ffmpeg_sees_live_cells_as_black_pixels() {
 fn a_drawing_of_a_pattern_is_not_taken_for_its_cells() {
     let folder = Folder::new();
     folder.run("render glider -o drawing.png");
-    let refusal = folder.run("run drawing.png -g 1");
-    assert!(refusal.code == Some(1) && refusal.stderr.contains("no grid lines"), "{}", refusal.stderr);
+    folder.run("run drawing.png -g 1").assert_failed(1, "no grid lines");
     folder.run("render glider --no-grid --theme light -o drawing.png");
     assert!(folder.run("run drawing.png -g 1").stderr.contains("squares of 16x16"));
 }
@@ -109,24 +108,17 @@ fn the_camera_zooms_either_way_and_keeps_a_growing_pattern_in_view() {
 fn a_missing_or_failing_ffmpeg_is_named_and_leaves_the_old_file() {
     use std::os::unix::fs::PermissionsExt;
     let folder = Folder::new();
-    fs::write(folder.path().join("film.mp4"), "old").unwrap();
-    let render = |name: &str| {
-        let mut command = folder.command(&format!("render acorn --frames 30 -o {name}"));
-        command.env("PATH", folder.path());
-        Folder::outcome(command, "")
-    };
-    let missing = render("film.mp4");
-    assert!(missing.code == Some(1) && missing.stderr.contains("needs ffmpeg"), "{}", missing.stderr);
+    folder.write("film.mp4", "old");
+    let render = |name: &str| folder.run_with("PATH", folder.path(), &format!("render acorn --frames 30 -o {name}"));
+    render("film.mp4").assert_failed(1, "needs ffmpeg");
     assert_eq!(render("film.y4m").code, Some(0));
-    fs::write(folder.path().join("ffmpeg"), "#!/bin/sh\necho no such encoder >&2; exit 1").unwrap();
+    folder.write("ffmpeg", "#!/bin/sh\necho no such encoder >&2; exit 1");
     fs::set_permissions(folder.path().join("ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-    let failed = render("film.mp4");
-    assert!(failed.code == Some(1) && failed.stderr.contains("ffmpeg failed: no such encoder"), "{}", failed.stderr);
+    render("film.mp4").assert_failed(1, "ffmpeg failed: no such encoder");
     // Such a build would write MPEG-4 Part 2, which no browser plays.
-    fs::write(folder.path().join("ffmpeg"), "#!/bin/sh\necho ' V.S... mpeg4  MPEG-4 part 2'").unwrap();
+    folder.write("ffmpeg", "#!/bin/sh\necho ' V.S... mpeg4  MPEG-4 part 2'");
     for (name, encoder) in [("film.mp4", "no libx264 encoder"), ("film.webm", "no libvpx-vp9 encoder")] {
-        let lacking = render(name);
-        assert!(lacking.code == Some(1) && lacking.stderr.contains(encoder), "{}", lacking.stderr);
+        render(name).assert_failed(1, encoder);
     }
     assert_eq!(folder.read("film.mp4"), "old");
 }

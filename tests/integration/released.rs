@@ -1,7 +1,8 @@
 //! What users stored with a release opens, whole, in every later one.
 //!
 //! Each folder in `released/` is named after a released commit. It has files that the release wrote, and what some
-//! commands printed for them. `Cargo.toml` builds and runs a program against 3a28971's API as a test of its own.
+//! commands printed for them. `manual.md` has the examples in a release's manual: those in Rust run as doctests, those
+//! in Python with the package's tests, and the commands here.
 
 use std::fs;
 use std::path::Path;
@@ -46,6 +47,19 @@ fn assert_same_results(release: &str) {
     }
 }
 
+const MANUAL: &str = include_str!("../released/381d951/manual.md");
+
+#[test]
+fn the_transcripts_in_the_released_manual_still_hold() {
+    let transcripts = Vec::from_iter(MANUAL.split("```console\n$ gpulife ").skip(1));
+    assert_eq!(transcripts.len(), 3);
+    for transcript in transcripts {
+        let (command, printed) = transcript.split("```").next().unwrap().split_once('\n').unwrap();
+        let outcome = Folder::outcome(Folder::new().command(command), "");
+        assert!(outcome.stdout.starts_with(printed), "{command}: {}", outcome.stdout);
+    }
+}
+
 /// The expected codes are lifelib's for the same objects.
 #[test]
 fn a_search_of_version_2_gets_the_codes_of_catagolue() {
@@ -63,14 +77,14 @@ fn a_search_of_version_2_on_triangles_gets_codes_that_read_back() {
     let (folder, rule) = (Folder::new(), "R1,C0,S3-5,B4,NL");
     let mut stored = folder.json(&format!("search --soups 0 --rule {rule}"));
     (stored["version"], stored["objects"]) = (2.into(), serde_json::json!({ "xs6_333": 7 }));
-    fs::write(folder.path().join("old.json"), stored.to_string()).unwrap();
+    folder.write("old.json", &stored.to_string());
     assert_eq!(folder.json("merge old.json")["objects"], serde_json::json!({ "xs6_0333": 7 }));
 
     // `xs5_323` lives with its triangles either way up, so only its soup can tell.
     let found = folder.json(&format!("search --soups 4 --engine cpu --rule {rule}"));
     assert!(found["objects"]["xs5_0323"].is_u64());
     let old = found.to_string().replace("xs5_0323", "xs5_323").replace("\"version\":3", "\"version\":2");
-    fs::write(folder.path().join("old.json"), old).unwrap();
+    folder.write("old.json", &old);
     assert_eq!(folder.json("merge old.json")["objects"]["xs5_0323"], found["objects"]["xs5_0323"]);
     assert_eq!(folder.json(&format!("identify xs6_0333 --rule {rule}"))["fate"], "still");
 }

@@ -1,20 +1,17 @@
 //! Soup search from the command line.
 
-use std::fs;
-
 use crate::common::{Folder, Tool, has};
 use serde_json::{Value, json};
 
 #[test]
 fn merged_shards_equal_one_search_on_any_number_of_threads() {
     let folder = Folder::new();
-    (0..3).for_each(|shard| {
-        _ = folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json"))
-    });
+    for shard in 0..3 {
+        folder.json(&format!("search --soups 20 --seed 5 --shard {shard}/3 --threads 1 -o {shard}.json"));
+    }
     assert_eq!(folder.json("merge 2.json 0.json 1.json"), folder.json("search --soups 20 --seed 5 --threads 3"));
     assert!(folder.run("merge 1.json 1.json").stderr.contains("overlaps"));
-    fs::write(folder.path().join("future.json"), folder.read("1.json").replace("\"version\": 3", "\"version\": 4"))
-        .unwrap();
+    folder.write("future.json", &folder.read("1.json").replace("\"version\": 3", "\"version\": 4"));
     assert!(folder.run("merge future.json").stderr.contains("version 4"));
 }
 
@@ -98,8 +95,7 @@ fn different_kinds_of_soup_are_never_merged() {
     for (name, difference) in
         [("seeded", "root is none"), ("other", "root is \"b\""), ("mirrored", "symmetry is D2_+1")]
     {
-        let refusal = folder.run(&format!("merge rooted.json {name}.json"));
-        assert!(refusal.code == Some(1) && refusal.stderr.contains(difference), "{}", refusal.stderr);
+        folder.run(&format!("merge rooted.json {name}.json")).assert_failed(1, difference);
     }
 }
 
@@ -110,13 +106,11 @@ fn a_search_goes_on_from_its_checkpoint_and_from_no_other() {
     folder.json("search --soups 60 --root k --shard 2/3 -o kept.json");
     let part = folder.read("kept.json");
     for (other, complaint) in [("--root j", "different search"), ("--root k --shard 1/3", "another shard")] {
-        let refusal = folder.run(&format!("search --soups 60 {other} --checkpoint kept.json"));
-        assert!(refusal.code == Some(1) && refusal.stderr.contains(complaint), "{}", refusal.stderr);
+        folder.run(&format!("search --soups 60 {other} --checkpoint kept.json")).assert_failed(1, complaint);
         assert_eq!(folder.read("kept.json"), part);
     }
     // No soup leaves this, so it shows that those of the checkpoint are not run again.
-    fs::write(folder.path().join("marked.json"), part.replace("\"objects\": {", "\"objects\": { \"xs1_1\": 7,"))
-        .unwrap();
+    folder.write("marked.json", &part.replace("\"objects\": {", "\"objects\": { \"xs1_1\": 7,"));
     assert_eq!(folder.json("search --soups 60 --root k --checkpoint marked.json")["objects"]["xs1_1"], 7);
     assert_eq!(folder.json("search --soups 60 --root k --checkpoint kept.json"), whole);
     assert_eq!(folder.json("merge kept.json"), whole);
@@ -133,17 +127,14 @@ fn a_symmetric_soup_fills_its_grid_evenly() {
         ("--symmetry 1x256 --size 40", "larger --size"),
         ("glider --soup-id k", "leave out"),
     ] {
-        let refusal = folder.run(&format!("run -g 0 {arguments}"));
-        assert!(refusal.code == Some(2) && refusal.stderr.contains(advice), "{}", refusal.stderr);
+        folder.run(&format!("run -g 0 {arguments}")).assert_failed(2, advice);
     }
 }
 
 #[test]
 fn the_gpu_engine_gives_the_same_file_or_is_refused() {
     let folder = Folder::new();
-    let mut without = folder.command("search --soups 5 --engine gpu");
-    without.env("WGPU_BACKEND", "noop");
-    assert!(Folder::outcome(without, "").stderr.contains("no usable GPU"));
+    assert!(folder.run_with("WGPU_BACKEND", "noop", "search --soups 5 --engine gpu").stderr.contains("no usable GPU"));
     assert!(folder.run("search --soups 5 --engine gpu --symmetry iiiD8_4").stderr.contains("too large"));
     if has(Tool::Adapter) {
         assert_eq!(folder.json("search --soups 300 --engine gpu"), folder.json("search --soups 300 --engine cpu"));

@@ -67,8 +67,7 @@ fn to_counts_from_zero_and_rows_from_where_the_pattern_starts() {
         ("-g 3 --csv ./later.rle", "a file of its own"),
         ("-g 3 --checkpoint same.mc -o same.mc", "a file of its own"),
     ] {
-        let refusal = folder.run(&format!("run later.rle {arguments}"));
-        assert!(refusal.code == Some(2) && refusal.stderr.contains(advice), "{arguments}: {}", refusal.stderr);
+        folder.run(&format!("run later.rle {arguments}")).assert_failed(2, advice);
     }
 }
 
@@ -91,7 +90,7 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_cells_and_rows() {
         }
         child.kill().and_then(|()| child.wait()).unwrap();
         // As if rows had been written after the checkpoint, and the last one only in part.
-        fs::write(folder.path().join("rows.csv"), folder.read("rows.csv") + "999,1,2,3,4,5\n100").unwrap();
+        folder.write("rows.csv", &(folder.read("rows.csv") + "999,1,2,3,4,5\n100"));
     }
     let end = saved() + 100;
     let resumed = folder.json(&format!("{JOB} --to {end} --csv rows.csv --checkpoint job -o resumed.rle"));
@@ -116,7 +115,7 @@ fn a_finished_run_can_be_repeated_or_taken_further() {
 fn the_checkpoint_of_another_job_is_refused_and_no_file_is_touched() {
     let folder = Folder::new();
     folder.json(&format!("{JOB} -g 30 --csv rows.csv --checkpoint job"));
-    fs::write(folder.path().join("other.csv"), "precious\n".repeat(99)).unwrap();
+    folder.write("other.csv", &"precious\n".repeat(99));
     let files = || ["job", "rows.csv", "other.csv"].map(|name| fs::read(folder.path().join(name)).unwrap());
     let before = files();
     for (arguments, advice) in [
@@ -127,8 +126,7 @@ fn the_checkpoint_of_another_job_is_refused_and_no_file_is_touched() {
         ("run glider -g 60 --checkpoint job".into(), "under B013/S23:T300,201"),
         ("run glider -g 60 --checkpoint other.csv".into(), "not the checkpoint"),
     ] {
-        let refusal = folder.run(&arguments);
-        assert!(refusal.code == Some(1) && refusal.stderr.contains(advice), "{arguments}: {}", refusal.stderr);
+        folder.run(&arguments).assert_failed(1, advice);
         assert!(files() == before, "{arguments}");
     }
 }

@@ -1,7 +1,7 @@
 //! Work that is stopped from outside, or cannot be saved where it should be, is not lost.
 
 use std::fs;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use crate::common::{Folder, GPULIFE};
 use serde_json::Value;
@@ -33,9 +33,11 @@ fn start(mut command: Command) -> Child {
     child
 }
 
-fn send(child: &Child, signals: &[i32]) {
+/// Sends the signals, and waits for the program to end.
+fn stop(child: Child, signals: &[i32]) -> Output {
     let script: String = signals.iter().map(|signal| format!("kill -{signal} {};", child.id())).collect();
     assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    child.wait_with_output().unwrap()
 }
 
 #[test]
@@ -45,10 +47,8 @@ fn a_run_saves_its_last_whole_generation_on_any_signal() {
         let (folder, mut command) = (Folder::new(), Command::new("env"));
         command.args(["--default-signal=HUP", GPULIFE]).args(ENDLESS_RUN.split(' ')).current_dir(folder.path());
         let child = start(command);
-        send(&child, signals);
-        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + signals[0]));
-        let generation = &folder.json("run last.rle -g 0")["generation"];
-        assert_eq!(folder.run(&format!("run gosper-gun -g {generation} -o -")).stdout, folder.read("last.rle"));
+        assert_eq!(stop(child, signals).status.code(), Some(128 + signals[0]));
+        folder.assert_saved_correctly("last.rle", "gosper-gun");
     }
 }
 
@@ -58,8 +58,7 @@ fn under_nohup_a_closed_terminal_stops_nothing() {
     let mut command = Command::new("nohup");
     command.arg(GPULIFE).args(ENDLESS_RUN.split(' ')).current_dir(folder.path());
     let child = start(command);
-    send(&child, &[HANG_UP, TERMINATE]);
-    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
+    assert_eq!(stop(child, &[HANG_UP, TERMINATE]).status.code(), Some(128 + TERMINATE));
 }
 
 #[test]
@@ -73,7 +72,7 @@ fn a_killed_search_leaves_a_checkpoint_that_is_true() {
     let mut kept = folder.json("merge kept.json");
     let end = kept["done"].as_array().unwrap().last().unwrap()["end"].clone();
     kept["planned"] = end.clone();
-    fs::write(folder.path().join("kept.json"), kept.to_string()).unwrap();
+    folder.write("kept.json", &kept.to_string());
     assert_eq!(
         folder.json(&format!("search --soups {end} --checkpoint kept.json")),
         folder.json(&format!("search --soups {end}"))
@@ -84,8 +83,7 @@ fn a_killed_search_leaves_a_checkpoint_that_is_true() {
 fn a_stopped_search_saves_a_result_that_merges() {
     let folder = Folder::new();
     let child = start(folder.command("search --soups 1e9 -o part.json"));
-    send(&child, &[TERMINATE]);
-    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
+    assert_eq!(stop(child, &[TERMINATE]).status.code(), Some(128 + TERMINATE));
     assert_eq!(folder.json("merge part.json")["planned"], 1_000_000_000);
 }
 
@@ -101,8 +99,7 @@ fn a_result_whose_folder_has_gone_is_kept_elsewhere() {
         command.env("TMPDIR", folder.path());
         let child = start(command);
         fs::remove_dir_all(folder.path().join("gone")).unwrap();
-        send(&child, &[CTRL_C]);
-        let output = child.wait_with_output().unwrap();
+        let output = stop(child, &[CTRL_C]);
         let messages = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{messages}");
         let spare = messages.split_whitespace().find(|word| word.contains("/gpulife-")).expect(&messages);
@@ -126,9 +123,8 @@ fn a_file_that_another_process_is_writing_is_refused_with_its_number() {
         let folder = Folder::new();
         let child = start(folder.command(&first));
         let (refusal, holder) = (folder.run(&second), format!("process {} on ", child.id()));
-        send(&child, &[TERMINATE]);
-        assert_eq!(child.wait_with_output().unwrap().status.code(), Some(128 + TERMINATE));
-        assert!(refusal.code == Some(1) && refusal.stderr.contains(&holder), "{second}: {}", refusal.stderr);
+        assert_eq!(stop(child, &[TERMINATE]).status.code(), Some(128 + TERMINATE));
+        refusal.assert_failed(1, &holder);
         assert!(!folder.path().join(".job.lock").exists());
     }
 }
@@ -144,12 +140,7 @@ fn a_file_that_cannot_grow_is_an_error_with_its_name() {
     ] {
         let (folder, mut command) = (Folder::new(), Command::new("prlimit"));
         command.args(["--fsize=300", GPULIFE]).args(arguments.split(' ')).current_dir(folder.path());
-        let outcome = Folder::outcome(command, "");
-        assert!(
-            outcome.code == Some(1) && outcome.stderr.contains("cannot write kept"),
-            "{arguments}: {}",
-            outcome.stderr
-        );
+        Folder::outcome(command, "").assert_failed(1, "cannot write kept");
     }
 }
 
@@ -161,8 +152,7 @@ fn a_signal_stops_a_run_within_a_generation() {
         let job = format!("run --soup {world} --rule R500,C0,S1-400000,B300000-400000,NC -g 9 --csv rows.csv");
         let child = start(folder.command(&job));
         std::thread::sleep(std::time::Duration::from_secs(1));
-        send(&child, &[TERMINATE]);
-        let output = child.wait_with_output().unwrap();
+        let output = stop(child, &[TERMINATE]);
         assert!(String::from_utf8(output.stderr).unwrap().contains("interrupted at generation 0"), "{world}");
     }
 }

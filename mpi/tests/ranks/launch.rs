@@ -8,7 +8,7 @@ use gpulife::{Document, ReadOptions, World};
 use serde_json::Value;
 
 /// A job that takes longer has hung.
-const PATIENCE: Duration = Duration::from_secs(240);
+const POLL_INTERVAL: Duration = Duration::from_secs(240);
 
 pub struct Folder(tempfile::TempDir);
 
@@ -31,7 +31,7 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = look() {
             return found;
         }
-        assert!(began.elapsed() < PATIENCE, "the job has hung");
+        assert!(began.elapsed() < POLL_INTERVAL, "the job has hung");
         std::thread::sleep(Duration::from_millis(5));
     }
 }

@@ -8,8 +8,16 @@ use std::io::Write;
 use std::process::Command;
 
 pub use folder::{Folder, Outcome};
+use gpulife::{EngineKind, Options, Simulation, World};
 
 pub const GPULIFE: &str = env!("CARGO_BIN_EXE_gpulife");
+
+/// `world`, so many generations later.
+pub fn after_on(engine: EngineKind, world: &World, generations: u64) -> World {
+    let mut simulation = Simulation::new(world, &Options::default().engine(engine)).unwrap();
+    simulation.advance(generations).unwrap();
+    simulation.world().unwrap()
+}
 
 /// Says so past the test harness, which hides what passing tests print. Fails if `GPULIFE_REQUIRE_TOOLS` is set.
 fn skip(reason: &str) {

@@ -1,0 +1,409 @@
+//! Rules: what a cell becomes, given its neighbours.
+
+mod annotation;
+pub(crate) mod appearance;
+pub(crate) mod file;
+mod folders;
+mod hensel;
+mod interned;
+pub(crate) mod larger;
+mod life_like;
+pub(crate) mod logic;
+mod names;
+mod notation;
+mod table;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub(crate) use annotation::{Annotation, BOUNDARY};
+use appearance::Appearance;
+use file::RuleFile;
+pub use folders::RuleFolders;
+pub(crate) use folders::{Beside, read_in};
+use interned::Interned;
+use larger::Larger;
+pub(crate) use life_like::{LifeLike, States};
+pub(crate) use names::NAMED_RULES;
+pub use notation::WrittenRule;
+pub(crate) use table::{Configuration, Table};
+
+use crate::cells::geometry::{Point, Symmetry};
+
+/// The state of a cell: 0 is dead and 1 is alive. Rules with more states count on from there.
+pub type State = u8;
+
+/// What a cell becomes, given its neighbours.
+///
+/// It parses from any usual spelling or a common name, and prints as Golly does. A rule that needs a `.rule` file comes
+/// from [`RuleFolders`] or [`Rule::from_rule_file`].
+///
+/// ```
+/// let highlife: gpulife::Rule = "23/36".parse()?;
+/// assert_eq!(highlife.to_string(), "B36/S23");
+/// assert_eq!(highlife, "HighLife".parse()?);
+/// # Ok::<(), gpulife::RuleError>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule(Definition);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Definition {
+    LifeLike(LifeLike),
+    File(Interned<RuleFile>),
+    Larger(Interned<Larger>),
+}
+
+/// Which of the eight cells around a cell count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Neighbourhood {
+    Moore,
+    /// All but north-east and south-west.
+    Hexagonal,
+    /// North, east, south and west.
+    VonNeumann,
+    /// The row above. Under Wolfram's rules live cells stay alive, so each row shows a generation of a line of cells.
+    Above,
+}
+
+/// The shape of the cells that the squares of the grid stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lattice {
+    Square,
+    Hexagonal,
+    /// Cells point up and down in turn, like the colours of a chessboard.
+    Triangular,
+}
+
+/// Rules that step alike, and one of them.
+pub(crate) struct Family {
+    pub name: &'static str,
+    pub example: &'static str,
+}
+
+/// Every family but Life's own. An adapter is checked, and timed, on each.
+pub(crate) const FAMILIES: [Family; 14] = [
+    Family { name: "Birth and survival", example: "B36/S23" },
+    Family { name: "B0", example: "B03/S23" },
+    Family { name: "Two colours", example: "Immigration" },
+    Family { name: "Generations", example: "345/2/4" },
+    Family { name: "von Neumann", example: "B13/S012V" },
+    Family { name: "Hexagonal", example: "B2/S34H" },
+    Family { name: "Isotropic", example: "B2-a/S12" },
+    Family { name: "History", example: "LifeHistory" },
+    Family { name: "Super", example: "LifeSuper" },
+    Family { name: "Investigator", example: "LifeInvestigator" },
+    Family { name: "Small table", example: "WireWorld" },
+    Family { name: "Large table", example: "JvN29" },
+    Family { name: "Larger than Life", example: "R5,C0,M1,S34..58,B34..45,NM" },
+    Family { name: "Circular", example: "R7,C0,M1,S55..94,B55..73,NC" },
+];
+
+/// Text that is not a rule we can run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot use the rule \"{}\": {}{problem}", .text.escape_debug(), .line.map_or(String::new(), |line| format!("line {line}: ")))]
+pub struct RuleError {
+    text: String,
+    /// In a rule file.
+    pub(crate) line: Option<u64>,
+    problem: String,
+}
+
+impl Rule {
+    /// Conway's Life, `B3/S23`.
+    pub const LIFE: Self = Self(Definition::LifeLike(LifeLike::LIFE));
+
+    /// Life in two colours.
+    pub const IMMIGRATION: Self = Self(Definition::LifeLike(LifeLike::IMMIGRATION));
+
+    /// Reads the text of a `.rule` file, as Golly defines them. Each different rule is kept until the program ends.
+    ///
+    /// ```
+    /// let text = "@RULE Drift\n@TABLE\nn_states:2\nneighborhood:oneDimensional\nsymmetries:none\n0101\n1000";
+    /// assert_eq!(gpulife::Rule::from_rule_file(text)?.to_string(), "Drift");
+    /// # Ok::<(), gpulife::RuleError>(())
+    /// ```
+    pub fn from_rule_file(text: &str) -> Result<Self, RuleError> {
+        let file = file::parse(text, 1)?;
+        file.refusal().map_or(Ok(Self(Definition::File(file))), Err)
+    }
+
+    /// The same, for a rule that is stored in some other file, from its `first_line`. That file has to open, so a rule
+    /// that can be run is never refused; see [`Rule::flaws`].
+    pub(crate) fn from_lines(text: &str, first_line: u64) -> Result<Self, RuleError> {
+        Ok(Self(Definition::File(file::parse(text, first_line)?)))
+    }
+
+    /// What had to be left out of the rule's file, for the user to see.
+    pub(crate) fn flaws(self) -> Vec<String> {
+        if let Definition::File(file) = self.0 { file.flaws() } else { Vec::new() }
+    }
+
+    /// The text of the `.rule` file that defines it, unless its name or notation is enough.
+    pub fn rule_file(self) -> Option<&'static str> {
+        if let Definition::File(file) = self.0 { file.get().text.as_deref() } else { None }
+    }
+
+    /// The same rule, from a file with no description, comments or icons.
+    pub(crate) fn abridged(self) -> Self {
+        let shorter =
+            self.rule_file().and_then(|text| Self::from_lines(&file::Sections::of(text).essentials(), 1).ok());
+        shorter.unwrap_or(self)
+    }
+
+    /// The highest state that a cell can have.
+    pub fn last_state(self) -> State {
+        match self.0 {
+            Definition::LifeLike(rule) => rule.last_state(),
+            Definition::File(file) => file.last_state,
+            Definition::Larger(rule) => rule.last_state,
+        }
+    }
+
+    /// The common name, if there is one.
+    pub fn name(self) -> Option<&'static str> {
+        if let Definition::File(file) = self.0 { Some(&file.get().name) } else { names::name_of(self) }
+    }
+
+    /// What the rule calls a state, if it has a name for it.
+    pub fn state_name(self, state: State) -> Option<&'static str> {
+        self.appearance()?.names.get(usize::from(state)).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// The two-state rule of a History, Super or Investigator rule. Any other is its own.
+    #[must_use]
+    pub fn plain(self) -> Self {
+        match self.life_like().filter(|_| self.annotation().is_some()) {
+            Some(rule) => LifeLike { states: States::Two, ..rule }.into(),
+            None => self,
+        }
+    }
+
+    /// The History, Super or Investigator form of a two-state rule, if it has one.
+    pub(crate) fn annotated(self, annotation: Annotation) -> Option<Self> {
+        Some(self.plain().life_like()?.with_states(States::Annotated(annotation)).ok()?.into())
+    }
+
+    pub(crate) fn definition(self) -> Definition {
+        self.0
+    }
+
+    pub(crate) fn life_like(self) -> Option<LifeLike> {
+        if let Definition::LifeLike(rule) = self.0 { Some(rule) } else { None }
+    }
+
+    pub(crate) fn larger(self) -> Option<&'static Larger> {
+        if let Definition::Larger(rule) = self.0 { Some(rule.get()) } else { None }
+    }
+
+    pub(crate) fn annotation(self) -> Option<Annotation> {
+        if let States::Annotated(annotation) = self.life_like()?.states { Some(annotation) } else { None }
+    }
+
+    /// How its states look, unless that is left to the theme.
+    pub(crate) fn appearance(self) -> Option<&'static Appearance> {
+        match self.0 {
+            Definition::File(file) => Some(&file.get().appearance),
+            _ => self.annotation().map(Annotation::appearance),
+        }
+    }
+
+    /// Whether a cell in `state` counts as a live neighbour. A table makes no such difference among its states.
+    pub(crate) fn is_alive(self, state: State) -> bool {
+        match (self.0, self.annotation()) {
+            _ if state == 0 || state > self.last_state() => false,
+            (Definition::File(_), _) => true,
+            (_, Some(annotation)) => annotation.is_alive(state),
+            _ => state <= self.colours(),
+        }
+    }
+
+    /// Whether a cell that does not survive ages through the states above 1, as in Generations.
+    pub(crate) fn has_dying_states(self) -> bool {
+        match self.0 {
+            Definition::LifeLike(rule) => matches!(rule.states, States::Generations { .. }),
+            Definition::File(_) => false,
+            Definition::Larger(rule) => rule.last_state > 1,
+        }
+    }
+
+    /// How many states a soup has, in equal shares. They are the first after 0.
+    pub(crate) fn colours(self) -> State {
+        match self.0 {
+            Definition::File(file) => file.last_state,
+            _ if self == Self::IMMIGRATION => 2,
+            _ => 1,
+        }
+    }
+
+    /// What a cell in `state` under the rule `old` becomes when its world changes to this rule. A live cell stays
+    /// alive, in state 1 if its own is gone. Any other keeps its state if that means the same here.
+    pub(crate) fn state_from(self, old: Self, state: State) -> State {
+        let has_marks = |rule: Self| matches!(rule.annotation(), Some(Annotation::History | Annotation::Super));
+        let is_alike = self.annotation() == old.annotation() || has_marks(self) && has_marks(old);
+        // A table's states may be meant for any rule, and the other way round.
+        let is_table = |rule: Self| matches!(rule.0, Definition::File(_));
+        match (old.is_alive(state), self.is_alive(state)) {
+            _ if (is_table(self) || is_table(old)) && state <= self.last_state() => state,
+            (true, true) if is_alike => state,
+            (true, _) => 1,
+            (false, false) if is_alike && state <= self.last_state() => state,
+            _ if has_marks(old) && state == BOUNDARY && self.annotation().is_some() => annotation::KILLER,
+            _ => 0,
+        }
+    }
+
+    /// The number of bits in a state.
+    pub(crate) fn bit_planes(self) -> usize {
+        self.last_state().ilog2() as usize + 1
+    }
+
+    /// How far away a neighbour can be, in rows or columns, and so how far cells can spread in a generation.
+    pub(crate) fn range(self) -> u32 {
+        self.larger().map_or(1, Larger::range)
+    }
+
+    pub(crate) fn lattice(self) -> Lattice {
+        match self.0 {
+            Definition::LifeLike(rule) if rule.neighbourhood == Neighbourhood::Hexagonal => Lattice::Hexagonal,
+            Definition::LifeLike(_) => Lattice::Square,
+            Definition::File(file) => file.lattice(),
+            Definition::Larger(rule) => rule.lattice,
+        }
+    }
+
+    /// Whether a turned or mirrored pattern is known to have the turned or mirrored future.
+    pub(crate) fn respects(self, turn: impl Fn(Point) -> Point) -> bool {
+        match self.0 {
+            Definition::LifeLike(rule) => rule.respects(turn),
+            Definition::File(file) => file.respects(turn),
+            Definition::Larger(rule) => rule.respects(turn),
+        }
+    }
+
+    /// The turns and reflections under which the rule stays the same: up to eight on squares, and twelve on hexagons.
+    pub(crate) fn symmetries(self) -> Vec<impl Fn(Point) -> Point> {
+        use Symmetry::{AntiTranspose, HalfTurn, Identity, Transpose};
+        let (on_squares, sixths): (&[Symmetry], _) = match self.lattice() {
+            Lattice::Hexagonal => (&[Identity, HalfTurn, Transpose, AntiTranspose], 0..3),
+            _ => (&Symmetry::ALL, 0..1),
+        };
+        // A sixth of a turn takes the eastern neighbour to the south-eastern, and that to the southern.
+        let turn = |sixths: u8, symmetry: Symmetry| {
+            move |at: Point| (0..sixths).fold(symmetry.apply(at), |at, _| Point::new(at.x - at.y, at.x))
+        };
+        let all = sixths.flat_map(|sixths| on_squares.iter().map(move |&symmetry| turn(sixths, symmetry)));
+        all.filter(|turn| self.respects(turn)).collect()
+    }
+
+    /// Whether odd and even generations differ, as under B0.
+    pub(crate) fn alternates(self) -> bool {
+        self.life_like().is_some_and(LifeLike::alternates) || self.larger().is_some_and(Larger::alternates)
+    }
+
+    /// Whether `generation` is an odd one of a rule that [alternates](Self::alternates).
+    pub(crate) fn is_odd_phase(self, generation: u64) -> bool {
+        self.alternates() && generation % 2 == 1
+    }
+
+    /// Whether empty space is alive at `generation`, as under B0. The cells of two states are then held inverted.
+    pub(crate) fn has_live_background(self, generation: u64) -> bool {
+        let has_b0 = self.life_like().is_some_and(|rule| rule.table.get(Configuration::EMPTY))
+            || self.larger().is_some_and(Larger::has_b0);
+        has_b0 && (!self.alternates() || generation % 2 == 1)
+    }
+}
+
+impl From<LifeLike> for Rule {
+    fn from(rule: LifeLike) -> Self {
+        Self(Definition::LifeLike(rule))
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl FromStr for Rule {
+    type Err = RuleError;
+
+    fn from_str(text: &str) -> Result<Self, RuleError> {
+        notation::parse(text).map_err(|problem| RuleError::new(text, problem.to_string()))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Definition::LifeLike(rule) => rule.fmt(f),
+            Definition::File(file) => f.write_str(&file.name),
+            Definition::Larger(rule) => f.write_str(&rule.text),
+        }
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}
+
+impl RuleError {
+    pub(crate) fn new(text: &str, problem: String) -> Self {
+        let text = text.trim().chars().take(120).collect();
+        Self { text, line: None, problem: crate::base::words::printable(&problem) }
+    }
+
+    fn named(self, text: &str) -> Self {
+        Self { text: text.into(), ..self }
+    }
+}
+
+impl Neighbourhood {
+    /// The cells that count.
+    pub fn cells(self) -> Configuration {
+        Configuration::new(match self {
+            Self::Moore => 0o757,
+            Self::Hexagonal => 0o653,
+            Self::VonNeumann => 0o252,
+            Self::Above => 0o700,
+        })
+    }
+
+    pub fn size(self) -> u32 {
+        self.cells().population()
+    }
+
+    /// The number of live neighbours of the middle cell.
+    pub fn count(self, cells: Configuration) -> u32 {
+        (cells & self.cells()).population()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_in_a_name_gets_a_suggestion_and_another_rule_does_not() {
+        let problem = |name: &str| name.parse::<Rule>().unwrap_err().to_string();
+        assert!(problem("HihgLife").contains("did you mean HighLife?"));
+        assert!(!problem("Codd").contains("did you mean"));
+    }
+
+    #[test]
+    fn a_change_of_rule_keeps_live_cells_alive_and_brings_none_to_life() {
+        let [life, colours, short, long] = ["Life", "Immigration", "/2/3", "345/2/4"].map(|it| it.parse().unwrap());
+        let states = |old: Rule, new: Rule| Vec::from_iter((0..=old.last_state()).map(|it| new.state_from(old, it)));
+        assert_eq!([states(colours, life), states(colours, long)], [[0, 1, 1]; 2]);
+        assert_eq!([states(long, life), states(long, colours)], [[0, 1, 0, 0]; 2]);
+        assert_eq!((states(long, short), states(short, long)), (vec![0, 1, 2, 0], vec![0, 1, 2]));
+
+        let [history, investigator] = ["LifeHistory", "LifeInvestigator"].map(|it| it.parse().unwrap());
+        assert_eq!([states(history, life), states(history, long)], [[0, 1, 0, 1, 0, 1, 0]; 2]);
+        assert_eq!(states(history, investigator), [0, 1, 0, 1, 0, 1, 3]);
+        assert_eq!((states(long, history), states(colours, history)), (vec![0, 1, 0, 0], vec![0, 1, 1]));
+    }
+}

@@ -1,0 +1,411 @@
+//! Reading and writing rules as text.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::hensel::{self, Arrangement};
+use super::{Annotation, Configuration, Definition, LifeLike, Neighbourhood, Rule, RuleError, States, Table};
+use super::{file, larger, names};
+use crate::cells::geometry::{Point, Symmetry, Topology};
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_encode_padding(false)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+const EXAMPLES: &str = "write a rule as in B3/S23, B2-a/S12, B2/S34H, 345/2/4, R2,C0,S6-9,B7-8 or W30";
+
+/// A rule as files and command lines give it, perhaps with a grid: `B3/S23:T640,480`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WrittenRule {
+    /// The part before the colon.
+    pub rule: Rule,
+    /// The grid, if one is written.
+    pub topology: Option<Topology>,
+}
+
+impl FromStr for WrittenRule {
+    type Err = RuleError;
+
+    fn from_str(text: &str) -> Result<Self, RuleError> {
+        Self::with_rule_from(text, str::parse)
+    }
+}
+
+impl WrittenRule {
+    /// Reads any grid, and leaves the part before it to `find`.
+    pub(crate) fn with_rule_from(
+        text: &str,
+        find: impl FnOnce(&str) -> Result<Rule, RuleError>,
+    ) -> Result<Self, RuleError> {
+        let (name, suffix) = text.split_once(':').map_or((text, None), |(name, suffix)| (name, Some(suffix)));
+        let (rule, topology) = (find(name.trim())?, suffix.map(Topology::from_str).transpose());
+        Ok(Self { rule, topology: topology.map_err(|error| RuleError::new(text, error.to_string()))? })
+    }
+}
+
+/// Why some text is not a rule.
+#[derive(thiserror::Error, Debug)]
+pub(super) enum Problem {
+    #[error("no built-in rule has that name{}", .0.map_or(String::new(), |name| format!("; did you mean {name}?")))]
+    UnknownName(Option<&'static str>),
+    #[error("{0}")]
+    Malformed(String),
+}
+
+pub(super) fn parse(text: &str) -> Result<Rule, Problem> {
+    let text = text.trim();
+    for annotation in Annotation::ALL {
+        let parts = text.split_at_checked(text.len().wrapping_sub(annotation.suffix().len()));
+        if let Some((base, _)) = parts.filter(|(_, end)| end.eq_ignore_ascii_case(annotation.suffix()))
+            && let Ok(Rule(Definition::LifeLike(base))) = parse_plain(base)
+        {
+            return Ok(base.with_states(States::Annotated(annotation)).map_err(Problem::Malformed)?.into());
+        }
+    }
+    parse_plain(text)
+}
+
+fn parse_plain(text: &str) -> Result<Rule, Problem> {
+    let compact: String = names::notation_of(text).unwrap_or(text).chars().filter(|c| !c.is_whitespace()).collect();
+    let lower = compact.to_ascii_lowercase();
+    let rule = match lower.as_str() {
+        "" => Err("it is empty; Life is B3/S23".into()),
+        "immigration" => Ok(Rule::IMMIGRATION),
+        _ if let Some(file) = file::built_in(&compact) => Ok(Rule(Definition::File(file))),
+        _ if larger::is_notation(&compact) => larger::parse(&compact).map(|rule| Rule(Definition::Larger(rule))),
+        _ if let Some(notation) = larger::catagolue::to_notation(&lower) => {
+            notation.and_then(|text| larger::parse(&text)).map(|rule| Rule(Definition::Larger(rule)))
+        }
+        _ if let Some(Ok(number)) = lower.strip_prefix('w').map(str::parse) => parse_wolfram(number).map(Rule::from),
+        _ if lower.starts_with("map") => parse_map(&compact[3..]).map(Rule::from),
+        _ if is_a_name(&lower) => return Err(Problem::UnknownName(names::nearest(text))),
+        _ => parse_lists(&lower.replace('_', "/")).map(Rule::from),
+    };
+    rule.map_err(Problem::Malformed)
+}
+
+fn is_a_name(lower: &str) -> bool {
+    let second = lower.chars().nth(1);
+    let opens_a_list = lower.starts_with(['b', 's', 'g']) && second.is_none_or(|c| !c.is_alphabetic() || c == 's');
+    !(opens_a_list || lower.starts_with(|c: char| c.is_ascii_digit() || c == '/' || c == '_'))
+}
+
+/// The three cells above the middle one, as a number.
+fn row_above(cells: Configuration) -> u32 {
+    (-1..=1).fold(0, |row, x| row << 1 | u32::from(cells.is_alive(Point::new(x, -1))))
+}
+
+fn parse_wolfram(number: u64) -> Result<LifeLike, String> {
+    if number > 254 || number % 2 == 1 {
+        return Err("a Wolfram rule has an even number from 0 to 254, since an odd one would fill empty space".into());
+    }
+    let table = Table::from_fn(|cells| cells.middle() || number >> row_above(cells) & 1 == 1);
+    Ok(LifeLike { table, neighbourhood: Neighbourhood::Above, states: States::Two })
+}
+
+fn parse_states(text: &str) -> Result<States, String> {
+    match text.parse::<u16>() {
+        Ok(2) => Ok(States::Two),
+        Ok(count @ 3..=256) => Ok(States::Generations { last: (count - 1) as u8 }),
+        _ => Err("the number of states must be from 2 to 256".into()),
+    }
+}
+
+fn parse_map(text: &str) -> Result<LifeLike, String> {
+    let bad = || "MAP is followed by 86, 22 or 6 base64 characters".to_string();
+    // A slash is also a base64 digit, so only the length tells where the table ends.
+    let (neighbourhood, length) = match text.len() {
+        86.. => (Neighbourhood::Moore, 86),
+        22.. => (Neighbourhood::Hexagonal, 22),
+        _ => (Neighbourhood::VonNeumann, 6),
+    };
+    let (digits, rest) = text.split_at_checked(length).ok_or_else(bad)?;
+    let states = match rest.trim_start_matches('=') {
+        "" => States::Two,
+        rest => parse_states(rest.strip_prefix(['/', '_']).ok_or_else(bad)?)?,
+    };
+    let bytes = BASE64.decode(digits).map_err(|_| bad())?;
+    let table = Table::from_fn(|cells| {
+        let index = cells.index_within(neighbourhood.cells());
+        bytes.get(index / 8).is_some_and(|byte| byte << (index % 8) & 0x80 != 0)
+    });
+    LifeLike { table, neighbourhood, states: States::Two }.with_states(states)
+}
+
+/// The parts of `B3/S23/C4`, `23/3/4` or `g4b3s23`.
+#[derive(Default)]
+struct Parts<'a> {
+    birth: Option<&'a str>,
+    survival: Option<&'a str>,
+    states: Option<&'a str>,
+}
+
+impl<'a> Parts<'a> {
+    fn split(text: &'a str) -> Result<Self, String> {
+        let mut parts = Self::default();
+        let mut unlabelled = Vec::new();
+        for mut piece in text.split('/') {
+            if !piece.starts_with(['b', 's', 'c', 'g']) {
+                unlabelled.push(piece);
+                continue;
+            }
+            while let Some((label, rest)) = piece.split_at_checked(1) {
+                let (list, after) = rest.split_at(rest.find(['b', 's', 'g']).unwrap_or(rest.len()));
+                let part = match label {
+                    "b" => &mut parts.birth,
+                    "s" => &mut parts.survival,
+                    _ => &mut parts.states,
+                };
+                if part.replace(list).is_some() {
+                    return Err(format!("{} comes twice", label.to_uppercase()));
+                }
+                piece = after;
+            }
+        }
+        if unlabelled == [text] {
+            return Err("label the counts, as in B3/S23".into());
+        }
+        let mut unlabelled = unlabelled.into_iter();
+        for part in [&mut parts.survival, &mut parts.birth, &mut parts.states] {
+            *part = part.or_else(|| unlabelled.next());
+        }
+        unlabelled.next().map_or(Ok(parts), |_| Err("it has too many slashes".into()))
+    }
+}
+
+fn parse_lists(text: &str) -> Result<LifeLike, String> {
+    let (text, neighbourhood) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
+        (Some(text), _) => (text, Neighbourhood::Hexagonal),
+        (_, Some(text)) => (text, Neighbourhood::VonNeumann),
+        _ => (text, Neighbourhood::Moore),
+    };
+    let parts = Parts::split(text)?;
+    let birth = parse_list(parts.birth.unwrap_or(""), neighbourhood)?;
+    let survival = parse_list(parts.survival.unwrap_or(""), neighbourhood)?;
+    let table = Table::from_fn(|cells| {
+        let list = if cells.middle() { &survival } else { &birth };
+        list.contains(&Arrangement::of(cells, neighbourhood))
+    });
+    let states = parts.states.map_or(Ok(States::Two), parse_states)?;
+    LifeLike { table, neighbourhood, states: States::Two }.with_states(states)
+}
+
+fn parse_list(list: &str, neighbourhood: Neighbourhood) -> Result<BTreeSet<Arrangement>, String> {
+    let mut chosen = BTreeSet::new();
+    let mut rest = list;
+    while let Some(digit) = rest.chars().next() {
+        let count = digit.to_digit(10).ok_or(format!("expected a neighbour count, not {digit:?}; {EXAMPLES}"))?;
+        if count > neighbourhood.size() {
+            return Err(format!("a cell has {} neighbours, so it cannot have {count} live ones", neighbourhood.size()));
+        }
+        let tail = &rest[1..];
+        let (letters, after) = tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
+        if !letters.is_empty() && neighbourhood == Neighbourhood::VonNeumann {
+            return Err("V rules take counts without letters; write other ones as MAP rules".into());
+        }
+        let (except, letters) = letters.strip_prefix('-').map_or((letters.is_empty(), letters), |rest| (true, rest));
+        let known: String = hensel::letters(count, neighbourhood).collect();
+        if let Some(stray) = letters.chars().find(|&letter| !known.contains(letter)) {
+            let known = if known.is_empty() { "no letters".into() } else { format!("the letters {known}") };
+            return Err(format!("{stray:?} cannot follow {count}, which takes {known}"));
+        }
+        let is_listed = |arrangement: &Arrangement| arrangement.letter.is_some_and(|letter| letters.contains(letter));
+        chosen.extend(
+            Configuration::all()
+                .map(|cells| Arrangement::of(cells, neighbourhood))
+                .filter(|one| one.count == count && is_listed(one) != except),
+        );
+        rest = after;
+    }
+    Ok(chosen)
+}
+
+impl LifeLike {
+    /// The shortest list of the neighbours with which a dead or a live cell lives on.
+    fn list(self, middle: bool) -> String {
+        let living = Configuration::all().filter(|&cells| cells.middle() == middle && self.table.get(cells));
+        let chosen: BTreeSet<_> = living.map(|cells| Arrangement::of(cells, self.neighbourhood)).collect();
+        let mut list = String::new();
+        for count in (0..=8).filter(|&count| chosen.iter().any(|one| one.count == count)) {
+            let (with, without): (String, String) = hensel::letters(count, self.neighbourhood)
+                .partition(|&letter| chosen.contains(&Arrangement { count, letter: Some(letter) }));
+            list.extend(char::from_digit(count, 10));
+            if !without.is_empty() {
+                list += &if without.len() + 1 < with.len() { format!("-{without}") } else { with };
+            }
+        }
+        list
+    }
+
+    /// Golly has no letters for hexagons, so such a rule is written as a MAP, which it reads.
+    fn has_lists(self) -> bool {
+        let is_isotropic = || Symmetry::ALL.iter().all(|turn| self.table.respects(|at| turn.apply(at)));
+        self.table.counts(self.neighbourhood).is_some() || self.neighbourhood == Neighbourhood::Moore && is_isotropic()
+    }
+
+    fn map_digits(self) -> String {
+        let mut bytes = vec![0u8; (2 << self.neighbourhood.size()) / 8];
+        for cells in Configuration::all().filter(|&cells| self.table.get(cells)) {
+            let index = cells.index_within(self.neighbourhood.cells());
+            bytes[index / 8] |= 0x80 >> (index % 8);
+        }
+        BASE64.encode(bytes)
+    }
+}
+
+impl fmt::Display for LifeLike {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let states = match self.states {
+            States::Immigration => return f.write_str("Immigration"),
+            States::Annotated(annotation) => {
+                return match (Self { states: States::Two, ..*self }) {
+                    Self::LIFE => write!(f, "Life{}", annotation.suffix()),
+                    plain => write!(f, "{plain}{}", annotation.suffix()),
+                };
+            }
+            States::Two if self.neighbourhood == Neighbourhood::Above => {
+                let births = (0..8).filter(|&row| self.table.get(Configuration::new(row << 6)));
+                return write!(f, "W{}", births.map(|row| 1 << row).sum::<u32>());
+            }
+            States::Two => String::new(),
+            States::Generations { last } => format!("/{}", u16::from(last) + 1),
+        };
+        if !self.has_lists() {
+            return write!(f, "MAP{}{states}", self.map_digits());
+        }
+        let (birth, survival) = (self.list(false), self.list(true));
+        match self.states {
+            States::Two => write!(f, "B{birth}/S{survival}")?,
+            _ => write!(f, "{survival}/{birth}{states}")?,
+        }
+        match self.neighbourhood {
+            Neighbourhood::Moore | Neighbourhood::Above => Ok(()),
+            Neighbourhood::Hexagonal => f.write_char('H'),
+            Neighbourhood::VonNeumann => f.write_char('V'),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ca_rules::{ParseNtHex, ParseNtLife};
+
+    use super::*;
+    use crate::cells::rule::names::{NAMED_RULES, OTHER_NAMES};
+
+    #[test]
+    fn spellings_print_in_canonical_form() {
+        let life_as_map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA==";
+        for (spellings, canonical) in [
+            (
+                &["B36/S23", "23/36", "b36s23", "S23/B36", " b63 / s32 ", "highlife", "B36_S23", "23/36/2"][..],
+                "B36/S23",
+            ),
+            (&["Day & Night", "dayandnight"], "B3678/S34678"),
+            (&["B2", "/2", "Seeds", "b2s"], "B2/S"),
+            (&["B2ceikn/S12", "b2-as12"], "B2-a/S12"),
+            (&["B2/S345/C4", "345/2/4", "g4b2s345", "B2/S345/4", "Star Wars"], "345/2/4"),
+            (&["34/2h", "b2s34H"], "B2/S34H"),
+            (&["B2/S013/C256V"], "013/2/256V"),
+            (&[life_as_map], "B3/S23"),
+            (&["MAPEjRWeA"], "MAPEjRWeA"),
+            (&["lifehistory", "B3/S23History", "23/3 History"], "LifeHistory"),
+            (&["HighLifeSuper"], "B36/S23Super"),
+            (&["b2s34hinvestigator"], "B2/S34HInvestigator"),
+            (&["w30", "W 030"], "W30"),
+            (&["wireworld"], "WireWorld"),
+            (&["Langton's ant"], "Langtons-Ant"),
+            (&["JvN-29"], "JvN29"),
+        ] {
+            for text in spellings {
+                assert_eq!(text.parse::<Rule>().unwrap().to_string(), canonical, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn names_stand_for_canonical_rules() {
+        for named in NAMED_RULES.iter().chain(OTHER_NAMES) {
+            assert_eq!(named.name.parse::<Rule>().unwrap().to_string(), named.notation);
+        }
+    }
+
+    #[test]
+    fn refusals_name_the_cause() {
+        for (text, cause) in [
+            ("B39/S23", "cannot have 9"),
+            ("B5/S2V", "4 neighbours"),
+            ("B2z/S", "aceikn"),
+            ("B2a/S2H", "mop"),
+            ("B2o/S2V", "without letters"),
+            ("345/2/4History", "two-state rule"),
+            ("B03/S23Super", "B0"),
+            ("Codd", "\"Codd\""),
+            ("HihgLife", "did you mean HighLife"),
+            ("W111", "even number"),
+            ("23/3/257", "2 to 256"),
+            ("23/03/3", "B0"),
+            ("B3/B4", "twice"),
+            ("MAPé", "base64"),
+            ("23", "B3/S23"),
+        ] {
+            let message = text.parse::<Rule>().unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    /// The neighbourhoods that an independent parser gives for a birth list: eight bits each, or six on hexagons.
+    struct Births(Vec<u8>);
+
+    impl ParseNtLife for Births {
+        fn from_bs(birth: Vec<u8>, _: Vec<u8>) -> Self {
+            Self(birth)
+        }
+    }
+
+    impl ParseNtHex for Births {
+        fn from_bs(birth: Vec<u8>, _: Vec<u8>) -> Self {
+            Self(birth)
+        }
+    }
+
+    fn table_of(text: &str) -> Table {
+        text.parse::<Rule>().unwrap().life_like().unwrap().table
+    }
+
+    #[test]
+    fn every_letter_means_what_it_does_in_the_ca_rules_crate() {
+        for (count, letter) in
+            (1..8).flat_map(|count| hensel::letters(count, Neighbourhood::Moore).map(move |letter| (count, letter)))
+        {
+            let text = format!("B{count}{letter}/S");
+            let with_middle = |ring: &u8| Configuration::new(u16::from(ring >> 4) << 5 | u16::from(ring & 15));
+            let births = <Births as ParseNtLife>::parse_rule(&text).unwrap().0;
+            let expected: Vec<Configuration> = births.iter().map(with_middle).collect();
+            assert_eq!(table_of(&text), Table::from_fn(|cells| expected.contains(&cells)), "{text}");
+        }
+    }
+
+    #[test]
+    fn every_hexagonal_letter_means_what_it_does_in_the_ca_rules_crate() {
+        for letters in ["2o", "2m", "2p", "3o", "3m", "3p", "4o", "4m", "4p", "12-m3op5"] {
+            let text = format!("B{letters}/SH");
+            let place =
+                |ring: u16| Configuration::new(ring >> 4 << 7 | (ring >> 3 & 1) << 5 | (ring >> 2 & 1) << 3 | ring & 3);
+            let births = <Births as ParseNtHex>::parse_rule(&text).unwrap().0;
+            let expected: Vec<Configuration> = births.into_iter().map(|ring| place(ring.into())).collect();
+            let seen = Neighbourhood::Hexagonal.cells();
+            assert_eq!(table_of(&text), Table::from_fn(|cells| !cells.middle() && expected.contains(&(cells & seen))));
+            let rule: Rule = text.parse().unwrap();
+            assert_eq!(rule.to_string().parse(), Ok(rule));
+        }
+    }
+}

@@ -1,0 +1,321 @@
+use super::simd::SimdLevel;
+use super::*;
+use crate::base::block_on;
+use crate::cells::{Cell, Density, Size, Symmetry, World};
+use crate::documents::format::Document;
+use crate::evolution::simulation::Simulation;
+use crate::testing;
+
+pub(crate) fn world(rle: &str) -> World {
+    rle.parse::<Document>().unwrap().world
+}
+
+fn on(engine: EngineKind) -> Options {
+    Options::default().engine(engine)
+}
+
+/// Each engine that runs without a GPU, and the GPU if there is one.
+fn fast_engines() -> Vec<Options> {
+    let gpu = testing::gpus().into_iter().next().map(|gpu| Options { gpu: Some(gpu), ..on(EngineKind::Gpu) });
+    [EngineKind::Auto, EngineKind::Cpu, EngineKind::HashLife].map(on).into_iter().chain(gpu).collect()
+}
+
+pub(crate) fn after(world: &World, options: &Options, generations: u64) -> World {
+    let mut simulation = Simulation::new(world, options).unwrap();
+    simulation.advance(generations).unwrap();
+    simulation.world().unwrap()
+}
+
+fn random_edit(random: &mut fastrand::Rng, rule: Rule, arena: Rect) -> Edit {
+    let mut point = || Point::new(random.i64(arena.x..arena.right()), random.i64(arena.y..arena.bottom()));
+    let area = Rect::spanning(point(), point());
+    let soup = Soup::new(area, Density::new(random.f64()).unwrap(), random.u64(..));
+    let blend = [Blend::Draw, Blend::Erase, Blend::Toggle][random.usize(..3)];
+    match random.u8(..4) {
+        0 => Edit::Clear(area),
+        1 => Edit::Soup(soup),
+        _ => {
+            let cells = soup.to_pattern(rule);
+            Edit::Blend(
+                cells.cells().map(|cell| Cell { state: random.u8(1..=rule.last_state()), ..cell }).collect(),
+                blend,
+            )
+        }
+    }
+}
+
+/// Fills `arena`, then takes each of `steps` with an edit after it, and compares all that can be read with `oracle`.
+pub(crate) fn follows(options: &Options, oracle: EngineKind, world: &World, arena: Rect, steps: &[u64], seed: u64) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut simulations = [options, &on(oracle)].map(|options| Simulation::new(world, options).unwrap());
+    let mut edit = Edit::Soup(Soup::new(arena, Density::new(0.375).unwrap(), seed));
+    for &step in steps {
+        for simulation in &mut simulations {
+            block_on(simulation.apply(&edit)).unwrap();
+            simulation.advance(step).unwrap();
+        }
+        let [simulation, oracle] = &mut simulations;
+        let expected = oracle.world().unwrap();
+        let case = format!(
+            "{} ({}) on {} after {step} of {steps:?}",
+            simulation.engine(),
+            simulation.kernel(),
+            world.rule_with_grid()
+        );
+        assert_eq!(simulation.world().unwrap(), expected, "{case}");
+        assert_eq!(block_on(simulation.extent()).unwrap(), expected.pattern.extent(), "{case}");
+
+        edit = random_edit(&mut random, world.rule, arena);
+        let area = edit.area().unwrap_or(arena);
+        assert_eq!(block_on(simulation.snapshot(area)).unwrap(), expected.pattern.within(area), "{case}");
+        let (raster, samples) = match block_on(simulation.sample(Viewport { area, level: random.u32(..9) })).unwrap() {
+            Frame::Host(picture) => (picture.raster, picture.samples),
+            Frame::Device { raster, samples, .. } => {
+                (raster, block_on(options.gpu.as_ref().unwrap().read_texels(&samples, raster.size)).unwrap())
+            }
+        };
+        assert!(samples == testing::samples_of(&expected.pattern, raster), "{case}: {raster:?}");
+    }
+}
+
+#[test]
+fn cpu_and_hashlife_follow_the_reference_under_every_family_at_every_simd_level() {
+    for (seed, simd) in (0..).zip(SimdLevel::available()) {
+        for rule in testing::rules(seed, 10).chain([Rule::LIFE]) {
+            let world = World::default().with_rule(rule);
+            for engine in [EngineKind::Cpu, EngineKind::HashLife] {
+                if engine.supports(rule, Topology::PLANE).is_ok() {
+                    let options = Options { simd, ..on(engine) };
+                    follows(&options, EngineKind::Reference, &world, Rect::new(-9, -7, 19, 14), &[1, 2, 21, 3], seed);
+                }
+            }
+        }
+    }
+}
+
+/// Soups in every state, whatever a rule's own soups have.
+pub(crate) fn in_every_state(rule: Rule, area: Rect, seed: u64) -> World {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let state = |_| [0, 0, 0, 1, 1, random.u8(..=rule.last_state())][random.usize(..6)];
+    World::new(Pattern::from_array(area, &Vec::from_iter(area.points().map(state))).unwrap()).with_rule(rule)
+}
+
+#[test]
+fn rules_with_marks_tables_and_wide_neighbourhoods_follow_the_reference_on_the_cpu() {
+    let grids = ["T33,17", "P31,19", "T450,9", "T0,16", "T20+3,11", "K12*,9", "P70,70"].into_iter().cycle();
+    for ((seed, simd), grid) in (0..20).zip(SimdLevel::available().into_iter().cycle()).zip(grids) {
+        for (rule, topology) in testing::further_rules(seed).into_iter().flat_map(|it| [(it, ""), (it, grid)]) {
+            let topology: Topology = topology.parse().unwrap();
+            let arena = Rect::new(-9, -7, 19, 14).intersection(topology.area()).unwrap();
+            let world = in_every_state(rule, arena, seed).with_topology(topology);
+            let runs = |engine: &EngineKind| engine.supports(rule, topology).is_ok() && world.validate().is_ok();
+            let steps: &[u64] = if rule.range() > 1 { &[1, 2, 1] } else { &[1, 2, 11] };
+            for engine in [EngineKind::Cpu, EngineKind::HashLife].into_iter().filter(runs) {
+                let (options, half) = (Options { simd, ..on(engine) }, Rect { width: arena.width / 2, ..arena });
+                follows(&options, EngineKind::Reference, &world, half, steps, seed);
+            }
+        }
+    }
+}
+
+#[test]
+fn larger_than_life_follows_the_reference_at_long_ranges() {
+    for (rule, grid) in [
+        ("R70,C0,S5-12,B4-9,NM", "T200,150"),
+        ("R140,C3,S2-9,B6-8,NM", "T90,300"),
+        ("R33,C0,S1-4,B3-5,NC", "P150,140"),
+        ("R65,C0,S1-4,B5-7,NN", ""),
+        ("R2,C0,S3-9,B0-3,NN", ""),
+        ("R1,C3,S3-9,B4-6,NW1F2345671,052", "T20,20"),
+    ] {
+        let world = World::default().with_rule(rule.parse().unwrap()).with_topology(grid.parse().unwrap());
+        let world = world
+            .with_pattern(Soup::new(Rect::new(-5, -4, 10, 8), Density::new(0.1).unwrap(), 3).to_pattern(world.rule));
+        let generations = if world.rule.range() > 2 { 1 } else { 5 };
+        let expected = after(&world, &on(EngineKind::Reference), generations);
+        assert!(expected.pattern.population() > 0, "{rule}");
+        for options in fast_engines().into_iter().filter(|options| options.engine != EngineKind::HashLife) {
+            assert_eq!(after(&world, &options, generations), expected, "{rule} on {}", options.engine);
+        }
+    }
+}
+
+#[test]
+fn cpu_follows_the_reference_on_every_kind_of_grid() {
+    let grids = "T1,1 P1,1 T2,3 T33,7 P31,9 T449,4 P447,3 T5,257 P4,258 T0,6 T7,0 P0,5 P6,0 T20+3,11 T9,14-5 T460+17,3 \
+                 K12*,9 K12*+1,9 K9,12* K7,10*+1 C11,8 C450,3 S13";
+    for (seed, grid) in (0..).zip(grids.split_whitespace()) {
+        let topology: Topology = grid.parse().unwrap();
+        let arena = topology
+            .size()
+            .map_or(Rect::centred(Size::square(12)), Rect::centred)
+            .intersection(topology.area())
+            .unwrap();
+        for rule in testing::rules(seed, 10).skip(seed as usize % 3).step_by(3).chain([Rule::LIFE]) {
+            let world = World::default().with_rule(rule).with_topology(topology);
+            follows(&on(EngineKind::Cpu), EngineKind::Reference, &world, arena, &[1, 32, 5, 5], seed);
+        }
+    }
+}
+
+#[test]
+fn sleeping_regions_wake_when_they_should() {
+    let steps = [600, 30, 30, 32, 32, 1, 1, 2, 2, 7, 7, 1500, 64, 64];
+    for rule in ["Life", "B36/S23", "B0123478/S01234678", "Immigration"] {
+        let world = World::default().with_rule(rule.parse().unwrap());
+        follows(&on(EngineKind::Cpu), EngineKind::HashLife, &world, Rect::new(-500, -20, 1000, 300), &steps, 3);
+    }
+}
+
+#[test]
+fn known_patterns_reach_their_published_states_on_every_engine() {
+    for options in fast_engines() {
+        assert_eq!(after(&world("b2o$2o$bo!"), &options, 1103).pattern.population(), 116);
+        if options.engine != EngineKind::HashLife {
+            let glider = world("x = 3, y = 3, rule = B3/S23:T33,7\nbo$2bo$3o!");
+            assert_eq!(after(&glider, &options, 924).pattern, glider.pattern);
+            assert_ne!(after(&glider, &options, 132).pattern, glider.pattern);
+        }
+        if options.engine != EngineKind::Gpu {
+            assert_eq!(after(&world("bo$3bo$2o2b3o!"), &options, 5206).pattern.population(), 633);
+            let glider = world("bo$2bo$3o!");
+            assert_eq!(after(&glider, &options, 1_000_000).pattern, glider.pattern.translated(250_000, 250_000));
+        }
+    }
+}
+
+#[test]
+fn evolution_commutes_with_moving_turning_and_pausing() {
+    let start = World::new(Soup::new(Rect::new(0, 0, 40, 30), Density::HALF, 5).to_pattern(Rule::LIFE));
+    let end = after(&start, &on(EngineKind::Reference), 75).pattern;
+    for options in fast_engines() {
+        for (nth, symmetry) in (0..).zip(Symmetry::ALL) {
+            let moved =
+                |pattern: &Pattern| pattern.transformed(symmetry).translated(-(37 << (7 * nth)), 11 << (8 * nth));
+            let paused = after(&start.with_pattern(moved(&start.pattern)), &options, 9 * nth);
+            assert_eq!(after(&paused, &options, 75 - 9 * nth).pattern, moved(&end), "{} {symmetry:?}", options.engine);
+        }
+    }
+}
+
+#[test]
+fn hashlife_is_exact_in_a_tiny_budget_and_says_when_it_is_too_tiny() {
+    let acorn = world("bo$3bo$2o2b3o!");
+    let expected = after(&acorn, &on(EngineKind::Cpu), 5206);
+    assert_eq!(after(&acorn, &on(EngineKind::HashLife).memory(200_000), 5206), expected);
+
+    let mut starved = Simulation::new(&acorn, &on(EngineKind::HashLife).memory(8000)).unwrap();
+    assert!(matches!(starved.advance(5206), Err(EngineError::OutOfMemory { .. })));
+    assert_eq!(starved.world().unwrap(), after(&acorn, &on(EngineKind::Cpu), starved.generation()));
+}
+
+#[test]
+fn auto_hands_over_when_the_memory_runs_out_and_when_the_way_is_long() {
+    let r_pentomino = world("b2o$2o$bo!");
+    let mut cramped = Simulation::new(&r_pentomino, &Options::default().memory(150_000)).unwrap();
+    cramped.advance(1500).unwrap();
+    assert_eq!(cramped.engine(), EngineKind::HashLife);
+    assert_eq!(cramped.world().unwrap(), after(&r_pentomino, &on(EngineKind::Cpu), 1500));
+
+    let far = after(&r_pentomino, &Options::default(), 1 << 62);
+    assert_eq!((far.generation, far.pattern.population()), (1 << 62, 116));
+}
+
+#[test]
+fn the_ends_of_space_and_time_stop_a_run_with_its_cells_whole() {
+    let glider = world("#CXRLE Pos=4611686018427387000,0\nx = 3, y = 3\nbo$2bo$3o!");
+    for options in fast_engines() {
+        let mut simulation = Simulation::new(&glider, &options).unwrap();
+        assert_eq!(simulation.advance(10_000), Err(EngineError::EdgeOfPlane), "{}", options.engine);
+        let at_home = glider.with_pattern(glider.pattern.placed_at(Point::ORIGIN));
+        let expected = after(&at_home, &on(EngineKind::Reference), simulation.generation()).pattern;
+        assert_eq!(simulation.world().unwrap().pattern, expected.translated(4_611_686_018_427_387_000, 0));
+        assert_eq!(simulation.advance(u64::MAX), Err(EngineError::EndOfTime));
+    }
+}
+
+#[test]
+fn a_run_that_is_stopped_rests_on_a_whole_generation() {
+    let acorn = world("bo$3bo$2o2b3o!");
+    for options in fast_engines() {
+        let mut simulation = Simulation::new(&acorn, &options).unwrap();
+        simulation.advance_counting(1 << 40, [], |_| {}, |generation| generation < 100).unwrap();
+        assert!((100..2000).contains(&simulation.generation()));
+        assert_eq!(simulation.world().unwrap(), after(&acorn, &on(EngineKind::Cpu), simulation.generation()));
+    }
+}
+
+#[test]
+fn a_field_that_cannot_fit_is_refused_with_both_amounts() {
+    let topology = Topology::torus(Size::square(10_000_000)).unwrap();
+    for options in fast_engines().into_iter().filter(|options| options.engine != EngineKind::HashLife) {
+        let filled = Simulation::new(&World::default().with_topology(topology), &options.memory(1 << 30))
+            .and_then(|mut simulation| simulation.fill(Soup::new(topology.area(), Density::HALF, 0)));
+        let message = filled.unwrap_err().to_string();
+        assert!(message.contains("TiB") && message.contains("limit is 1 GiB"), "{message}");
+    }
+}
+
+#[test]
+fn immigration_is_life_in_two_colours_that_can_be_swapped() {
+    let soup = Soup::new(Rect::centred(Size::square(70)), Density::HALF, 5).to_pattern(Rule::IMMIGRATION);
+    let start = World::new(soup).with_rule(Rule::IMMIGRATION);
+    let swapped = |world: &World| world.with_pattern(world.pattern.with_states(|state| 3 - state));
+    let as_life = |world: &World| world.with_pattern(world.pattern.with_states(|_| 1)).with_rule(Rule::LIFE);
+    for options in fast_engines() {
+        let end = after(&start, &options, 70);
+        assert_ne!(swapped(&end), end);
+        assert_eq!(after(&swapped(&start), &options, 70), swapped(&end));
+        assert_eq!(after(&as_life(&start), &options, 70), as_life(&end));
+    }
+}
+
+#[test]
+fn a_far_run_on_a_finite_grid_skips_whole_laps() {
+    // A glider crosses a cell diagonally in four generations, so it laps this torus in 4 x 23 x 19.
+    let glider = world("bo$2bo$3o!").with_topology("T23,19".parse().unwrap());
+    let far = u64::MAX - 5;
+    let expected = after(&glider, &on(EngineKind::Reference), far % (4 * 23 * 19));
+    assert_eq!(after(&glider, &Options::default(), far), World { generation: far, ..expected });
+    // Memory that only just holds the cells is enough.
+    let blocks =
+        (0..9).flat_map(|n| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(x, y)| Point::new(2000 * n + x - 9900, y + 99)));
+    let still = World::new(blocks.collect()).with_topology("T20000,20000".parse().unwrap());
+    let tightest = (1..)
+        .map(|units| Options::default().memory(units << 15))
+        .find(|options| Simulation::new(&still, options).is_ok_and(|mut simulation| simulation.advance(3840).is_ok()));
+    assert_eq!(after(&still, &tightest.unwrap(), far), World { generation: far, ..still });
+}
+
+#[test]
+fn a_soup_with_very_few_live_or_dead_cells_is_the_same_on_every_engine() {
+    for (share, options) in
+        [0.00005, 0.99995].into_iter().flat_map(|it| fast_engines().into_iter().map(move |on| (it, on)))
+    {
+        let soup = Soup::new(Rect::new(0, 0, 700, 600), Density::new(share).unwrap(), 3);
+        let mut simulation = Simulation::new(&World::default(), &options).unwrap();
+        simulation.fill(soup).unwrap();
+        let cells = simulation.world().unwrap().pattern;
+        assert!(cells == soup.to_pattern(Rule::LIFE) && !cells.population().is_multiple_of(420_000), "{share}");
+    }
+}
+
+#[test]
+fn a_step_that_is_dropped_part_of_the_way_leaves_the_cells_as_they_were() {
+    for rule in ["B34/S34", "345/2/4", "R3,C0,S14-24,B14-19"].map(|it| it.parse().unwrap()) {
+        let grid = World::default().with_rule(rule).with_topology("T1100,600".parse().unwrap());
+        let start = grid.with_pattern(Soup::new(grid.topology.area(), Density::HALF, 1).to_pattern(rule));
+        let (token, (sender, steps)) = (crate::CancelToken::default(), std::sync::mpsc::channel());
+        let options = on(EngineKind::Cpu).cancel_token(token.clone()).on_progress(move |_| _ = sender.send(()));
+        let mut simulation = Simulation::new(&start, &options).unwrap();
+        // The other thread wakes as each step begins, and so most often cancels in the middle of it.
+        let canceller = token.clone();
+        std::thread::spawn(move || steps.iter().step_by(3).for_each(|()| canceller.cancel()));
+        for _ in 0..20 {
+            token.reset();
+            assert_eq!(simulation.advance(1 << 40), Err(EngineError::Cancelled));
+        }
+        let stopped = simulation.world().unwrap();
+        assert!(stopped == after(&start, &on(EngineKind::Cpu), stopped.generation), "{rule}");
+    }
+}

@@ -1,0 +1,290 @@
+//! What a search has found, and its result file.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::ops::Range;
+
+use rangemap::RangeSet;
+use serde::{Deserialize, Serialize};
+
+use super::old_codes;
+use super::soup::{Series, SoupSymmetry};
+use crate::cells::{Rule, World};
+use crate::exploration::analysis::Census;
+
+const FORMAT_VERSION: u32 = 3;
+const LONGEST_KEPT: usize = 10;
+
+/// What a soup counts as when it does not end.
+pub(super) const GROWS: &str = "grows";
+pub(super) const UNDECIDED: &str = "undecided";
+
+/// What a search, or a part of one, has found. Serialised as JSON, it is the result file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Findings {
+    version: u32,
+    /// The search's rule. One from a file is stored as the whole text of that.
+    #[serde(with = "as_text")]
+    pub rule: Rule,
+    /// The search's seed, or 0 if it has a root.
+    pub seed: u64,
+    /// What the ids of the soups start with, if they are apgsearch's.
+    #[serde(default)]
+    pub root: Option<String>,
+    /// The symmetry of the soups.
+    #[serde(default)]
+    pub symmetry: SoupSymmetry,
+    /// The size of the whole search, of which this may be a part.
+    pub planned: u64,
+    /// The numbers of the soups that are counted here.
+    pub done: Vec<Range<u64>>,
+    /// How many those are.
+    pub soups: u64,
+    /// What they left.
+    pub objects: Census,
+    /// How many of them did not end, under `grows` or `undecided`. The undecided ones have no census.
+    pub unfinished: Census,
+    /// For each object and each kind of unfinished soup, the number of the first soup with it.
+    pub first_seen: BTreeMap<String, u64>,
+    /// The ten soups that took longest to end, the longest first.
+    pub longest_lived: Vec<Lifespan>,
+}
+
+/// How long a soup took to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lifespan {
+    /// The first generation of its end.
+    pub generations: u64,
+    /// The soup's number.
+    pub soup: u64,
+}
+
+/// Why findings could not be read, or added to others.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FindingsError {
+    /// The bytes could not be fetched.
+    #[error(transparent)]
+    Io(io::Error),
+    /// The text is not a result file.
+    #[error("it is not the result of a search: {0}")]
+    Syntax(String),
+    /// The file has a format that this release does not know.
+    #[error("its format is version {0}, and this gpulife reads up to {FORMAT_VERSION}; upgrade it")]
+    Version(u64),
+    /// The two are parts of different searches.
+    #[error("it is from a different search: its {what} is {theirs}, not {ours}")]
+    Mismatch {
+        /// The setting that differs.
+        what: &'static str,
+        /// Its value in the findings that were being added to.
+        ours: String,
+        /// Its value in the others.
+        theirs: String,
+    },
+    /// Both count the soup with this number.
+    #[error("it overlaps another file: soup {0} would count twice")]
+    Overlap(u64),
+    /// The ranges of soups do not match their count, or lie outside the search.
+    #[error("its counts do not add up, so it is damaged; run that shard again")]
+    Damaged,
+}
+
+impl Findings {
+    pub(super) fn new(rule: Rule, Series { seed, root, symmetry }: Series, planned: u64) -> Self {
+        let (objects, unfinished, first_seen, done, longest_lived) = Default::default();
+        let version = FORMAT_VERSION;
+        Self {
+            version,
+            rule,
+            seed,
+            root,
+            symmetry,
+            planned,
+            done,
+            soups: 0,
+            objects,
+            unfinished,
+            first_seen,
+            longest_lived,
+        }
+    }
+
+    /// Reads a result file of this release or any earlier one.
+    pub fn read(source: impl Read) -> Result<Self, FindingsError> {
+        let failure = |error: serde_json::Error| match error.is_io() {
+            true => FindingsError::Io(error.into()),
+            false => FindingsError::Syntax(error.to_string()),
+        };
+        let value: serde_json::Value = serde_json::from_reader(io::BufReader::new(source)).map_err(failure)?;
+        if let Some(version) =
+            value["version"].as_u64().filter(|&version| !(1..=FORMAT_VERSION.into()).contains(&version))
+        {
+            return Err(FindingsError::Version(version));
+        }
+        // Version 1 has no root and no symmetry. Merging checks the counts, and puts the lists in order.
+        let mut stored: Self = serde_json::from_value(value).map_err(failure)?;
+        if stored.version < 3 {
+            let with_soup = |code| (code, stored.first_seen.get(code).map(|&soup| stored.soup(soup)));
+            stored.rename(
+                old_codes::renamed(stored.rule, stored.objects.keys().map(with_soup))
+                    .or(Err(FindingsError::Damaged))?,
+            );
+        }
+        let mut findings = Self::new(stored.rule, stored.series(), stored.planned);
+        findings.merge(stored)?;
+        Ok(findings)
+    }
+
+    /// One object's old code may be another's new one, so all the old go before any new comes.
+    fn rename(&mut self, codes: Vec<(String, String)>) {
+        let take = |(old, new): (String, String)| (new, self.objects.remove(&old), self.first_seen.remove(&old));
+        for (code, count, first_soup) in Vec::from_iter(codes.into_iter().map(take)) {
+            add_count(&mut self.objects, &code, count.unwrap_or(0));
+            first_soup.into_iter().for_each(|soup| self.add_sighting(&code, soup));
+        }
+    }
+
+    /// Writes the result file.
+    pub fn write(&self, mut destination: impl Write) -> io::Result<()> {
+        writeln!(destination, "{}", serde_json::to_string_pretty(self)?)
+    }
+
+    /// The seed of soup `number`, for [`Soup::new`](crate::Soup::new).
+    pub fn seed_of(&self, number: u64) -> u64 {
+        self.series().seed_of(number)
+    }
+
+    /// The id of soup `number`, if the search has a root.
+    pub fn id_of(&self, number: u64) -> Option<String> {
+        self.series().id_of(number)
+    }
+
+    /// Soup `number`, at its first generation.
+    pub fn soup(&self, number: u64) -> World {
+        World::new(self.series().soup(number, self.rule)).with_rule(self.rule)
+    }
+
+    pub(super) fn series(&self) -> Series {
+        Series { seed: self.seed, root: self.root.clone(), symmetry: self.symmetry }
+    }
+
+    /// Whether every soup that `other` counts is counted here, or else is among those numbered `to_come`.
+    pub(crate) fn covers(&self, other: &Self, to_come: &Range<u64>) -> bool {
+        let is_to_come = |gap: Range<u64>| to_come.start <= gap.start && gap.end <= to_come.end;
+        let are_same_soups = Self::new(self.rule, self.series(), 0) == Self::new(other.rule, other.series(), 0);
+        other.done.iter().all(|done| are_same_soups && self.missing(done.clone()).into_iter().all(is_to_come))
+    }
+
+    /// The soups of `part` that are not counted here.
+    pub(crate) fn missing(&self, part: Range<u64>) -> Vec<Range<u64>> {
+        self.done.iter().cloned().collect::<RangeSet<u64>>().gaps(&part).collect()
+    }
+
+    /// Fails unless both are parts of one search.
+    pub(super) fn check_same_search(&self, other: &Self) -> Result<(), FindingsError> {
+        let settings = |it: &Self| {
+            [
+                ("rule", it.rule.to_string()),
+                ("root", it.root.as_ref().map_or("none".into(), |root| format!("{root:?}"))),
+                ("symmetry", it.symmetry.to_string()),
+                ("seed", it.seed.to_string()),
+                ("number of soups", it.planned.to_string()),
+            ]
+        };
+        if let Some(((what, ours), (_, theirs))) = settings(self).into_iter().zip(settings(other)).find(|(a, b)| a != b)
+        {
+            return Err(FindingsError::Mismatch { what, ours, theirs });
+        }
+        if self.rule != other.rule {
+            let (ours, theirs) = ("the same text".into(), "another".into());
+            return Err(FindingsError::Mismatch { what: "rule file", ours, theirs });
+        }
+        Ok(())
+    }
+
+    /// Adds another part of the same search. After an error, nothing has been added.
+    pub fn merge(&mut self, other: Self) -> Result<(), FindingsError> {
+        self.check_same_search(&other)?;
+        let length = |range: &Range<u64>| range.end.checked_sub(range.start).filter(|_| range.end <= other.planned);
+        if other.done.iter().try_fold(0u64, |sum, range| sum.checked_add(length(range)?)) != Some(other.soups) {
+            return Err(FindingsError::Damaged);
+        }
+        let mut done: Vec<_> = self.done.iter().chain(&other.done).filter(|range| !range.is_empty()).cloned().collect();
+        done.sort_by_key(|range| range.start);
+        if let Some(pair) = done.windows(2).find(|pair| pair[1].start < pair[0].end) {
+            return Err(FindingsError::Overlap(pair[1].start));
+        }
+        self.add_done(other.done);
+        for (ours, theirs) in [(&mut self.objects, other.objects), (&mut self.unfinished, other.unfinished)] {
+            theirs.iter().for_each(|(code, &count)| add_count(ours, code, count));
+        }
+        other.first_seen.iter().for_each(|(code, &soup)| self.add_sighting(code, soup));
+        other.longest_lived.into_iter().for_each(|lifespan| self.add_lifespan(lifespan));
+        Ok(())
+    }
+
+    /// `soups` are not counted here yet.
+    pub(super) fn add_done(&mut self, soups: impl IntoIterator<Item = Range<u64>>) {
+        let all = self.done.drain(..).chain(soups).filter(|soups| !soups.is_empty());
+        self.done = all.collect::<RangeSet<u64>>().into_iter().collect();
+        self.soups = self.done.iter().map(|soups| soups.end - soups.start).sum();
+    }
+
+    pub(super) fn add_objects(&mut self, code: &str, count: u64, first_soup: u64) {
+        add_count(&mut self.objects, code, count);
+        self.add_sighting(code, first_soup);
+    }
+
+    pub(super) fn add_unfinished(&mut self, kind: &str, soup: u64) {
+        add_count(&mut self.unfinished, kind, 1);
+        self.add_sighting(kind, soup);
+    }
+
+    fn add_sighting(&mut self, code: &str, soup: u64) {
+        self.first_seen.entry(code.into()).and_modify(|first| *first = soup.min(*first)).or_insert(soup);
+    }
+
+    pub(super) fn add_lifespan(&mut self, lifespan: Lifespan) {
+        self.longest_lived.push(lifespan);
+        self.longest_lived.sort_by_key(Lifespan::rank);
+        self.longest_lived.truncate(LONGEST_KEPT);
+    }
+
+    /// The lifespan that a soup needs to be among the longest-lived so far.
+    pub(super) fn min_lifespan_kept(&self) -> u64 {
+        self.longest_lived.get(LONGEST_KEPT - 1).map_or(0, |last| last.generations)
+    }
+
+    pub(super) fn would_keep(&self, lifespan: &Lifespan) -> bool {
+        self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| lifespan.rank() < last.rank())
+    }
+}
+
+fn add_count(census: &mut Census, code: &str, count: u64) {
+    census.entry(code.into()).and_modify(|sum| *sum = sum.saturating_add(count)).or_insert(count);
+}
+
+impl Lifespan {
+    /// The longest comes first.
+    pub(super) fn rank(&self) -> (std::cmp::Reverse<u64>, u64) {
+        (std::cmp::Reverse(self.generations), self.soup)
+    }
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use crate::cells::rule::Rule;
+
+    pub fn serialize<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(rule.rule_file().unwrap_or(&rule.to_string()))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Rule, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        if text.contains("@RULE") { Rule::from_lines(&text, 1) } else { text.parse() }.map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,191 @@
+//! The plan of an export: how many frames it has, how large they are, and how the camera moves.
+
+use super::{Export, ExportError, LONGEST_PERIOD, LONGEST_SIDE, Medium, Scale};
+use crate::base::block_on;
+use crate::cells::{Point, Rect, Size, World};
+use crate::engines::EngineError;
+use crate::evolution::simulation::Simulation;
+use crate::exploration::analysis::{Fate, Limits, Verdict};
+use crate::graphics::render::{Camera, Vector};
+
+/// Without a scale, a picture fits in a square of this many pixels, and a cell in one of `USUAL_CELL`.
+const USUAL_SIDE: f64 = 1024.0;
+const USUAL_CELL: f64 = 16.0;
+
+/// Of a video whose camera keeps the cells in view, whatever shape they take.
+const USUAL_RESOLUTION: Size = Size::new(1280, 720);
+
+/// What does not repeat gets this many frames of a GIF, or seconds of a video.
+const USUAL_FRAMES: u64 = 100;
+const USUAL_SECONDS: u64 = 10;
+const LARGEST_IDENTIFIED: u128 = 1 << 17;
+
+/// A camera that keeps the cells in view makes most of a move in this time, and lets them fill this much of a frame.
+const SECONDS_TO_MOVE: f64 = 0.7;
+const SHARE_OF_FRAME: f64 = 0.8;
+
+/// Cells that spread faster than it moves fill no more than this.
+const LARGEST_SHARE_OF_FRAME: f64 = 0.94;
+
+enum Motion {
+    /// In cells a generation.
+    Steady(Vector),
+    /// Follows the cells, and makes this share of the move to them in each frame.
+    Tracking(f64),
+}
+
+pub(super) struct Shot {
+    pub frames: u64,
+    pub size: Size,
+    first_generation: u64,
+    motion: Motion,
+    zoom: f64,
+    /// Before any zoom. It moves only if it tracks the cells.
+    camera: Camera,
+    closest: f64,
+}
+
+impl Shot {
+    /// It may leave the simulation at any generation.
+    pub fn plan(export: &Export, simulation: &mut Simulation, world: &World) -> Result<Self, ExportError> {
+        let cycle = cycle(export, simulation, world)?;
+        let frames = frames(export, cycle.as_ref().and_then(|cycle| cycle.period));
+        let motion = match cycle {
+            _ if !export.follows || export.medium == Medium::Png => Motion::Steady(Vector::default()),
+            Some(Verdict { dx: Some(dx), dy: Some(dy), period: Some(period), .. }) => {
+                Motion::Steady(Vector::new(dx as f64, dy as f64) * (period as f64).recip())
+            }
+            _ if export.medium.is_video() => {
+                Motion::Tracking(1.0 - (-1.0 / (SECONDS_TO_MOVE * f64::from(export.frames_per_second))).exp())
+            }
+            _ => return Err(ExportError::NothingToFollow),
+        };
+        let (region, resolution) = match (export.region, &motion) {
+            (Some(region), _) => (region, export.resolution),
+            (None, &Motion::Steady(velocity)) => {
+                (swept(export, simulation, world, frames, velocity)?, export.resolution)
+            }
+            (None, _) => (Point::ORIGIN.into(), export.resolution.or(Some(USUAL_RESOLUTION))),
+        };
+        let (size, camera) = framing(export, world, region, resolution)?;
+        let closest = export.scale.map_or(USUAL_CELL, |Scale(scale)| scale);
+        Ok(Self { frames, size, first_generation: world.generation, motion, zoom: export.zoom, camera, closest })
+    }
+
+    /// A camera that needs as many samples as any frame's does. One that zooms passes through every scale.
+    pub fn widest(&self) -> Camera {
+        let mut camera = self.camera;
+        if self.zoom != 1.0 && camera.scale() < 1.0 || matches!(self.motion, Motion::Tracking(_)) {
+            camera.set_scale(0.51);
+        }
+        camera
+    }
+
+    /// The camera for a frame. The simulation is at that frame, and the frames are asked for in order.
+    pub fn camera_for(&mut self, frame: u64, simulation: &mut Simulation) -> Result<Camera, EngineError> {
+        let mut camera = self.camera;
+        match self.motion {
+            Motion::Steady(velocity) => {
+                camera.pan(camera.in_pixels(velocity * (simulation.generation() - self.first_generation) as f64));
+            }
+            Motion::Tracking(share) => {
+                if let Some(cells) = block_on(simulation.extent())?.bounds {
+                    move_towards(&mut camera, cells, if frame == 0 { 1.0 } else { share }, self.closest);
+                }
+                self.camera = camera;
+            }
+        }
+        // Either way, the widest view is the one that was planned.
+        let done = frame as f64 / (self.frames - 1).max(1) as f64;
+        camera.set_scale(camera.scale() * self.zoom.powf(if self.zoom < 1.0 { done - 1.0 } else { done }));
+        Ok(camera)
+    }
+}
+
+/// Makes `share` of the move that would frame `cells`, and zooms out at once if some would be at the edge.
+fn move_towards(camera: &mut Camera, cells: Rect, share: f64, closest: f64) {
+    let offset = |camera: &Camera| camera.pixel_at(cells.centre()) - camera.middle();
+    camera.pan(offset(camera) * share);
+    let needed = camera.extent_of(cells.grown(2)) + offset(camera).map(f64::abs) * (2.0 / camera.scale());
+    let fitting = (camera.size().x / needed.x).min(camera.size().y / needed.y);
+    let wanted = (SHARE_OF_FRAME * fitting).min(closest);
+    camera.set_scale((camera.scale() * (wanted / camera.scale()).powf(share)).min(LARGEST_SHARE_OF_FRAME * fitting));
+}
+
+/// The size of a frame, and the camera that shows `region` in it.
+pub(super) fn framing(
+    export: &Export,
+    world: &World,
+    region: Rect,
+    resolution: Option<Size>,
+) -> Result<(Size, Camera), ExportError> {
+    let extent = Camera::new(world.rule, 1.0).extent_of(region);
+    let room = resolution.map(|size| Vector::new(size.width.into(), size.height.into()));
+    let Scale(scale) = export.scale.unwrap_or(match room {
+        Some(room) => Scale::at_most((room.x / extent.x).min(room.y / extent.y)),
+        None => Scale::at_most(USUAL_CELL.min(USUAL_SIDE / extent.x.max(extent.y))),
+    });
+    let Vector { x: width, y: height } = room.unwrap_or(extent * scale);
+    if width.max(height) > LONGEST_SIDE {
+        return Err(ExportError::TooLarge(width, height));
+    }
+    // Compressed video has one colour for each two by two pixels.
+    let side = |pixels: f64| (pixels.ceil() as u32).next_multiple_of(if export.medium.needs_ffmpeg() { 2 } else { 1 });
+    let (size, mut camera) = (Size::new(side(width), side(height)), Camera::new(world.rule, scale));
+    camera.frame(Vector::default(), Vector::new(size.width.into(), size.height.into()));
+    camera.centre_on(region);
+    if !camera.is_hexagonal {
+        let margin = room.map(|room| ((room - extent * scale) * 0.5).map(f64::floor)).unwrap_or_default();
+        camera.pan(camera.pixel_at(region.corner()) - margin);
+    }
+    Ok((size, camera))
+}
+
+fn frames(export: &Export, period: Option<u64>) -> u64 {
+    let loops_after =
+        |period: u64| (1..=period).find(|&n| n.saturating_mul(export.generations_per_frame) % period == 0);
+    match (export.medium, export.frames) {
+        (Medium::Png, _) => 1,
+        (_, Some(frames)) => frames.get().into(),
+        (Medium::Gif, None) => period.and_then(loops_after).unwrap_or(USUAL_FRAMES),
+        _ => USUAL_SECONDS * u64::from(export.frames_per_second),
+    }
+}
+
+/// The verdict on a world that already repeats, where that matters. A gun repeats wherever it is looked at.
+fn cycle(export: &Export, simulation: &mut Simulation, world: &World) -> Result<Option<Verdict>, EngineError> {
+    let matters =
+        export.medium != Medium::Png && export.follows || export.medium == Medium::Gif && export.frames.is_none();
+    if !matters || world.pattern.population() > LARGEST_IDENTIFIED {
+        return Ok(None);
+    }
+    let limits = Limits { population: LARGEST_IDENTIFIED, ..Limits::generations(LONGEST_PERIOD) };
+    let verdict = simulation.identify_within(limits)?;
+    let moves_out_of_view =
+        verdict.fate == Fate::Spaceship && !export.follows || verdict.fate == Fate::Grows && export.region.is_none();
+    Ok(Some(verdict).filter(|verdict| verdict.generation == world.generation && !moves_out_of_view))
+}
+
+/// The whole of a bounded grid, or a margin around all that a camera moving at `velocity` has to see.
+fn swept(
+    export: &Export,
+    simulation: &mut Simulation,
+    world: &World,
+    frames: u64,
+    velocity: Vector,
+) -> Result<Rect, ExportError> {
+    if let Some(size) = world.topology.size() {
+        return Ok(Rect::centred(size));
+    }
+    let mut swept = None;
+    export.each_frame(simulation, world, frames, |_, simulation| {
+        let Vector { x, y } = velocity * (simulation.generation() - world.generation) as f64;
+        let bounds = block_on(simulation.extent())?.bounds;
+        let bounds = bounds.map(|bounds| bounds.translated(-x.round() as i64, -y.round() as i64));
+        swept = swept.into_iter().chain(bounds).reduce(Rect::union);
+        Ok(())
+    })?;
+    let swept = swept.unwrap_or(Point::ORIGIN.into());
+    let margin = (swept.width.max(swept.height) / 32).clamp(2, u32::MAX.into()) as u32;
+    Ok(swept.grown(margin).intersection(Rect::EVERYTHING).unwrap_or(swept))
+}

@@ -1,0 +1,176 @@
+//! What the editor can be told, and what it says back.
+
+use super::{Forecast, Moment, Pace, Replay, Revision, Setup, Specimen};
+use crate::cells::{Extent, Pattern, Point, Rect, Soup, State, Symmetry, Viewport, World};
+use crate::device::Gpu;
+use crate::engines::EngineKind;
+use crate::evolution::simulation::Scene;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    Run,
+    Stop,
+    SetPace(Pace),
+    Look(Viewport),
+    /// The answer to the latest request for a forecast.
+    Foresee(Forecast),
+    /// Whether a run stops at the generation where its fate comes.
+    StopAtFate(bool),
+    /// The cells to count in the status.
+    Select(Option<Rect>),
+    /// Whether the status shows the next generation of the cells in view.
+    Preview(bool),
+    /// The revision whose design a file holds, if one holds any.
+    Saved(Option<Revision>),
+    /// Replies with the way to the cells of any moment, unless they take more than about so many bytes.
+    Recall {
+        moment: Moment,
+        max_bytes: u128,
+        ticket: Ticket,
+    },
+    /// The user has seen that edits were left behind, and does not want them back.
+    ForgetLeftBehind,
+    /// Replies if most of the cells are out of view.
+    CheckView,
+    /// Another editor is in front. Ends a run, and gives back memory that only made this one faster.
+    StandBy,
+    /// The device was lost, and this one replaces it.
+    UseGpu(Gpu),
+    /// Ends any run or move in time at the nearest moment that has all the edits.
+    WindDown,
+    Travel(Travel),
+    Use(Task),
+}
+
+/// The part of the field that is stepped while the rest stands still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Inside,
+    Outside,
+}
+
+/// The cells in view, in this generation and the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Preview {
+    pub now: Pattern,
+    pub next: Pattern,
+}
+
+/// A move in time. It stops a run, and adds to a move that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Travel {
+    Forward(u64),
+    Back(u64),
+    To(u64),
+    Undo,
+    Redo,
+    /// To the edits that were left behind.
+    Return,
+}
+
+/// What an editor opens.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Start {
+    pub scene: Scene,
+    /// Designs that were made from the scene at later generations, in order. It opens on the last.
+    pub later: Vec<World>,
+    /// By default, it is the one in use.
+    pub engine: Option<EngineKind>,
+    /// No file holds these cells.
+    pub is_unsaved: bool,
+}
+
+/// Work on the cells. It waits for a move in time to arrive.
+#[derive(Clone, Debug)]
+pub(crate) enum Task {
+    /// Starts a stroke in a state, or one that erases if the cell already has it.
+    Press(Point, State),
+    DragTo(Point),
+    Clear(Rect),
+    ClearOutside(Rect),
+    Fill(Soup),
+    /// Cells, and the rectangle that they were copied in.
+    Paste(Pattern, Rect, PasteMode),
+    /// Turns or mirrors an area in place.
+    Transform(Rect, Symmetry),
+    /// Steps one side of an area, and leaves the generation as it is.
+    Advance(Rect, Part),
+    /// Moves the cells of an area. One undo takes back all the moves since the last that `begins` a drag.
+    Carry {
+        area: Rect,
+        by: Point,
+        begins: bool,
+    },
+    /// The selection is another one now, so cells that were moved with the last become part of the field.
+    LetGo,
+    /// Replies with the smallest rectangle around the cells of an area.
+    Bound(Rect, Ticket),
+    /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
+    Rebuild {
+        setup: Setup,
+        may_cut: bool,
+    },
+    Open(Box<Start>),
+    Fetch(Ticket),
+    /// Fetches an area, or the whole field, to find its fate.
+    Sample(Option<Rect>, Ticket),
+    /// Fetches no more than a clipboard can hold.
+    Copy {
+        area: Rect,
+        ticket: Ticket,
+        cuts: bool,
+    },
+}
+
+impl Task {
+    pub fn ticket(&self) -> Option<Ticket> {
+        match *self {
+            Self::Fetch(ticket) | Self::Sample(_, ticket) | Self::Bound(_, ticket) | Self::Copy { ticket, .. } => {
+                Some(ticket)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it may leave something to save.
+    pub fn is_edit(&self) -> bool {
+        match *self {
+            Self::Open(_) | Self::LetGo | Self::Fetch(_) | Self::Sample(..) | Self::Bound(..) => false,
+            Self::Copy { cuts, .. } => cuts,
+            _ => true,
+        }
+    }
+}
+
+/// Matches cells to the request for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ticket(pub u64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum PasteMode {
+    /// Adds the live cells.
+    #[default]
+    Or,
+    /// Replaces the whole rectangle.
+    Copy,
+    /// Flips the cells under the live ones.
+    Xor,
+}
+
+#[derive(Debug)]
+pub(crate) enum Reply {
+    Opened(Box<Scene>, Extent),
+    Cells(Ticket, World),
+    /// With the design that the cells have run from.
+    Specimen(Ticket, Specimen, Moment),
+    /// `None` if the cells are too large, or the history no longer has them.
+    Recalled(Ticket, Option<Box<Replay>>),
+    MostlyOutOfView,
+    WouldCut(Setup, u128),
+    Bounds(Ticket, Option<Rect>),
+    /// Something that the user must not miss, and something that they may.
+    Notice(String),
+    News(String),
+    /// With the ticket of the request that failed, if it had one. Other requests still get their replies.
+    Failed(Option<Ticket>, String),
+}

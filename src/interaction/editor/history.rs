@@ -1,0 +1,98 @@
+//! What the editor adds to the replay log: the undo and redo stacks, and which changes made a design.
+
+use std::collections::BTreeSet;
+
+use crate::cells::World;
+use crate::engines::{Edit, EngineKind};
+use crate::evolution::simulation::Scene;
+use crate::evolution::simulation::replay::{Checkpoint, Log, Moment, Revision, Setup};
+
+/// What a change was.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cause {
+    /// The history begins with cells that can be had again: a file's, the library's, or a soup.
+    Opening,
+    Edit,
+    /// The cells went on at once, so nobody has seen or arranged them as they then were.
+    EditInRun,
+}
+
+pub(super) struct History {
+    pub log: Log,
+    /// The revisions whose cause was [`Cause::Edit`].
+    paused_edits: BTreeSet<Revision>,
+    undo: Vec<Moment>,
+    redo: Vec<Moment>,
+}
+
+impl History {
+    /// `budget` is in bytes.
+    pub fn new(scene: &Scene, revision: Revision, cause: Cause, engine: EngineKind, budget: u64) -> Self {
+        let World { ref pattern, rule, topology, generation } = scene.document.world;
+        let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
+        let paused_edits = BTreeSet::from_iter((cause == Cause::Edit).then_some(revision));
+        let log = Log::new(origin, Setup { rule, topology, engine }, budget);
+        Self { log, paused_edits, undo: Vec::new(), redo: Vec::new() }
+    }
+
+    pub fn record(
+        &mut self,
+        cause: Cause,
+        made_to: Moment,
+        setup: Setup,
+        edits: Vec<Edit>,
+        inverse: Option<Vec<Edit>>,
+    ) -> Revision {
+        let revision = self.log.record(made_to, setup, edits, inverse);
+        self.paused_edits.extend((cause == Cause::Edit).then_some(revision));
+        revision
+    }
+
+    /// Notes `now` as the place that undoing the next action returns to.
+    pub fn mark(&mut self, now: Moment) {
+        self.redo.clear();
+        self.undo.extend((self.undo.last() != Some(&now)).then_some(now));
+    }
+
+    pub fn can_undo(&self, now: Moment) -> bool {
+        self.undo.iter().any(|&moment| moment != now)
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
+        let earlier = std::iter::from_fn(|| self.undo.pop()).find(|&moment| moment != now)?;
+        self.redo.push(now);
+        Some(earlier)
+    }
+
+    pub fn redo(&mut self, now: Moment) -> Option<Moment> {
+        self.redo.pop().inspect(|_| self.undo.push(now))
+    }
+
+    /// Puts the lists back as they were before a move from `origin` to `target` that was called off.
+    pub fn call_off(&mut self, origin: Moment, target: Moment) {
+        match self.redo.pop_if(|last| *last == origin) {
+            Some(_) => self.undo.push(target),
+            None => self.redo.push(target),
+        }
+    }
+
+    /// The designs that have been made on the way from `saved` to `revision`, the oldest first. Each generation at
+    /// which the user paused to edit has one, which is its last. The list ends with the design of `revision`.
+    pub fn designs_since(&self, saved: Option<Revision>, revision: Revision) -> Vec<Moment> {
+        let (mut found, mut last_of_generation) = (Vec::new(), None::<Moment>);
+        let designs = self.log.ancestry(self.log.start_of(revision)).map(|moment| self.log.start_of(moment.revision));
+        for design in designs.take_while(|design| Some(design.revision) != saved) {
+            last_of_generation.take_if(|last| last.generation != design.generation);
+            let last = *last_of_generation.get_or_insert(design);
+            if found.is_empty() || self.paused_edits.contains(&design.revision) && found.last() != Some(&last) {
+                found.push(last);
+            }
+        }
+        found.reverse();
+        found
+    }
+}

@@ -1,0 +1,133 @@
+//! `gpulife render`
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::failure::{UsageError, cannot_write};
+use super::files::{self, Use};
+use super::output::say;
+use super::progress::Progress;
+use super::signals::Interrupted;
+use super::world::{PatternArgs, parse_positive, parse_region, parse_size};
+use crate::base::parse_count;
+use crate::{EngineError, Export, ExportError, Medium, Rect, Scale, Scene, Size};
+
+const FILM: &str = "GIF and video";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Theme {
+    /// Green on black
+    Dark,
+    /// Ink on white
+    Light,
+    /// Blue and orange, safe for every kind of colour blindness
+    #[value(alias = "color-blind")]
+    ColourBlind,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The picture or video to write: .png, .gif, .y4m, or with ffmpeg .mp4 or .webm
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Step this many generations first
+    #[arg(short, long, value_name = "N", value_parser = parse_count, default_value = "0")]
+    generations: u64,
+    /// The cells to show, such as -20,-10,80x40 [default: all, in every frame]
+    #[arg(long, value_name = "X,Y,WxH", value_parser = parse_region, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Pixels a cell, such as 8, or 1/4 for four cells a pixel [default: up to 16, to fit 1024 pixels]
+    #[arg(long)]
+    scale: Option<Scale>,
+    /// The picture's size in pixels, such as 1920x1080 [default: the region's]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    resolution: Option<Size>,
+    /// The colours
+    #[arg(long, default_value = "dark")]
+    theme: Theme,
+    /// Leave out the grid lines
+    #[arg(long)]
+    no_grid: bool,
+    /// How many frames [default: for a GIF one period of what repeats, or 100; ten seconds of a video]
+    #[arg(long, value_name = "N", value_parser = parse_frames, help_heading = FILM)]
+    frames: Option<NonZeroU32>,
+    /// Generations a frame
+    #[arg(long, value_name = "N", value_parser = parse_positive, default_value = "1", help_heading = FILM)]
+    step: NonZeroU64,
+    /// Frames a second [default: 10 for a GIF, 30 for a video]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..), help_heading = FILM)]
+    fps: Option<u8>,
+    /// Move the camera with a spaceship; in a video, also pan and zoom to keep anything else in view
+    #[arg(long, help_heading = FILM)]
+    follow: bool,
+    /// Zoom in this many times on the way, such as 16; 1/16 starts that close, and zooms out
+    #[arg(long, value_name = "FACTOR", value_parser = parse_zoom, default_value = "1", help_heading = FILM)]
+    zoom: f64,
+    #[command(flatten)]
+    source: PatternArgs,
+}
+
+fn parse_frames(text: &str) -> Result<NonZeroU32, &'static str> {
+    parse_positive(text)?.try_into().or(Err("the most is 2^32 - 1"))
+}
+
+fn parse_zoom(text: &str) -> Result<f64, &'static str> {
+    let factor =
+        |text: &str| text.trim().trim_end_matches('x').parse().ok().or(parse_count(text).ok().map(|it| it as f64));
+    text.strip_prefix("1/")
+        .map_or(factor(text), |text| factor(text).map(f64::recip))
+        .ok_or("write a factor, such as 16 or 1/16")
+}
+
+impl Arguments {
+    fn export(&self) -> Result<Export> {
+        let name = self.output.display();
+        let medium = Medium::for_path(&self.output)
+            .ok_or_else(|| UsageError(format!("end {name} in .png or .gif, or for a video .mp4, .webm or .y4m")))?;
+        if medium == Medium::Png && (self.frames.is_some() || self.follow || self.step.get() != 1 || self.zoom != 1.0) {
+            let problem =
+                format!("--frames, --step, --follow and --zoom make an animation; end {name} in .gif or .mp4");
+            return Err(UsageError(problem).into());
+        }
+        let export = Export {
+            medium,
+            region: self.region,
+            scale: self.scale,
+            theme: match self.theme {
+                Theme::Dark => crate::Theme::Dark,
+                Theme::Light => crate::Theme::Light,
+                Theme::ColourBlind => crate::Theme::ColourBlind,
+            },
+            has_lines: !self.no_grid,
+            frames: self.frames,
+            generations_per_frame: self.step.get(),
+            frames_per_second: self.fps.unwrap_or(medium.usual_frames_per_second()),
+            follows: self.follow,
+            zoom: self.zoom,
+            resolution: self.resolution,
+        };
+        match export.check() {
+            Err(ExportError::Invalid(problem)) => Err(UsageError(problem.into()).into()),
+            checked => Ok(checked.map(|()| export)?),
+        }
+    }
+}
+
+pub(super) fn execute(arguments: &Arguments) -> Result<()> {
+    let Arguments { output, generations, source, .. } = arguments;
+    let (export, name) = (arguments.export()?, output.display());
+    files::check(&source.inputs(), &[("-o", Some(output), Use::Result)])?;
+    let options = source.world.options()?;
+    let (mut simulation, progress) = Progress::start(&source.scene(None)?, options, *generations, Scene::start)?;
+    let stepped = export.check_room(&mut simulation).and_then(|()| Ok(simulation.advance(*generations)?));
+    let outcome = stepped.and_then(|()| export.save(&mut simulation, output, progress.count_instead("frames")));
+    drop(progress);
+    match outcome {
+        Err(ExportError::Engine(EngineError::Cancelled)) => {
+            Err(Interrupted(format!("before {name} was written")).into())
+        }
+        outcome => Ok(say!("{}", outcome.with_context(|| cannot_write(output))?)?),
+    }
+}

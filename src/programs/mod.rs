@@ -1,0 +1,6 @@
+//! The two front ends. Only these know of flags, signals and dialogs.
+
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod cli;
+#[cfg(feature = "gui")]
+pub(crate) mod ui;

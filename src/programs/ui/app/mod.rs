@@ -1,0 +1,350 @@
+//! What belongs to the window and not to one pattern: the tabs, dialogs, the clipboard and the look of things.
+
+mod filing;
+mod leaving;
+mod order;
+mod saving;
+
+use super::contents::Contents;
+use super::dialog::{Answer, Dialog, Leaving, travel_for};
+use super::field::{Clip, Pointer};
+use super::files::FileUse;
+use super::game_backup::GameBackup;
+use super::intent::Intent;
+use super::jobs::{JobKind, Jobs};
+use super::keys::{Action, Side, Tool};
+use super::panels::DuelView;
+use super::settings::{Settings, SettingsFile};
+use super::shelf::Shelf;
+use super::shortcuts::Shortcuts;
+use super::tab::{Report, Tab};
+use super::tabs::Tabs;
+use crate::cells::{Topology, World};
+use crate::documents::format::Document;
+use crate::documents::format::Shade;
+use crate::graphics::export::Export;
+use crate::graphics::render::Look;
+use crate::interaction::editor::{Command, Setup, Task, Travel};
+
+/// What only the event loop can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Request {
+    SetClipboard(String),
+    Paste,
+    OpenClipboard,
+    ToggleFullScreen,
+    Quit,
+}
+
+pub(super) struct App {
+    pub tabs: Tabs,
+    /// While there is one, it takes the tabs' place.
+    pub duel: Option<DuelView>,
+    pub dialog: Option<Dialog>,
+    pub stored: SettingsFile,
+    pub export: Export,
+    pub shelf: Shelf,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub gallery: super::gallery::Gallery,
+    pub pointer: Pointer,
+    pub requests: Vec<Request>,
+    /// It waits for the editors to catch up, or for a save.
+    pub leaving: Option<Leaving>,
+    /// What was last copied, whose empty margin the clipboard does not keep.
+    copied: Option<Clip>,
+    game_backup: GameBackup,
+    jobs: Jobs<filing::Outcome>,
+    queue: order::Queue,
+    shortcuts: Shortcuts,
+    /// The last frame may have given the keyboard to a widget that is not ready for it yet.
+    is_focus_moving: bool,
+}
+
+impl App {
+    pub fn new(mut tabs: Tabs, mut stored: SettingsFile) -> Self {
+        stored.settings.panel.take_if(|&mut panel| panel == Side::Menu || !Action::Show(panel).exists_here());
+        let wake = tabs.shared.wake.clone();
+        tabs.front_mut().send(Command::SetPace(stored.settings.steps_per_frame));
+        Self {
+            #[cfg(not(target_arch = "wasm32"))]
+            gallery: super::gallery::Gallery::new(&tabs.shared.options, stored.store(), wake.clone()),
+            game_backup: GameBackup::new(tabs.shared.backups.clone()),
+            tabs,
+            duel: None,
+            dialog: None,
+            export: Export { theme: stored.settings.theme, ..Export::default() },
+            stored,
+            shelf: Shelf::new(wake.clone()),
+            pointer: Pointer::default(),
+            requests: Vec::new(),
+            leaving: None,
+            copied: None,
+            jobs: Jobs::new(wake),
+            queue: order::Queue::default(),
+            shortcuts: Shortcuts::default(),
+            is_focus_moving: false,
+        }
+    }
+
+    pub fn tab(&self) -> &Tab {
+        self.tabs.front()
+    }
+
+    pub fn tab_mut(&mut self) -> &mut Tab {
+        self.tabs.front_mut()
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.stored.settings
+    }
+
+    pub fn title(&self) -> String {
+        let Tab { playback, field, .. } = self.tab();
+        let doing = match (&self.dialog, &self.duel) {
+            (Some(dialog), _) => dialog.name().into(),
+            (_, Some(duel)) => return format!("{} - gpulife", duel.title()),
+            _ if field.floating.is_some() => "pasting".into(),
+            _ if playback.is_busy() => format!("running, {}", playback.pace),
+            _ => format!("generation {}, population {}", playback.status.now.generation, playback.status.population()),
+        };
+        format!("{} - {doing} - gpulife", self.tab().label())
+    }
+
+    pub fn look(&self) -> Look {
+        let (Setup { rule, topology, .. }, settings) = (self.tab().playback.status.setup, self.settings());
+        Look {
+            camera: self.tab().field.camera,
+            rule,
+            topology,
+            palette: settings.theme.palette(),
+            has_lines: settings.shows_lines,
+        }
+    }
+
+    /// The window's jobs, and the front tab's.
+    pub fn jobs(&self) -> impl Iterator<Item = JobKind> {
+        self.jobs.kinds().chain(self.tab().transfers.jobs.kinds())
+    }
+
+    /// Whether a menu should offer it.
+    pub fn can(&self, action: Action) -> bool {
+        match action {
+            Action::NextTab | Action::PreviousTab => self.tabs.all().len() > 1,
+            _ => self.tab().can(action),
+        }
+    }
+
+    /// Whether a switch is on. Other actions have no state.
+    pub fn is_on(&self, action: Action) -> bool {
+        let (tab, settings) = (self.tab(), self.settings());
+        match action {
+            Action::Use(tool) => tab.field.tool == tool,
+            Action::StopAtFate => tab.playback.stops_at_fate,
+            Action::History => tab.playback.status.setup.rule.annotation().is_some(),
+            Action::AutoFit => tab.field.keeps_fitted,
+            Action::Show(side) => settings.panel == Some(side),
+            Action::Theme(theme) => settings.theme == theme,
+            Action::Activity => settings.shows_activity,
+            Action::Lines => settings.shows_lines,
+            Action::Preview => settings.shows_preview,
+            _ => false,
+        }
+    }
+
+    /// Takes in the news from the tabs and the jobs, and goes on with what was waiting for it.
+    pub fn catch_up(&mut self) {
+        for index in 0..self.tabs.all().len() {
+            self.tabs.all_mut()[index].catch_up().into_iter().for_each(|report| self.hear(index, report));
+        }
+        self.jobs.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
+        self.shelf.catch_up();
+        #[cfg(not(target_arch = "wasm32"))]
+        self.gallery.catch_up();
+        self.leave_if_ready();
+        self.work_through_queue();
+    }
+
+    fn hear(&mut self, index: usize, report: Report) {
+        match report {
+            Report::WouldCut(setup, cells) => {
+                self.tabs.bring_to_front(index);
+                self.dialog = Some(Dialog::WouldCut(setup, cells));
+            }
+            Report::Copied(text, clip) => {
+                self.copied = clip;
+                self.requests.push(Request::SetClipboard(text));
+            }
+            Report::Duplicated(contents) => self.open_in_new_tab(contents, true),
+            Report::Used(path) => self.stored.settings.note_file(&path),
+            Report::Wrote { path, is_own } => self.note_replaced(&path, is_own.then_some(index)),
+            Report::TransferFailed => self.leaving = None,
+        }
+    }
+
+    /// Writes the game and the settings if that is due. Returns the time at which they or a backup next need a frame.
+    pub fn keep_up(&mut self) -> Option<web_time::Instant> {
+        self.game_backup.keep(self.duel.as_ref().map(DuelView::game));
+        self.stored.settings.steps_per_frame = self.tab().playback.pace;
+        let backups = self.tabs.all().iter().filter_map(|tab| tab.backup.resting_until());
+        backups.chain(self.stored.keep_up()).min()
+    }
+
+    fn open_in_new_tab(&mut self, contents: Box<Contents>, goes_to_front: bool) {
+        match self.tabs.add() {
+            Ok(index) => {
+                // The tab in front first gives back what it can spare.
+                if goes_to_front {
+                    self.tabs.bring_to_front(index);
+                }
+                self.tabs.all_mut()[index].open(contents);
+            }
+            Err(error) => self.tab_mut().warn(&format!("cannot open another tab: {error}")),
+        }
+    }
+
+    /// No cells, under the front tab's rule. Its grid is kept too, unless that was only made to hold a soup.
+    fn empty_field(&self) -> Box<Contents> {
+        let Setup { rule, topology, .. } = self.tab().playback.status.setup;
+        let topology = if self.tab().is_soup { Topology::PLANE } else { topology };
+        Contents::of_document(Document::new(World::default().with_rule(rule).with_topology(topology)))
+    }
+
+    /// Does it now. What the user asks for goes through [`App::ask`], which keeps it in order.
+    fn apply(&mut self, intent: Intent) {
+        let tab = self.tabs.front_mut();
+        match intent {
+            Intent::Perform(action) => self.perform(action),
+            Intent::Send(command) => tab.send(command),
+            Intent::Point(gesture) => tab.follow(gesture),
+            Intent::SetPasteMode(mode) => tab.field.paste_mode = mode,
+            Intent::DrawIn(state) => (tab.field.state, tab.field.tool) = (state, Tool::Draw),
+            Intent::Open(contents) => self.leave(Leaving::Open(contents)),
+            Intent::Read(path, reading) => self.read_file(path, reading, None),
+            Intent::Stamp(world) if tab.could_take_rule_of(&world) => self.dialog = Some(Dialog::TheirRule(world)),
+            Intent::Stamp(world) => tab.stamp(world, self.copied.as_ref()),
+            Intent::Inspect => {
+                self.stored.settings.panel = Some(Side::Analysis);
+                tab.inspect();
+            }
+            Intent::Find(kind) => tab.find(kind),
+            // The name that comes is for the tab in front.
+            Intent::ShowTab(_) | Intent::CloseTab(_) if self.jobs.has(JobKind::Naming) => {
+                tab.tell("Choose the file's name first, or cancel that.");
+            }
+            Intent::ShowTab(index) => self.tabs.bring_to_front(index),
+            Intent::CloseTab(index) => {
+                self.tabs.bring_to_front(index);
+                self.leave(Leaving::CloseTab);
+            }
+            Intent::Choose(file_use) => self.choose_file(file_use),
+            Intent::TypePath(file_use) => self.ask_for_path(file_use),
+            Intent::ForgetFolder(folder) => {
+                self.stored.settings.folders.retain(|known| *known != folder);
+                self.shelf.choose(None);
+            }
+            Intent::Dismiss => tab.message = None,
+            Intent::Back if self.dialog.is_some() => self.answer(Answer::Cancel),
+            Intent::Back => self.stored.settings.panel = None,
+            Intent::LeaveDuel => self.leave(Leaving::Game),
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        let is_for_any_view = matches!(action, Action::Quit | Action::FullScreen | Action::Theme(_) | Action::Duel);
+        if let Some(duel) = self.duel.as_mut().filter(|_| !is_for_any_view && self.dialog.is_none()) {
+            return duel.perform(action);
+        }
+        let (front, count) = (self.tabs.front_index(), self.tabs.all().len());
+        let (settings, tab) = (&mut self.stored.settings, self.tabs.front_mut());
+        match action {
+            Action::New => self.leave(Leaving::Open(self.empty_field())),
+            Action::NewTab | Action::DuplicateTab if self.jobs.has(JobKind::Naming) => {
+                self.apply(Intent::ShowTab(front));
+            }
+            Action::NewTab => self.open_in_new_tab(self.empty_field(), true),
+            Action::CloseTab => self.apply(Intent::CloseTab(front)),
+            Action::NextTab => self.apply(Intent::ShowTab((front + 1) % count)),
+            Action::PreviousTab => self.apply(Intent::ShowTab((front + count - 1) % count)),
+            Action::Open => self.choose_file(FileUse::Open),
+            Action::OpenClipboard => self.requests.push(Request::OpenClipboard),
+            Action::Save => self.save(true),
+            Action::SaveAs => self.save(false),
+            Action::SaveGeneration => self.save_generation(),
+            Action::Export => self.dialog = Some(Dialog::Export(self.export.clone())),
+            Action::Duel => {
+                let settings = self.duel.as_ref().map(|duel| duel.game().settings);
+                self.dialog = Some(Dialog::Duel(settings.unwrap_or_default()));
+            }
+            Action::Quit => self.leave(Leaving::Quit),
+            Action::Paste => self.requests.push(Request::Paste),
+            Action::Stop if self.dialog.is_some() => (self.dialog, self.leaving) = (None, None),
+            Action::Stop if self.jobs.has(JobKind::Reading) => {
+                self.jobs.cancel(&[JobKind::Reading]);
+                // There was something to stop, so the selection stays.
+                tab.stop_everything();
+            }
+            Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
+            Action::TypePace => self.dialog = Some(Dialog::Pace(tab.playback.pace.generations().to_string())),
+            Action::Show(side) => {
+                settings.panel = Some(side).filter(|_| settings.panel != Some(side));
+                // A keyboard on the screen would cover the patterns.
+                self.shelf.wants_focus = settings.panel == Some(Side::Library) && !self.pointer.has_been_touched;
+            }
+            Action::Activity => (settings.shows_activity, tab.has_new_picture) = (!settings.shows_activity, true),
+            Action::Lines => settings.shows_lines ^= true,
+            Action::Preview => settings.shows_preview ^= true,
+            Action::Theme(theme) => (settings.theme, self.export.theme) = (theme, theme),
+            Action::FullScreen => self.requests.push(Request::ToggleFullScreen),
+            Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
+            _ => tab.perform(action),
+        }
+    }
+
+    /// Closes the dialog, and does what it asked about.
+    pub fn answer(&mut self, answer: Answer) {
+        let (Some(dialog), tab) = (self.dialog.take(), self.tabs.front_mut()) else { return };
+        match dialog {
+            _ if answer == Answer::Cancel => {
+                self.leaving = None;
+                self.queue.call_off();
+            }
+            Dialog::Unsaved(leaving) | Dialog::LeftBehind(leaving) if answer == Answer::Other => {
+                self.discard_and_leave(leaving)
+            }
+            Dialog::LeftBehind(_) => {
+                self.queue.call_off();
+                tab.send(Command::Travel(Travel::Return));
+            }
+            Dialog::Unsaved(leaving) => {
+                self.leaving = Some(leaving);
+                self.save(true);
+            }
+            Dialog::OtherGeneration(later) => {
+                self.save_design(later.design, later.in_place.filter(|_| answer == Answer::Other))
+            }
+            Dialog::GameInProgress(leaving) => (self.duel, self.leaving) = (None, Some(leaving)),
+            Dialog::WouldCut(setup, _) => tab.order(Task::Rebuild { setup, may_cut: true }),
+            Dialog::TheirRule(world) if answer == Answer::Other => tab.stamp(world, self.copied.as_ref()),
+            Dialog::TheirRule(world) => {
+                tab.change_rule(world.rule, true);
+                tab.field.pick_up(world.pattern, self.copied.as_ref());
+            }
+            Dialog::WhichAlive(path, reading) => {
+                self.read_file(path, reading, Some(if answer == Answer::Other { Shade::Black } else { Shade::White }));
+            }
+            // These two cannot be answered until their text is valid.
+            Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| tab.jump(travel)),
+            Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| tab.send(Command::SetPace(pace))),
+            Dialog::Path(file_use, text) => self.use_file(file_use, text.trim().into()),
+            Dialog::Export(export) => {
+                self.choose_file(FileUse::Export(export.medium));
+                self.export = export;
+            }
+            Dialog::Duel(settings) => {
+                tab.send(Command::Stop);
+                (tab.message, self.duel) = (None, Some(DuelView::new(settings)));
+            }
+            Dialog::Help => {}
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Keeps what the user asks for in the order that it was asked.
+//!
+//! Some actions take a trip to an editor or a job before they are done: a copy, a paste, Select all. What comes after
+//! one of those waits here, so that Copy, Paste, Turn and a click do the same however fast they are typed.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use egui::Event;
+use web_time::Instant;
+
+use super::{App, Request};
+use crate::programs::ui::dialog::{Dialog, Leaving};
+use crate::programs::ui::field::Gesture;
+use crate::programs::ui::intent::{Intent, Reading};
+use crate::programs::ui::jobs::JobKind;
+use crate::programs::ui::keys::{Action, Side};
+use crate::programs::ui::shortcuts::{Focus, is_typed, moves_focus, one_frame_of};
+
+/// A longer wait is one that the user has seen. Escape and Quit then call it off, and no longer take their turn.
+const UNNOTICED: Duration = Duration::from_millis(400);
+
+#[derive(Default)]
+pub(super) struct Queue(VecDeque<(Instant, Intent)>);
+
+impl Queue {
+    /// A drag that had begun still has to end.
+    pub fn call_off(&mut self) {
+        self.0.retain(|(_, intent)| matches!(intent, Intent::Point(Gesture::Release)));
+    }
+
+    pub fn do_next(&mut self, intent: Intent) {
+        self.0.push_front((Instant::now(), intent));
+    }
+
+    fn is_waiting_unnoticed(&self) -> bool {
+        self.0.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
+    }
+}
+
+impl App {
+    /// Does it as soon as all that was asked before has been done.
+    pub fn ask(&mut self, intent: Intent) {
+        match intent {
+            Intent::Perform(action) if action.is_only_a_look() => self.apply(intent),
+            Intent::Dismiss | Intent::Back => self.apply(intent),
+            Intent::Perform(Action::Stop | Action::Quit) if self.is_asking() || !self.queue.is_waiting_unnoticed() => {
+                self.queue.call_off();
+                self.apply(intent);
+            }
+            _ => self.queue.0.push_back((Instant::now(), intent)),
+        }
+        self.work_through_queue();
+    }
+
+    pub(super) fn work_through_queue(&mut self) {
+        while self.queue.0.front().is_some_and(|(_, intent)| self.is_ready_for(intent)) {
+            self.queue.0.pop_front().into_iter().for_each(|(_, intent)| self.apply(intent));
+        }
+    }
+
+    fn is_ready_for(&self, intent: &Intent) -> bool {
+        let tab = self.tab();
+        let is_reading = self.jobs.has(JobKind::Reading)
+            || self.requests.iter().any(|it| matches!(it, Request::Paste | Request::OpenClipboard));
+        let is_replacing = matches!(self.leaving, Some(Leaving::Open(_) | Leaving::CloseTab)) && !self.is_naming();
+        let has_what_it_needs = match intent {
+            Intent::Perform(Action::Undo | Action::Redo) => true,
+            _ if tab.awaits_selection => false,
+            Intent::Perform(Action::Paste | Action::OpenClipboard) => {
+                !self.tabs.all().iter().any(|tab| tab.transfers.is_copying())
+            }
+            // These go by the rule, which an earlier command may be changing.
+            Intent::Perform(Action::History) => tab.playback.has_arrived(),
+            Intent::Perform(Action::New | Action::NewTab) => tab.playback.is_caught_up,
+            Intent::Perform(Action::Save | Action::SaveAs) => {
+                tab.playback.knows_its_design() && !tab.transfers.is_saving()
+            }
+            Intent::Perform(Action::SaveGeneration) => tab.playback.has_arrived(),
+            _ => true,
+        };
+        has_what_it_needs && !is_reading && !is_replacing && !tab.is_settling() && !self.is_asking()
+    }
+
+    fn is_asking(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Help))
+    }
+
+    /// Whether a text box is about to take the keyboard, so that keys should wait for it.
+    fn expects_typing(&self, context: &egui::Context) -> bool {
+        let opens_one =
+            |(_, intent): &(_, Intent)| matches!(intent, Intent::Perform(action) if action.opens_text_box());
+        let is_searching =
+            self.shelf.wants_focus && self.settings().panel == Some(Side::Library) && self.duel.is_none();
+        let has_one = self.dialog.as_ref().map_or(is_searching, Dialog::has_text_box);
+        has_one && !context.text_edit_focused()
+            || self.queue.is_waiting_unnoticed() && self.queue.0.iter().any(opens_one)
+    }
+
+    /// Takes one frame's events from `backlog`, acts on the shortcuts among them, and returns the rest for egui.
+    pub fn take_events(&mut self, context: &egui::Context, backlog: &mut Vec<Event>) -> Vec<Event> {
+        let must_wait = self.is_focus_moving || self.expects_typing(context);
+        let first_held = backlog.iter().position(is_typed).filter(|_| must_wait);
+        let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
+        let focus = Focus { is_typing: context.text_edit_focused(), is_asking: self.is_asking() };
+        self.shortcuts.begin_frame();
+        let (mut events, mut for_egui) = (backlog.drain(..count).peekable(), Vec::new());
+        while let Some(event) = events.next() {
+            let (action, is_for_egui) = self.shortcuts.read(&event, events.peek(), focus);
+            action.into_iter().for_each(|action| self.ask(Intent::Perform(action)));
+            for_egui.extend(is_for_egui.then_some(event));
+        }
+        self.is_focus_moving = for_egui.iter().any(moves_focus);
+        for_egui
+    }
+
+    /// Of several patterns that are dropped together, each after the first gets a tab of its own. Rule files are read
+    /// before them, since they may need those.
+    pub fn take_dropped(&mut self, paths: impl IntoIterator<Item = std::path::PathBuf>) {
+        let is_rule = |path: &std::path::PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rule"));
+        let (rules, patterns): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_rule);
+        let reading = if patterns.is_empty() { Reading::Edit } else { Reading::Rule };
+        rules.into_iter().for_each(|path| self.ask(Intent::Read(path, reading)));
+        for (nth, path) in patterns.into_iter().enumerate() {
+            if nth > 0 {
+                self.ask(Intent::Perform(Action::NewTab));
+            }
+            self.ask(Intent::Read(path, Reading::Edit));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What a tab is opened on.
+
+use std::path::PathBuf;
+
+use super::slot::Slot;
+use crate::cells::Rect;
+use crate::documents::format::{Document, Format};
+use crate::evolution::simulation::Scene;
+use crate::graphics::render::Camera;
+use crate::interaction::editor::Start;
+
+/// The file that a tab is named after.
+#[derive(Clone)]
+pub(super) struct File {
+    pub path: PathBuf,
+    /// Whether Save replaces it without asking for a name.
+    pub saves_in_place: bool,
+    /// That of the cells in it.
+    pub generation: u64,
+}
+
+impl File {
+    /// A file that the user has opened by name. It is saved in place if it is a file of its own, its name gives a
+    /// format that loses nothing, and all of it was understood.
+    pub fn opened(path: PathBuf, document: &Document) -> Self {
+        let is_in_archive = path.ancestors().skip(1).any(std::path::Path::is_file);
+        let is_whole = matches!(Format::for_path(&path), Some(Format::Rle | Format::Macrocell));
+        let saves_in_place = is_whole && !is_in_archive && document.notices.is_empty();
+        Self { path, saves_in_place, generation: document.world.generation }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Contents {
+    pub start: Start,
+    pub file: Option<File>,
+    /// The camera and the selection of the tab that it is a duplicate of.
+    pub view: Option<(Camera, Option<Rect>)>,
+    /// The backup that it is from, and the generation to run on to.
+    pub backup: Option<(Slot, u64)>,
+}
+
+impl Contents {
+    pub fn of(scene: Scene) -> Box<Self> {
+        Box::new(Self { start: Start { scene, ..Start::default() }, ..Self::default() })
+    }
+
+    pub fn of_document(document: Document) -> Box<Self> {
+        Self::of(Scene::new(document, None))
+    }
+}

@@ -1,0 +1,57 @@
+//! What the user wants done. A panel changes nothing but its own widgets, and asks for the rest with one of these.
+
+use std::path::PathBuf;
+
+use super::contents::Contents;
+use super::field::Gesture;
+use super::files::FileUse;
+use super::keys::Action;
+use crate::cells::{State, World};
+use crate::interaction::editor::{Command, PasteMode, Task};
+
+pub(super) enum Intent {
+    /// Something that has a key or a menu entry.
+    Perform(Action),
+    Send(Command),
+    Point(Gesture),
+    SetPasteMode(PasteMode),
+    DrawIn(State),
+    /// Replaces the pattern, after asking about any unsaved edits.
+    Open(Box<Contents>),
+    Read(PathBuf, Reading),
+    /// Picks cells up, to be put down with a click.
+    Stamp(World),
+    /// Finds the fate of the selection, or of the whole field, and what it leaves.
+    Inspect,
+    /// Goes to the next object of the inspection's kind with this index.
+    Find(usize),
+    ShowTab(usize),
+    CloseTab(usize),
+    /// Asks for a file or a folder.
+    Choose(FileUse),
+    /// The same, in a dialog of the window's own.
+    TypePath(FileUse),
+    ForgetFolder(PathBuf),
+    Dismiss,
+    /// Closes the dialog, or else a phone's sheet, as the browser's Back does.
+    Back,
+    LeaveDuel,
+}
+
+/// What a file is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    /// To be worked on, and saved back.
+    Edit,
+    /// From a collection, which Save must not write over.
+    Browse,
+    Stamp,
+    /// For its rule, which the patterns that come with it may name.
+    Rule,
+}
+
+impl From<Task> for Intent {
+    fn from(task: Task) -> Self {
+        Self::Send(Command::Use(task))
+    }
+}

@@ -1,0 +1,171 @@
+//! One frame of the window: it gives each panel what that shows, and then does what they have asked for.
+
+use egui::{Panel, ScrollArea, Ui};
+use web_time::Instant;
+
+use super::app::App;
+use super::intent::Intent;
+use super::jobs::JobKind;
+use super::keys::{Action, Side};
+use super::panels::style::Arrangement;
+use super::panels::{
+    Controls, analysis, dialogs, duel, figures, library, marks, overlay, phone, style, tabs, toolbar, world,
+};
+
+const SIDE_WIDTH: f32 = 300.0;
+
+/// The share of an upright phone's height that a sheet takes, and the height below which it takes all.
+const SHEET_SHARE: f32 = 0.58;
+const ROOM_FOR_BOTH: f32 = 440.0;
+
+/// `adapter` is the name of the GPU that draws.
+pub(super) fn show(ui: &mut Ui, app: &mut App, adapter: &str) {
+    let arrangement = Arrangement::of(ui);
+    style::apply(ui, app.settings().theme, arrangement != Arrangement::Desk || app.pointer.has_been_touched);
+    let mut controls = Controls::new(|action| app.can(action), |action| app.is_on(action));
+    let field = match &mut app.duel {
+        Some(view) => {
+            controls.extend(duel::show(ui, view, &app.stored.settings.theme.palette()));
+            ui.content_rect()
+        }
+        None => {
+            show_bars(ui, &mut controls, app, adapter);
+            egui::CentralPanel::no_frame().show(ui, |ui| show_field(ui, &mut controls, app)).inner
+        }
+    };
+    app.tab_mut().message.take_if(|message| message.is_over());
+    let messages = if app.duel.is_some() { Vec::from_iter(app.tab().message.clone()) } else { app.tab().messages() };
+    overlay::messages(ui, &mut controls, &messages, field);
+
+    let tab = app.tabs.front();
+    let (name, status) = (tab.name(), &tab.playback.status);
+    let subject = dialogs::Subject { name: &name, status, field: &tab.field, is_playing: app.has_game_in_progress() };
+    if let Some(answer) = app.dialog.as_mut().and_then(|dialog| dialogs::show(ui, dialog, &subject)) {
+        app.answer(answer);
+    }
+    for intent in controls.into_intents() {
+        // This frame was laid out before it.
+        ui.request_repaint();
+        if arrangement != Arrangement::Desk && needs_the_field(&intent, app.settings().panel) {
+            app.stored.settings.panel = None;
+        }
+        app.ask(intent);
+    }
+    if let Some(due) = app.keep_up() {
+        ui.request_repaint_after(due.saturating_duration_since(Instant::now()));
+    }
+}
+
+/// Whether a dialog or a sheet covers a phone's field, so that Back should close that and not leave the page.
+pub(super) fn has_something_to_close(context: &egui::Context, app: &App) -> bool {
+    let has_sheet = app.settings().panel.is_some() && app.duel.is_none();
+    Arrangement::of(context) != Arrangement::Desk && (has_sheet || app.dialog.is_some())
+}
+
+/// Whether a phone's sheet has done its job, and should get out of the way.
+fn needs_the_field(intent: &Intent, sheet: Option<Side>) -> bool {
+    match intent {
+        Intent::Perform(Action::Show(_)) | Intent::CloseTab(_) => false,
+        Intent::Perform(_) | Intent::ShowTab(_) => sheet == Some(Side::Menu),
+        Intent::Open(_) | Intent::Read(..) | Intent::Stamp(_) => true,
+        _ => false,
+    }
+}
+
+fn show_bars(ui: &mut Ui, controls: &mut Controls, app: &mut App, adapter: &str) {
+    let (arrangement, bar, look) = (Arrangement::of(ui), style::bar(ui), app.look());
+    let (tab, settings) = (app.tabs.front(), app.settings());
+    let side = settings.panel.filter(|&side| side != Side::Menu || arrangement != Arrangement::Desk);
+    if arrangement == Arrangement::Desk {
+        Panel::top("controls")
+            .frame(bar)
+            .show(ui, |ui| toolbar::show(ui, controls, &tab.playback, &settings.recent_files));
+        if app.tabs.all().len() > 1 {
+            let labels = app.tabs.all().iter().map(|tab| tab.label());
+            let strip = Panel::top("tabs").frame(bar.inner_margin(egui::Margin::symmetric(12, 3)));
+            strip.show(ui, |ui| tabs::strip(ui, controls, labels, app.tabs.front_index()));
+        }
+        Panel::bottom("figures").frame(bar).show(ui, |ui| figures::show(ui, &tab.playback));
+    } else {
+        phone::bars(ui, controls, &tab.playback, tab.field.state, look, side.is_some());
+    }
+    let Some(side) = side else { return };
+    let panel = match (arrangement, ui.content_rect().height()) {
+        (Arrangement::Upright, ..ROOM_FOR_BOTH) => Panel::bottom("sheet").exact_size(ui.available_height()),
+        (Arrangement::Upright, height) => Panel::bottom("sheet").exact_size((height * SHEET_SHARE).round()),
+        _ => Panel::right("side").exact_size(SIDE_WIDTH),
+    };
+    panel.frame(bar).resizable(false).show(ui, |ui| {
+        if arrangement != Arrangement::Desk {
+            phone::sheet_heading(ui, controls, side);
+        }
+        show_side(ui, controls, app, side, adapter);
+    });
+}
+
+fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, adapter: &str) {
+    let (look, scroll) = (app.look(), ScrollArea::vertical().id_salt(side as u8).auto_shrink(false));
+    match side {
+        Side::Library => {
+            let in_view = library::show(ui, controls, &mut app.shelf, &app.stored.settings.folders, look);
+            app.shelf.draw_one_of(in_view, app.read_options());
+        }
+        Side::World => {
+            let tab = app.tabs.front_mut();
+            controls.extend(scroll.show(ui, |ui| world::show(ui, &mut tab.form, &tab.playback.status, adapter)).inner);
+        }
+        Side::Analysis => {
+            let (tab, name) = (app.tab(), app.tab().name());
+            let subject = analysis::Subject {
+                name: &name,
+                notes: &tab.notes,
+                playback: &tab.playback,
+                has_selection: tab.field.selection().is_some(),
+                is_inspecting: tab.transfers.jobs.has(JobKind::Inspecting),
+                inspection: tab.inspection().map(|(_, inspection)| inspection),
+                look,
+            };
+            scroll.show(ui, |ui| analysis::show(ui, controls, &subject));
+        }
+        Side::Search => {
+            #[cfg(not(target_arch = "wasm32"))]
+            super::panels::search::show(ui, controls, &mut app.gallery, look);
+        }
+        Side::Menu => {
+            let labels = app.tabs.all().iter().map(|tab| tab.label());
+            scroll.show(ui, |ui| phone::menu(ui, controls, labels, app.tabs.front_index()));
+        }
+    }
+}
+
+/// Returns the field's place.
+fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect {
+    let tab = app.tabs.front_mut();
+    tab.field.lay_out(ui, &tab.playback.status);
+    // Gestures take effect before the marks are drawn, so that those do not trail the cells.
+    for gesture in app.pointer.read(ui, &mut tab.field, app.dialog.is_some()) {
+        app.ask(Intent::Point(gesture));
+    }
+    let (previews, tab) = (app.settings().shows_preview, app.tabs.front_mut());
+    tab.field.glide(ui);
+    tab.playback.watch(
+        tab.field.camera.viewport(),
+        tab.field.selection(),
+        previews && marks::can_preview(&tab.field.camera),
+    );
+
+    let (tab, jobs): (_, Vec<JobKind>) = (app.tab(), app.jobs().collect());
+    marks::show(ui, &tab.field, tab.playback.status.preview.as_ref().filter(|_| previews), app.look());
+    let has_sheet = Arrangement::of(ui) != Arrangement::Desk && app.settings().panel.is_some();
+    if !has_sheet {
+        let share_exported = tab.transfers.jobs.progress(JobKind::Exporting).unwrap_or(0) as f32 / 100.0;
+        overlay::show(ui, controls, &tab.field, &tab.playback, app.look(), &jobs, share_exported);
+    }
+    if let Some(verdict) = tab.playback.status.verdict.as_ref().filter(|_| tab.playback.status.now.generation > 0) {
+        // On a phone, a message takes the same place.
+        if !has_sheet && (tab.messages().is_empty() || Arrangement::of(ui) == Arrangement::Desk) {
+            overlay::caption(ui, verdict.clone());
+        }
+    }
+    ui.max_rect()
+}

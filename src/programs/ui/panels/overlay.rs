@@ -1,0 +1,243 @@
+//! The small bars that float over the field: the tools, the work in hand, and the messages.
+
+use egui::{Align2, Frame, Ui, Vec2, vec2};
+use web_time::Instant;
+
+use super::buttons::Controls;
+use super::states;
+use super::style::{self, Arrangement};
+use crate::base::numbers::{counted, grouped, rounded};
+use crate::cells::{Rect, State, Symmetry};
+use crate::graphics::render::{Look, Vector};
+use crate::interaction::editor::{Part, PasteMode};
+use crate::programs::ui::field::FieldView;
+use crate::programs::ui::intent::Intent;
+use crate::programs::ui::jobs::JobKind;
+use crate::programs::ui::keys::{Action, TOOLS};
+use crate::programs::ui::message::Message;
+use crate::programs::ui::playback::Playback;
+
+/// A small bar that floats at a side or a corner of `ui`.
+fn float(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let at =
+        place.pos_in_rect(&ui.max_rect().shrink(if Arrangement::of(ui) == Arrangement::Desk { 10.0 } else { 4.0 }));
+    egui::Area::new(egui::Id::unique(name)).pivot(place).fixed_pos(at).fade_in(false).show(ui, |ui| {
+        Frame::popup(ui.style()).shadow(egui::Shadow::NONE).corner_radius(8).inner_margin(5).show(ui, |ui| {
+            ui.spacing_mut().item_spacing = Vec2::splat(4.0);
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            contents(ui);
+        });
+    });
+}
+
+/// The bar for what the user is in the middle of. It wraps to stay clear of the tools, and on a phone it is by the thumb.
+fn work_bar(ui: &Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    let (place, margin) = match Arrangement::of(ui) {
+        Arrangement::Desk => (Align2::CENTER_TOP, 150.0),
+        _ => (Align2::CENTER_BOTTOM, 20.0),
+    };
+    let width = ui.max_rect().width() - margin;
+    float(ui, name, place, |ui| {
+        ui.set_max_width(width);
+        ui.horizontal_wrapped(contents);
+    });
+}
+
+pub(in crate::programs::ui) fn show(
+    ui: &mut Ui,
+    controls: &mut Controls,
+    field: &FieldView,
+    playback: &Playback,
+    look: Look,
+    jobs: &[JobKind],
+    share_exported: f32,
+) {
+    let status = &playback.status;
+    if Arrangement::of(ui) == Arrangement::Desk {
+        float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field.state, look));
+        float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field)));
+    }
+    let job = jobs.iter().find(|job| matches!(job, JobKind::Reading | JobKind::Saving | JobKind::Exporting));
+    let seek = status.seek.clone().filter(|seek| seek.end.saturating_sub(seek.start) > 1);
+    if let Some(floating) = &field.floating {
+        work_bar(ui, "paste", |ui| paste(ui, controls, field.paste_mode, floating.phase()));
+    } else if let Some(seek) = seek {
+        let share = status.now.generation.saturating_sub(seek.start) as f32 / (seek.end - seek.start) as f32;
+        progress(ui, controls, seek.end, share);
+    } else if let Some(&job) = job {
+        work_bar(ui, "job", |ui| {
+            ui.label(format!(" {job:?}… "));
+            if job == JobKind::Exporting && !crate::base::platform::IS_WEB {
+                progress_bar(ui, share_exported);
+                ui.request_repaint_after(std::time::Duration::from_millis(100));
+            }
+            if job != JobKind::Saving {
+                controls.text_button(ui, "Cancel", Action::Stop);
+            }
+        });
+    } else if let Some(area) = field.selection() {
+        let population = status.selected.map(|(_, population)| population);
+        work_bar(ui, "selection", |ui| selection(ui, controls, area, population));
+    } else if let Some(reached) = playback.within_step {
+        let step = playback.pace.generations();
+        progress(ui, controls, playback.pace.next_after(reached), (reached % step) as f32 / step as f32);
+    }
+}
+
+fn progress_bar(ui: &mut Ui, share: f32) {
+    ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
+}
+
+fn progress(ui: &Ui, controls: &mut Controls, generation: u64, share: f32) {
+    work_bar(ui, "seek", |ui| {
+        ui.label(format!(" Going to generation {}", grouped(generation)));
+        progress_bar(ui, share);
+        controls.text_button(ui, "Cancel", Action::Stop);
+    });
+}
+
+pub(super) fn tools(ui: &mut Ui, controls: &mut Controls, drawn: State, look: Look) {
+    TOOLS.iter().for_each(|binding| controls.icon_button(ui, binding.action));
+    if look.rule.last_state() > 1 {
+        controls.extend(states::picker(ui, drawn, look).map(Intent::DrawIn));
+    }
+}
+
+fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView) {
+    let camera = field.camera;
+    let scale = match camera.scale() {
+        close @ 1.0.. => format!("{} px a cell", rounded((close * 10.0).round() / 10.0)),
+        far => format!("{} cells a pixel", rounded((10.0 / far).round() / 10.0)),
+    };
+    // If the readout went when the pointer came over it, the bar would shrink, and a click would land on a cell.
+    let over_bar = ui.pointer_hover_pos().filter(|&at| ui.layer_id_at(at) == Some(ui.layer_id()));
+    let over_bar = over_bar.map(|at| Vector::new(at.x.into(), at.y.into()) * ui.pixels_per_point().into());
+    let cell = field.pointer.or(over_bar).map(|at| format!("{}   ", camera.cell_at(at))).unwrap_or_default();
+    ui.weak(format!(" {cell}{scale} "));
+    controls.icon_button(ui, Action::ZoomOut);
+    controls.icon_button(ui, Action::ZoomIn);
+    controls.text_button(ui, "Fit", if field.keeps_fitted { Action::AutoFit } else { Action::Fit });
+}
+
+fn turns(ui: &mut Ui, controls: &mut Controls) {
+    controls.text_button(ui, "Turn", Action::Transform(Symmetry::Clockwise));
+    controls.text_button(ui, "Flip", Action::Transform(Symmetry::FlipX));
+}
+
+fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode, phase: usize) {
+    if style::is_for_fingers(ui) {
+        if style::main_button(ui, "Place", true).clicked() {
+            controls.ask(Intent::Perform(Action::Place));
+        }
+    } else {
+        ui.weak(" Click to place ").on_hover_text("With Shift, the pattern stays in hand");
+    }
+    turns(ui, controls);
+    let phases = |ui: &mut Ui, controls: &mut Controls| {
+        controls.icon_button(ui, Action::StepBack);
+        ui.label(format!("Phase {phase}"));
+        controls.icon_button(ui, Action::NextGeneration);
+    };
+    // On an upright phone, they have a row of their own.
+    let is_upright = Arrangement::of(ui) == Arrangement::Upright;
+    if !is_upright {
+        phases(ui, controls);
+    }
+    let modes = [
+        (PasteMode::Or, "Adds the live cells"),
+        (PasteMode::Copy, "Replaces the whole rectangle"),
+        (PasteMode::Xor, "Flips the cells under the live ones"),
+    ];
+    for (mode, meaning) in modes {
+        let name = format!("{mode:?}");
+        // A phone has room for one button, which goes through them in turn.
+        if Arrangement::of(ui) != Arrangement::Desk {
+            (mode == chosen).then(|| controls.text_button(ui, &name, Action::NextPasteMode));
+        } else if ui.add(style::button(ui, name).selected(mode == chosen)).on_hover_text(meaning).clicked() {
+            controls.ask(Intent::SetPasteMode(mode));
+        }
+    }
+    controls.text_button(ui, "Cancel", Action::Stop);
+    if is_upright {
+        ui.end_row();
+        phases(ui, controls);
+    }
+}
+
+fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Option<u128>) {
+    let cells = population.map(|cells| format!(", {}", counted(cells, "cell"))).unwrap_or_default();
+    // A least width keeps the buttons still while the figures change.
+    let size = egui::RichText::new(format!("{} x {}{cells}", grouped(area.width), grouped(area.height))).weak();
+    ui.add_sized([132.0, ui.spacing().interact_size.y], egui::Label::new(size));
+    let arrangement = Arrangement::of(ui);
+    // The smallest phones have room for only two rows. Their menu has the rest.
+    if arrangement != Arrangement::Upright || ui.content_rect().width() >= 350.0 {
+        controls.text_button(ui, "Advance", Action::Advance(Part::Inside));
+        controls.text_button(ui, "Shrink", Action::Shrink);
+    }
+    controls.text_button(ui, "Cut", Action::Cut);
+    controls.text_button(ui, "Copy", Action::Copy);
+    // A phone on its side has room for only one row. Its menu has the rest.
+    if arrangement != Arrangement::Sideways {
+        controls.text_button(ui, "Clear", Action::Clear);
+        turns(ui, controls);
+    }
+    if arrangement == Arrangement::Desk {
+        controls.text_button(ui, "Fill", Action::Fill);
+        controls.intent_button(ui, "Fate", || Intent::Inspect).on_hover_text("How these cells would end, left alone");
+    } else {
+        controls.text_button(ui, "Done", Action::SelectNone);
+    }
+}
+
+/// A line at the edge of the field.
+pub(in crate::programs::ui) fn caption(ui: &Ui, text: String) {
+    let (font, ink, field) = (egui::FontId::proportional(14.0), ui.visuals().text_color(), ui.max_rect());
+    let (corner, taken, inset) = match Arrangement::of(ui) {
+        Arrangement::Desk if field.width() > 700.0 => (Align2::LEFT_BOTTOM, 420.0, vec2(22.0, -20.0)),
+        Arrangement::Desk => (Align2::LEFT_BOTTOM, 44.0, vec2(22.0, -82.0)),
+        _ => (Align2::LEFT_TOP, 36.0, vec2(18.0, 13.0)),
+    };
+    let text = ui.painter().layout(text, font, ink, field.width() - taken);
+    let area = corner.anchor_size(corner.pos_in_rect(&field) + inset, text.size());
+    let (area, fill) = (area.expand2(vec2(12.0, 7.0)), ui.visuals().widgets.inactive.bg_fill);
+    // As a layer of its own, it keeps clicks from the cells that it hides.
+    egui::Area::new(egui::Id::unique("caption")).fixed_pos(area.min).constrain(false).fade_in(false).show(ui, |ui| {
+        ui.painter().rect_filled(area, 8, fill);
+        ui.painter().galley(area.center() - text.size() / 2.0, text, ink);
+        ui.allocate_space(area.size());
+    });
+}
+
+/// They float near the top of `field`, below any bar. A click on one that would soon go anyway dismisses it.
+pub(in crate::programs::ui) fn messages(ui: &mut Ui, controls: &mut Controls, messages: &[Message], field: egui::Rect) {
+    let (drop, margin, padding) = match Arrangement::of(ui) {
+        _ if messages.is_empty() => return,
+        Arrangement::Desk if field.width() < 900.0 => (116.0, 170.0, 10),
+        Arrangement::Desk => (70.0, 170.0, 10),
+        _ => (4.0, 24.0, 6),
+    };
+    let area = egui::Area::new(egui::Id::unique("messages")).pivot(Align2::CENTER_TOP).fade_in(false);
+    area.fixed_pos(field.center_top() + vec2(0.0, drop)).show(ui, |ui| {
+        for message in messages {
+            let frame = Frame::popup(ui.style()).inner_margin(padding).corner_radius(8);
+            let width = 560f32.min(field.width() - margin).max(120.0);
+            let shown = frame.show(ui, |ui| words_and_buttons(ui, controls, message, width)).response;
+            message.until.inspect(|until| ui.request_repaint_after(until.saturating_duration_since(Instant::now())));
+            if message.buttons.is_empty() && !message.is_warning() && shown.interact(egui::Sense::CLICK).clicked() {
+                controls.ask(Intent::Dismiss);
+            }
+        }
+    });
+}
+
+/// The buttons stand beside the words, so that a message hides as little of the field as it can.
+fn words_and_buttons(ui: &mut Ui, controls: &mut Controls, Message { text, buttons, .. }: &Message, width: f32) {
+    let (font, ink) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
+    let words = ui.painter().layout(text.clone(), font, ink, width - 70.0 * buttons.len() as f32);
+    let height = words.size().y.max(if buttons.is_empty() { 0.0 } else { ui.spacing().interact_size.y });
+    ui.allocate_ui_with_layout(vec2(width, height), egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        ui.label(words);
+        buttons.iter().for_each(|button| _ = controls.intent_button(ui, button.label(), || button.intent()));
+    });
+}

@@ -1,0 +1,150 @@
+//! What an open pattern's cells are fetched for: a save, a picture, the clipboard or an analysis.
+//!
+//! Each takes two steps. The editor sends the cells once it has carried out all earlier commands, and a job does the
+//! rest.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::field::Clip;
+use super::files::{self, Loss, Saving};
+use super::host;
+use super::jobs::{JobKind, Jobs, replayed};
+use super::link;
+use super::study::{self, Inspection, Resources};
+use crate::base::Wake;
+use crate::cells::{Rect, World};
+use crate::documents::format::Document;
+use crate::graphics::export::Export;
+use crate::interaction::editor::{Moment, Replay, Specimen, Ticket};
+
+/// What an inspection is of.
+#[derive(Clone, Copy)]
+pub(super) struct Inspected {
+    /// Its answer is out of date under any other.
+    pub design: Moment,
+    /// The generation at which the selection was taken, unless it is of the whole field.
+    pub selected_at: Option<u64>,
+}
+
+pub(super) enum Purpose {
+    Copy(Rect),
+    Link,
+    Inspect {
+        is_of_selection: bool,
+    },
+    /// The tab deals with these three itself. The last gets only the bounds of the cells.
+    Backup(Moment),
+    Duplicate,
+    Selection,
+    Save(Saving, PathBuf),
+    Export(PathBuf, Export),
+}
+
+pub(super) enum Outcome {
+    Copied(String, Option<Clip>),
+    Inspected(Inspected, Inspection),
+    Saved(Saving, PathBuf, Option<Loss>),
+    Exported(PathBuf, String),
+}
+
+pub(super) struct Transfers {
+    /// Those that wait for their cells.
+    fetches: HashMap<Ticket, Purpose>,
+    /// One file is saved at a time, or an earlier save could end last, and replace a later one.
+    saves: VecDeque<(Saving, PathBuf, Replay, Document)>,
+    resources: Resources,
+    pub jobs: Jobs<Outcome>,
+}
+
+impl Transfers {
+    pub fn new(resources: Resources, wake: Wake) -> Self {
+        let (fetches, saves) = Default::default();
+        Self { fetches, saves, resources, jobs: Jobs::new(wake) }
+    }
+
+    /// No cells will come for what has been asked.
+    pub fn expect_nothing(&mut self) {
+        self.fetches.clear();
+    }
+
+    pub fn expect(&mut self, ticket: Ticket, purpose: Purpose) {
+        self.fetches.insert(ticket, purpose);
+    }
+
+    /// What a reply that has just come was asked for.
+    pub fn redeem(&mut self, ticket: Ticket) -> Option<Purpose> {
+        self.fetches.remove(&ticket)
+    }
+
+    pub fn awaits(&self, is_it: impl Fn(&Purpose) -> bool) -> bool {
+        self.fetches.values().any(is_it)
+    }
+
+    /// Whether the clipboard is about to get new text.
+    pub fn is_copying(&self) -> bool {
+        self.awaits(|it| matches!(it, Purpose::Copy(_) | Purpose::Link)) || self.jobs.has(JobKind::Copying)
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.awaits(|it| matches!(it, Purpose::Save(..))) || !self.saves.is_empty() || self.jobs.has(JobKind::Saving)
+    }
+
+    /// Whether a file may be lost if the pattern is closed now.
+    pub fn is_writing(&self) -> bool {
+        !self.fetches.is_empty() || self.is_saving() || self.jobs.has(JobKind::Exporting)
+    }
+
+    /// What has been done since the last call.
+    pub fn take_outcomes(&mut self) -> Vec<Result<Outcome>> {
+        let outcomes = self.jobs.take_outcomes();
+        let is_free = !self.jobs.has(JobKind::Saving);
+        if let Some((saving, path, cells, notes)) = self.saves.pop_front_if(|_| is_free) {
+            self.jobs.start(JobKind::Saving, async move |mut watch| {
+                let world =
+                    replayed(cells, &mut watch).await.with_context(|| format!("cannot save {}", path.display()))?;
+                let loss = files::save(&Document { world, ..notes }, &path)?;
+                Ok(Outcome::Saved(saving, path, loss))
+            });
+        }
+        outcomes
+    }
+
+    /// `notes` has the pattern's name, author and comments.
+    pub fn save(&mut self, saving: Saving, path: PathBuf, cells: Replay, notes: Document) {
+        self.saves.push_back((saving, path, cells, notes));
+    }
+
+    pub fn inspect(&mut self, subject: Inspected, specimen: Specimen) {
+        let resources = self.resources.clone();
+        self.jobs.start(JobKind::Inspecting, async move |watch| {
+            Ok(Outcome::Inspected(subject, study::inspect(specimen, resources, watch).await?))
+        });
+    }
+
+    /// Starts the job that was waiting for these cells. `notes` has the pattern's name, author and comments.
+    pub fn start(&mut self, purpose: Purpose, world: World, notes: &Document) {
+        match purpose {
+            Purpose::Copy(area) => self.jobs.start(JobKind::Copying, async move |_| {
+                Ok(Outcome::Copied(files::for_clipboard(&world)?, Some(Clip { cells: world.pattern, area })))
+            }),
+            Purpose::Link => {
+                let document = Document { name: notes.name.clone(), ..Document::new(world) };
+                let address = host::page_address().unwrap_or_default();
+                self.jobs.start(JobKind::Copying, async move |_| {
+                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
+                });
+            }
+            Purpose::Export(path, export) => {
+                let resources = self.resources.clone();
+                self.jobs.start(JobKind::Exporting, async move |watch| {
+                    let description = files::export(world, export, &path, resources, watch).await?;
+                    Ok(Outcome::Exported(path, description))
+                });
+            }
+            _ => {}
+        }
+    }
+}
