@@ -4,6 +4,7 @@
 //! each row comes with its western and eastern neighbours already lined up.
 
 use std::cell::RefCell;
+use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
 
@@ -17,16 +18,16 @@ thread_local!(static MEMORY: RefCell<Vec<CacheLine>> = RefCell::default());
 pub(super) struct Interpreter<'a, L> {
     program: &'a Program,
     simd: SimdLevel,
-    lanes: L,
+    lanes: PhantomData<L>,
     /// The planes that go in and come out. A tree has one more than the rule, for the cells that have just changed.
     pub planes: usize,
     memory: Vec<CacheLine>,
 }
 
 impl<'a, L: Lanes> Interpreter<'a, L> {
-    /// `lanes` is a native register of `simd`.
+    /// `L` is a native register of `simd`.
     #[inline(always)]
-    pub fn new(program: &'a Program, planes: usize, simd: SimdLevel, lanes: L) -> Self {
+    pub fn new(program: &'a Program, planes: usize, simd: SimdLevel) -> Self {
         let (planes, slots) = match program {
             Program::Netlist(netlist) => (planes, netlist.schedule.slots),
             Program::Tree(_) => (planes + 1, 4 * (planes + 1)),
@@ -35,7 +36,7 @@ impl<'a, L: Lanes> Interpreter<'a, L> {
         memory.resize(memory.len().max(slots * SLOT_ROWS), CacheLine::zeroed());
         // A netlist finds its zeros after its inputs.
         bytemuck::cast_slice_mut(&mut memory)[3 * planes * SLOT_ROWS * L::COUNT..][..SLOT_ROWS * L::COUNT].fill(0u32);
-        Self { program, simd, lanes, planes, memory }
+        Self { program, simd, lanes: PhantomData, planes, memory }
     }
 
     /// Gives it [`SLOT_ROWS`] rows of a plane.
@@ -44,9 +45,7 @@ impl<'a, L: Lanes> Interpreter<'a, L> {
         let slot = SLOT_ROWS * L::COUNT;
         let words = &mut bytemuck::cast_slice_mut(&mut self.memory)[3 * plane * slot..][..3 * slot];
         for row in 0..SLOT_ROWS {
-            for (column, cells) in row_at(row).into_iter().enumerate() {
-                cells.store(&mut words[column * slot + row * L::COUNT..]);
-            }
+            put_row(words, row, row_at(row));
         }
     }
 
@@ -61,18 +60,22 @@ impl<'a, L: Lanes> Interpreter<'a, L> {
 
     /// The next generation of all but the first and last rows that were put in.
     #[inline(always)]
-    pub fn get(&self, plane: usize) -> [L; BATCH_ROWS] {
+    pub fn get(&self, plane: usize) -> impl Iterator<Item = &[u32]> {
         let address = match self.program {
             Program::Netlist(netlist) => netlist.schedule.outputs[plane],
             Program::Tree(_) => (3 * self.planes + plane) * SLOT_ROWS,
         };
-        let words = &bytemuck::cast_slice(&self.memory)[address * L::COUNT..][..BATCH_ROWS * L::COUNT];
-        let mut rows = [self.lanes; BATCH_ROWS];
-        for (nth, row) in rows.iter_mut().enumerate() {
-            *row = row.load(&words[nth * L::COUNT..]);
-        }
-        rows
+        bytemuck::cast_slice(&self.memory)[address * L::COUNT..][..BATCH_ROWS * L::COUNT].chunks_exact(L::COUNT)
     }
+}
+
+/// Writes a row to three slots. A loop that consumed the array would move the registers through the stack in pieces,
+/// and that took five times as long as all the gates.
+#[inline(always)]
+fn put_row<L: Lanes>(slots: &mut [u32], row: usize, [west, middle, east]: Triple<L>) {
+    west.store(&mut slots[row * L::COUNT..]);
+    middle.store(&mut slots[(SLOT_ROWS + row) * L::COUNT..]);
+    east.store(&mut slots[(2 * SLOT_ROWS + row) * L::COUNT..]);
 }
 
 impl<L> Drop for Interpreter<'_, L> {
@@ -117,11 +120,10 @@ impl FourRows {
             self.memory.resize(netlist.schedule.slots * SLOT_ROWS, CacheLine::zeroed());
         }
         let words = bytemuck::cast_slice_mut(&mut self.memory);
-        for (row, columns) in rows.into_iter().enumerate() {
-            for (column, cells) in columns.into_iter().enumerate() {
-                cells.store(&mut words[(column * SLOT_ROWS + row) * L::COUNT..]);
-            }
-        }
+        let inputs = &mut words[..3 * SLOT_ROWS * L::COUNT];
+        seq_macro::seq!(ROW in 0..6 {
+            put_row(inputs, ROW, rows[ROW]);
+        });
         Self::run(self.simd, &netlist.schedule, words);
         let (lanes, next) = (rows[0][0], &words[netlist.schedule.outputs[0] * L::COUNT..][..4 * L::COUNT]);
         [

@@ -50,6 +50,10 @@ impl Tile {
         &self.planes
     }
 
+    pub fn into_bit_planes(self) -> Vec<BitPlane> {
+        self.planes
+    }
+
     pub fn row(&self, plane: usize, y: usize) -> u64 {
         self.planes.get(plane).map_or(0, |rows| rows[y])
     }

@@ -263,6 +263,11 @@ impl Rule {
         self.larger().map_or(1, Larger::range)
     }
 
+    /// Whether cells that are moved by `shift` have the same future. Every other triangle is upside down.
+    pub(crate) fn can_move_by(self, shift: Point) -> bool {
+        self.lattice() != Lattice::Triangular || (shift.x ^ shift.y) & 1 == 0
+    }
+
     pub(crate) fn lattice(self) -> Lattice {
         match self.0 {
             Definition::LifeLike(rule) if rule.neighbourhood == Neighbourhood::Hexagonal => Lattice::Hexagonal,

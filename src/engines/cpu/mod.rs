@@ -22,7 +22,7 @@ use crate::cells::pattern::tile::Tile;
 use crate::cells::rule::logic::Logic;
 use crate::cells::{Extent, Pattern, Point, Rect, Tally, Viewport};
 use crate::device::Frame;
-use block::{Bands, BitPlane, Block};
+use block::{BAND_ROWS, Bands, BitPlane, Block};
 use pass::BlockUpdate;
 pub(crate) use rows::Rows;
 use window::MAX_DEPTH;
@@ -152,7 +152,8 @@ impl Cpu {
         }
     }
 
-    /// The rows, in each block, that are within `depth` of a change.
+    /// The rows, in each block, that are within `depth` of a change. The blocks come column by column, so that each can
+    /// resume from the one above.
     fn due(&self, depth: u64) -> Result<Vec<(Point, Bands)>, EngineError> {
         let mut due = Vec::new();
         for reach in self.changes.iter().map(|change| change.grown(depth as u32)) {
@@ -164,7 +165,7 @@ impl Cpu {
                 due.extend(self.parts_of(image.source).map(|(place, part)| (place, rows(part))));
             });
         }
-        due.sort_unstable_by_key(|&(place, _)| place);
+        due.sort_unstable_by_key(|&(place, _)| (place.x, place.y));
         due.dedup_by(|(place, bands), (kept_place, kept)| {
             kept.0 |= if place == kept_place { bands.0 } else { 0 };
             place == kept_place
@@ -192,12 +193,14 @@ impl Cpu {
         };
         let mut updates: Vec<BlockUpdate> = due.into_iter().map(update).collect();
         // Updates write only to spare cells, which can be done without, so a pass can be dropped at any point.
-        let run = |update: &mut BlockUpdate| token.check().map(|()| update.run(self, depth as usize));
+        let run =
+            |left: &mut _, update: &mut BlockUpdate| token.check().map(|()| update.run(self, depth as usize, left));
         let bands: usize = updates.iter().map(|update| update.due.0.count_ones() as usize).sum();
         if bands * ((depth * self.logic.cost()) as usize + 6) < PARALLEL_WORK {
-            updates.iter_mut().try_for_each(run)?;
+            let mut left = None;
+            updates.iter_mut().try_for_each(|update| run(&mut left, update))?;
         } else {
-            updates.par_iter_mut().try_for_each(run)?;
+            updates.par_iter_mut().try_for_each_init(|| None, run)?;
         }
 
         self.changes.clear();
@@ -346,7 +349,10 @@ impl Engine for Cpu {
             Extent { bounds: extent.bounds.map(|bounds| bounds.translated(own.x, own.y)), ..extent }
         };
         let uncounted: Vec<&Block> = self.blocks.values().filter(|block| !block.is_counted()).collect();
-        uncounted.par_iter().with_min_len(BLOCKS_WORTH_A_THREAD).for_each(|block| _ = block.extent(self.simd));
+        let rows: usize = uncounted.iter().map(|block| block.occupied.0.count_ones() as usize * BAND_ROWS).sum();
+        if rows >= 2 * BLOCKS_WORTH_A_THREAD * block::ROWS {
+            uncounted.par_iter().for_each(|block| _ = block.extent(self.simd));
+        }
         Ok(self.blocks.iter().map(placed).fold(Extent::default(), Extent::merged))
     }
 

@@ -28,8 +28,16 @@ pub(super) struct BlockUpdate {
     pub cells_stepped: u64,
 }
 
+/// The stairs that this thread's window has from the bottom of a block.
+pub(super) struct Stairs {
+    /// The block that can resume from them.
+    lead_to: Point,
+    rows: Range<usize>,
+}
+
 impl BlockUpdate {
-    pub fn run(&mut self, cpu: &Cpu, depth: usize) {
+    /// `left` is what the update before this one left in the window, if that ran on this thread.
+    pub fn run(&mut self, cpu: &Cpu, depth: usize, left: &mut Option<Stairs>) {
         let own = cpu.area_of(self.place);
         let grid = cpu.setting.topology.area();
         let Some(inside) = own.intersection(grid).map(|inside| inside.translated(-own.x, -own.y)) else { return };
@@ -38,24 +46,35 @@ impl BlockUpdate {
             for rows in self.due.spans(depth) {
                 let rows = rows.start..rows.end.min(inside.height as usize);
                 self.cells_stepped += inside.width * rows.len() as u64;
-                let height = rows.len() + 2 * depth;
-                let corner = own.corner().offset(-(MAX_DEPTH as i64), rows.start as i64 - depth as i64);
-                let (planes, top) = (cpu.logic.planes, rows.start as isize - depth as isize);
-                cpu.simd.run(Gather { window, around: &around, planes, top, height });
+                let (planes, height) = (cpu.logic.planes, rows.len() + 2 * depth);
+                let resumed = left.take().filter(|stairs| stairs.lead_to == self.place && rows.start == 0);
+                let stairs = resumed.as_ref().map_or(0, |stairs| stairs.rows.len());
+                resumed.into_iter().for_each(|stairs| window.raise_stairs(planes, stairs.rows));
+                // A tree also needs to know which cells have just changed, and the stairs do not keep that.
+                if rows.end == ROWS && cpu.logic.tree().is_none() {
+                    *left = Some(Stairs { lead_to: self.place.offset(0, 1), rows: rows.len()..height });
+                }
 
+                let top = rows.start as isize - depth as isize;
+                let corner = own.corner().offset(-(MAX_DEPTH as i64), top as i64);
+                cpu.simd.run(Gather { window, around: &around, planes, top, rows: stairs..height });
                 let needed =
                     Rect::new(own.x, own.y + rows.start as i64, inside.width, rows.len() as u64).grown(depth as u32);
+                let gathered = Rect { y: needed.y + stairs as i64, height: needed.height - stairs as u64, ..needed };
                 let mut walls = None;
                 match cpu.setting.topology.edges() {
                     _ if grid.encloses(needed) => {}
                     Edges::Dead => walls = needed.intersection(grid).map(|part| part.translated(-corner.x, -corner.y)),
-                    _ => cpu.setting.topology.for_each_image(needed, |image| copy_image(window, corner, cpu, image)),
+                    _ => cpu.setting.topology.for_each_image(gathered, |image| copy_image(window, corner, cpu, image)),
                 }
+
                 let generations = cpu.generation..cpu.generation + depth as u64;
-                // The next update is most often the block to the east, which needs the one beyond it.
-                let upcoming =
-                    [&self.cells, cpu.cells_at(self.place.offset(2, 0))].map(|cells| &plane_of(cells, 0)[rows.clone()]);
-                cpu.simd.run(Steps { window, logic: &cpu.logic, simd: cpu.simd, generations, height, walls, upcoming });
+                // The next update is most often the block below, which also needs the two beside it.
+                let [west, below, east] = around[2].map(|cells| if rows.end == ROWS { cells } else { &[] });
+                let upcoming = [&self.cells, west, below, east]
+                    .map(|cells| cells.first().map_or(&[][..], |plane| &plane[rows.clone()]));
+                let (logic, simd) = (&*cpu.logic, cpu.simd);
+                simd.run(Steps { window, logic, simd, generations, height, stairs, walls, upcoming });
                 let (old, width) = (around[1][1], inside.width as i64);
                 cpu.simd.run(Scatter { update: self, window, old, planes, rows, width, depth, corner: own.corner() });
             }
@@ -68,13 +87,13 @@ fn plane_of(cells: &[BitPlane], plane: usize) -> &BitPlane {
     cells.get(plane).unwrap_or(&EMPTY_PLANE)
 }
 
-/// Fills the window with `height` rows from `top`, which counts from the top of the middle block.
+/// Fills some `rows` of a window whose first row is `top`, which counts from the top of the middle block.
 struct Gather<'a> {
     window: &'a mut Window,
     around: &'a [[&'a [BitPlane]; 3]; 3],
     planes: usize,
     top: isize,
-    height: usize,
+    rows: Range<usize>,
 }
 
 impl SimdFn for Gather<'_> {
@@ -84,13 +103,13 @@ impl SimdFn for Gather<'_> {
     fn run<Native: Lanes, Sixteen: Lanes>(self, _: Native, sixteen: Sixteen) {
         const HALO_BITS: u32 = (MAX_DEPTH / WORDS) as u32;
         const OWN_BITS: u32 = (COLUMNS / WORDS) as u32;
-        let Self { window, around, planes, top, height } = self;
+        let Self { window, around, planes, top, rows } = self;
         window.prepare::<Native>(planes);
         for plane in 0..planes {
-            let mut targets = window.rows(plane);
+            let mut targets = window.rows(plane).skip(rows.start);
             for (blocks, start) in around.iter().zip([-(ROWS as isize), 0, ROWS as isize]) {
                 let within = |y: isize| (y - start).clamp(0, ROWS as isize) as usize;
-                let rows = within(top)..within(top + height as isize);
+                let rows = within(top + rows.start as isize)..within(top + rows.end as isize);
                 let [west, middle, east] = blocks.map(|cells| &plane_of(cells, plane)[rows.clone()]);
                 for (((west, middle), east), target) in west.iter().zip(middle).zip(east).zip(&mut targets) {
                     let west = sixteen.load(west).shifted_down(OWN_BITS - HALO_BITS);

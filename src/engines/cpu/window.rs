@@ -16,6 +16,11 @@
 //!   h h h h h h h         · · · · · · ·        · · · · · · ·
 //! ```
 //!
+//! The rows that are marked as spoiled are not overwritten: each pair keeps the last generation that was right there.
+//! Those *stairs* are just what the block below would otherwise work out from its upper halo. So when that block comes
+//! next, the window *resumes*: the stairs move to its top, each generation starts at its own pair of them, and no row
+//! is stepped twice.
+//!
 //! Each row has the layout in [`row`]. Under a rule with more states, every binary digit of the state has its own plane
 //! of rows, and the planes lie one after another.
 
@@ -34,8 +39,9 @@ use crate::engines::simd::{CacheLine, Lanes, SimdFn, SimdLevel};
 /// The most generations in a pass, and the width of the halo.
 pub(super) const MAX_DEPTH: usize = 32;
 
-/// The words from one row to the next: its own 16, the words 16 and 17 of [`row`]'s layout, and two of padding.
-const LONG_STRIDE: usize = WORDS + 4;
+/// The words from one row to the next: its own 16, the words 16 and 17 of [`row`]'s layout, and padding that keeps
+/// registers of eight lanes aligned.
+const LONG_STRIDE: usize = WORDS + 8;
 
 /// A register of 16 lanes holds a whole row, and makes words 16 and 17 by moving lanes. Its rows need no room for them,
 /// and so each is one aligned cache line.
@@ -78,6 +84,14 @@ impl Window {
         self.words()[plane * PLANE_WORDS..][..PLANE_WORDS].chunks_exact_mut(stride)
     }
 
+    /// Moves the rows that the last steps left as stairs to the top.
+    pub fn raise_stairs(&mut self, planes: usize, stairs: Range<usize>) {
+        let stride = self.stride;
+        for plane in self.words().chunks_exact_mut(PLANE_WORDS).take(planes) {
+            plane.copy_within(stairs.start * stride..stairs.end * stride, 0);
+        }
+    }
+
     #[inline(always)]
     pub fn rotated_row<L: Lanes>(&self, rotation: &Rotation<L>, plane: usize, y: usize) -> L {
         rotation.apply(&bytemuck::cast_slice(&self.lines)[plane * PLANE_WORDS + y * self.stride..])
@@ -96,10 +110,12 @@ pub(super) struct Steps<'a> {
     pub simd: SimdLevel,
     pub generations: Range<u64>,
     pub height: usize,
+    /// How many of those rows are stairs: two for each generation, or none.
+    pub stairs: usize,
     /// The part of the window inside a dead border, if it shows one.
     pub walls: Option<Rect>,
     /// Rows to fetch into the cache meanwhile.
-    pub upcoming: [&'a [Row]; 2],
+    pub upcoming: [&'a [Row]; 4],
 }
 
 impl SimdFn for Steps<'_> {
@@ -107,7 +123,7 @@ impl SimdFn for Steps<'_> {
 
     #[inline(always)]
     fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) {
-        let Self { window, logic, simd, generations, height, walls, upcoming } = self;
+        let Self { window, logic, simd, generations, height, stairs, walls, upcoming } = self;
         let (stride, mut upcoming) = (stride::<Native>(), upcoming.map(<[Row]>::iter));
         let (all, spare) = (&mut window.words()[..(logic.planes + 1) * PLANE_WORDS], logic.planes * PLANE_WORDS);
         if logic.tree().is_some() {
@@ -118,14 +134,18 @@ impl SimdFn for Steps<'_> {
                 changed[..height * stride].iter_mut().zip(plane).for_each(|(changed, cells)| *changed |= cells);
             }
         }
-        // Rows outside this range are empty.
-        let mut rows = trimmed(sixteen, &all[..spare], stride, 0..height);
+        // Rows outside this range are empty, apart from the stairs that have not been reached.
+        let mut rows = trimmed(sixteen, &all[..spare], stride, stairs..height);
         for (done, generation) in (1..).zip(generations) {
-            if rows.is_empty() {
-                return;
+            let top = stairs.saturating_sub(2 * done);
+            if stairs > 0 && !trimmed(sixteen, &all[..spare], stride, top..top + 2).is_empty() {
+                rows = top..if rows.is_empty() { top + 2 } else { rows.end };
+            } else if rows.is_empty() {
+                continue;
             }
             // Cells spread a row upwards, and drift another. Downwards the two cancel, and two more rows are spoiled.
-            rows = rows.start.saturating_sub(2)..rows.end.min(height - 2 * done);
+            // Rows are stepped in pairs, so an odd start would overwrite the first of the spoiled ones.
+            rows = (rows.start.saturating_sub(2) & !1).max(top)..rows.end.min(height - 2 * done);
             for upcoming in &mut upcoming {
                 upcoming.by_ref().take(PREFETCHED_ROWS).for_each(crate::base::platform::prefetch);
             }
@@ -220,7 +240,7 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     #[inline(always)]
     fn interpret(self, program: &Program) {
         let (Self { lanes, simd, planes, rows }, stride) = (self, stride::<L>());
-        let mut interpreter = Interpreter::new(program, planes.len() / PLANE_WORDS - 1, simd, lanes);
+        let mut interpreter = Interpreter::<L>::new(program, planes.len() / PLANE_WORDS - 1, simd);
         for column in (0..WORDS).step_by(L::COUNT) {
             for top in rows.clone().step_by(BATCH_ROWS) {
                 let (count, start) = (BATCH_ROWS.min(rows.end - top), top * stride + column);
@@ -235,8 +255,8 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
                 interpreter.step();
                 for plane in 0..interpreter.planes {
                     let targets = planes[plane * PLANE_WORDS + start..].chunks_exact_mut(stride).take(count);
-                    for (target, row) in targets.zip(interpreter.get(plane)) {
-                        row.store(target);
+                    for (target, words) in targets.zip(interpreter.get(plane)) {
+                        lanes.load(words).store(target);
                     }
                 }
             }

@@ -91,8 +91,8 @@ impl Squares {
     #[inline(always)]
     pub fn put(&mut self, square: usize, plane: usize, planes: usize, leaves: Quadrants<LeafPlane>) {
         let group = &mut self.groups[square / 4 * planes + plane];
-        for (quadrant, words) in leaves.into_iter().enumerate() {
-            for (k, word) in words.into_iter().enumerate() {
+        for (quadrant, words) in leaves.iter().enumerate() {
+            for (k, &word) in words.iter().enumerate() {
                 let lanes = &mut group[quadrant % 2 * 4 + k][square % 4 * 4 + quadrant / 2 * 2..][..2];
                 lanes.copy_from_slice(&[word as u32, (word >> 32) as u32]);
             }
@@ -173,7 +173,7 @@ impl<L: Lanes> CircuitUser<L> for Stepper<'_, L> {
     #[inline(always)]
     fn interpret(mut self, program: &Program) {
         let (count, zero) = (self.step.logic.planes, self.lanes.filled(false));
-        let mut interpreter = Interpreter::new(program, count, self.step.simd, self.lanes);
+        let mut interpreter = Interpreter::<L>::new(program, count, self.step.simd);
         let mut planes = [[zero; 8]; MAX_PLANES];
         for first in (0..self.step.results.len() / count).step_by(L::COUNT / 4) {
             self.load(first, &mut planes[..count]);
@@ -190,7 +190,9 @@ impl<L: Lanes> CircuitUser<L> for Stepper<'_, L> {
                 }
                 interpreter.step();
                 for (plane, rows) in planes[..count].iter_mut().enumerate() {
-                    *rows = interpreter.get(plane);
+                    for (row, words) in rows.iter_mut().zip(interpreter.get(plane)) {
+                        *row = row.load(words);
+                    }
                 }
             }
             self.store(first, &planes[..count]);

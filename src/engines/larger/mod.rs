@@ -1,8 +1,10 @@
-//! The `cpu` engine for Larger than Life: tiles of cells, stepped a generation at a time in regions on all cores.
+//! The `cpu` engine for Larger than Life: tiles of cells, stepped a generation at a time in areas on all cores.
 //!
-//! Cells spread by a whole range in each generation, so nothing is gained by taking several at once. A region is
-//! stepped only as far as it is within range of a tile that has just changed.
+//! Cells spread by a whole range in each generation, so nothing is gained by taking several at once. The engine holds
+//! two generations, and writes each new one over the older. Where a cell's neighbourhood is as it was two generations
+//! ago, the older one is already right, so empty space, still lifes and oscillators of period 2 cost nothing.
 
+mod areas;
 mod region;
 
 use std::sync::{Mutex, PoisonError};
@@ -11,15 +13,13 @@ use async_trait::async_trait;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::simd::{CacheLine, SimdLevel};
+use super::simd::SimdLevel;
 use super::{Edit, Engine, EngineError, EngineKind, KernelId, Options, Setting};
 use crate::base::{CancelToken, Watch};
 use crate::cells::pattern::tile::Tile;
 use crate::cells::rule::larger::Larger;
-use crate::cells::{Pattern, Point, Rect, Size};
-
-/// The least region. It is also at least eight margins each way, so that most of what it reads is its own.
-const REGION: Size = Size::new(1024, 256);
+use crate::cells::{Pattern, Point, Rect};
+use region::{Ring, Stepped};
 
 /// Less work than this, in cells times the cost of one, is not worth waking other threads for.
 const PARALLEL_WORK: u128 = 1 << 21;
@@ -31,11 +31,16 @@ pub(super) struct LargerCpu {
     generation: u64,
     /// By their top-left cells, counted from the origin of the engines' blocks, as all places here are.
     tiles: HashMap<Point, Tile>,
-    /// Covers every cell that the last generation, or an edit since, has changed.
+    /// The same for the generation before.
+    earlier: HashMap<Point, Tile>,
+    /// Covers every cell that differs from what it was two generations ago.
     changes: Vec<Rect>,
+    /// Where the cells two generations ago say nothing of what comes next, because of an edit or a dropped step. It
+    /// counts as changed by the next step, whatever that does.
+    disturbed: Vec<Rect>,
     /// The rings of sums that no thread is using. At a long range they take tens of megabytes each, and the allocator
     /// would hold on to many more if each region had a new one.
-    rings: Mutex<Vec<Vec<CacheLine>>>,
+    rings: Mutex<Vec<Ring>>,
     is_dense: bool,
 }
 
@@ -48,7 +53,9 @@ impl LargerCpu {
             simd: options.simd,
             generation: 0,
             tiles: HashMap::new(),
+            earlier: HashMap::new(),
             changes: Vec::new(),
+            disturbed: Vec::new(),
             rings: Mutex::default(),
             is_dense,
         }
@@ -62,7 +69,7 @@ impl LargerCpu {
         area.translated(self.setting.origin().x, self.setting.origin().y)
     }
 
-    /// There is a second copy of each tile while it is stepped.
+    /// Each tile is there in two generations.
     fn bytes_for(&self, tiles: u128) -> u128 {
         tiles.saturating_mul((2 * self.tile_bytes()).into())
     }
@@ -71,24 +78,16 @@ impl LargerCpu {
         Tile::bytes(self.setting.rule.bit_planes() as u64)
     }
 
-    /// The whole tiles that may change, in rectangles that do not overlap.
+    /// The areas that have every cell that may differ from what it was a generation ago.
     fn due(&self) -> Result<Vec<Rect>, EngineError> {
-        let least = (8 * self.rule.sums().margin).next_multiple_of(64);
-        let size = Size::new(REGION.width.max(least), REGION.height.max(least));
-        let mut due = HashMap::<Point, Rect>::new();
+        let mut due = Vec::new();
         for reach in self.changes.iter().map(|&change| self.in_the_world(change).grown(self.rule.range())) {
             if !Rect::EVERYTHING.encloses(reach.grown(128)) {
                 return Err(EngineError::EdgeOfPlane);
             }
-            self.setting.topology.for_each_image(reach, |image| {
-                let tiles = cells_of(self.local(image.source).in_blocks_of(Tile::SIZE), Tile::SIZE);
-                for place in tiles.in_blocks_of(size).points() {
-                    let part = cells_of(place.into(), size).intersection(tiles).unwrap_or(tiles);
-                    due.entry(place).and_modify(|known| *known = known.union(part)).or_insert(part);
-                }
-            });
+            self.setting.topology.for_each_image(reach, |image| due.push(self.local(image.source)));
         }
-        Ok(due.into_values().collect())
+        Ok(areas::covering(due.into_iter(), self.rule.sums().margin))
     }
 
     /// Steps one generation, and returns the cell updates. At a long range that takes seconds, so `token` can cancel
@@ -96,8 +95,6 @@ impl LargerCpu {
     fn step(&mut self, token: &CancelToken) -> Result<u128, EngineError> {
         if self.is_dense {
             self.changes = vec![self.local(self.setting.topology.area())];
-        } else if self.rule.alternates() {
-            self.changes.extend(self.tiles.keys().map(|&corner| Rect::square(corner, 64)));
         }
         let due = self.due()?;
         let cells: u128 = due.iter().map(|area| area.area()).sum();
@@ -111,23 +108,18 @@ impl LargerCpu {
             true => due.len().div_ceil(threads as usize),
             false => 1,
         };
-        let step = |&area: &Rect| region::step(self, area, token);
-        let changed: Vec<_> = match cells * (self.rule.sums().cost() as u128) < PARALLEL_WORK {
-            true => due.iter().map(step).collect::<Result<_, _>>()?,
-            false => due.par_iter().with_min_len(min_share).map(step).collect::<Result<_, _>>()?,
+        let mut stepped = Vec::from_iter(due.iter().map(|&area| Stepped::take(area, &mut self.earlier)));
+        let step = |stepped: &mut Stepped| region::step(self, stepped, token);
+        let outcome = match stepped.len() == 1 || cells * (self.rule.sums().cost() as u128) < PARALLEL_WORK {
+            true => stepped.iter_mut().try_for_each(step),
+            false => stepped.par_iter_mut().with_min_len(min_share).try_for_each(step),
         };
-        self.changes.clear();
-        for (corner, tile) in changed.into_iter().flatten() {
-            let own = Rect::square(corner, 64);
-            match self.changes.last_mut().filter(|last| last.y == own.y && last.right() == own.x && last.height == 64) {
-                Some(last) => last.width += 64,
-                None => self.changes.push(own),
-            }
-            _ = match tile {
-                Some(tile) => self.tiles.insert(corner, tile),
-                None => self.tiles.remove(&corner),
-            };
+        for area in stepped {
+            self.disturbed.extend(area.put_back(&mut self.earlier));
         }
+        outcome?;
+        self.changes = std::mem::take(&mut self.disturbed);
+        std::mem::swap(&mut self.tiles, &mut self.earlier);
         self.generation += 1;
         Ok(cells.min(self.setting.topology.area().area()))
     }
@@ -153,11 +145,6 @@ impl LargerCpu {
     }
 }
 
-fn cells_of(blocks: Rect, block: Size) -> Rect {
-    let (width, height) = (u64::from(block.width), u64::from(block.height));
-    Rect::new(blocks.x * width as i64, blocks.y * height as i64, blocks.width * width, blocks.height * height)
-}
-
 #[async_trait(?Send)]
 impl Engine for LargerCpu {
     fn kind(&self) -> EngineKind {
@@ -178,11 +165,11 @@ impl Engine for LargerCpu {
 
     fn reset(&mut self, generation: u64) {
         (self.generation, self.tiles, self.changes) = (generation, HashMap::new(), Vec::new());
-        self.rings = Mutex::default();
+        (self.earlier, self.disturbed, self.rings) = Default::default();
     }
 
     fn host_bytes(&self) -> u64 {
-        self.tiles.len() as u64 * self.tile_bytes()
+        (self.tiles.len() + self.earlier.len()) as u64 * self.tile_bytes()
     }
 
     fn set_memory(&mut self, bytes: u64) {
@@ -192,9 +179,14 @@ impl Engine for LargerCpu {
     async fn advance_to(&mut self, target: u64, watch: &mut Watch<'_>) -> Result<u128, EngineError> {
         let mut cell_updates = 0;
         while self.generation < target && watch.report(self.generation) {
-            match self.changes.is_empty() && !self.is_dense && (!self.rule.alternates() || self.tiles.is_empty()) {
-                true => self.generation = target,
-                false => cell_updates += self.step(watch.token())?,
+            if self.changes.is_empty() && !self.is_dense {
+                // The two generations take turns for ever.
+                if (target - self.generation) % 2 == 1 {
+                    std::mem::swap(&mut self.tiles, &mut self.earlier);
+                }
+                self.generation = target;
+            } else {
+                cell_updates += self.step(watch.token())?;
             }
         }
         Ok(cell_updates)
@@ -212,6 +204,7 @@ impl Engine for LargerCpu {
         self.setting.check_memory(EngineKind::Cpu, self.bytes_for(tiles))?;
         let origin = self.setting.origin();
         let new = edit.applied_to(&self.pattern_around(area), self.setting.rule).aligned_to(origin);
+        let first_new = self.changes.len();
         for corner in old {
             self.tiles.remove(&corner);
             self.changes.push(Rect::square(corner, 64));
@@ -221,6 +214,7 @@ impl Engine for LargerCpu {
             self.tiles.insert(corner, tile.clone());
             self.changes.push(Rect::square(corner, 64));
         });
+        self.disturbed.extend_from_slice(&self.changes[first_new..]);
         Ok(())
     }
 

@@ -1,18 +1,19 @@
-//! One generation of a rectangle of tiles, by the running sums that [`Sums`] describes.
+//! One generation of an area, by the running sums that [`Sums`] describes.
 //!
 //! The rows go by once. Each is summed and kept in a ring, which holds just enough of them for one row of totals.
 
-use std::ops::{Add, AddAssign, Mul, Sub};
+use std::ops::{Add, AddAssign, Mul, Range, Sub};
 use std::sync::PoisonError;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, u16x8, u16x32, u32x8, u32x16};
+use hashbrown::HashMap;
 
 use super::LargerCpu;
 use crate::base::{CancelToken, Cancelled};
 use crate::cells::pattern::tile::{BitPlane, Tile, column_mask};
-use crate::cells::rule::larger::{Counts, Sums, Tap};
+use crate::cells::rule::larger::{Sums, Tap};
 use crate::cells::rule::logic::StateMachine;
 use crate::cells::{Image, Point, Rect};
 use crate::engines::simd::{CacheLine, dispatch};
@@ -20,17 +21,12 @@ use crate::engines::simd::{CacheLine, dispatch};
 /// A number that holds any total. It wraps round.
 trait Total: Pod {
     fn of(number: i64) -> Self;
-    fn plus(self, other: Self) -> Self;
 }
 
 impl Total for u16 {
     #[inline(always)]
     fn of(number: i64) -> Self {
         number as Self
-    }
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
     }
 }
 
@@ -39,18 +35,52 @@ impl Total for u32 {
     fn of(number: i64) -> Self {
         number as Self
     }
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
+}
+
+/// The tiles that an area touches. They hold the generation before the present one, until it is stepped.
+pub(super) struct Stepped {
+    area: Rect,
+    /// Row by row.
+    tiles: Vec<Option<Tile>>,
+    /// Covers the cells that have been overwritten with something else.
+    changes: Vec<Rect>,
+}
+
+impl Stepped {
+    pub fn take(area: Rect, earlier: &mut HashMap<Point, Tile>) -> Self {
+        Self { area, tiles: corners_of(area).map(|corner| earlier.remove(&corner)).collect(), changes: Vec::new() }
+    }
+
+    /// Returns the changes.
+    pub fn put_back(self, earlier: &mut HashMap<Point, Tile>) -> Vec<Rect> {
+        earlier.extend(corners_of(self.area).zip(self.tiles).filter_map(|(corner, tile)| Some((corner, tile?))));
+        self.changes
+    }
+
+    /// Changes in tiles that are side by side are joined, to keep the list short where everything changes.
+    fn add_change(&mut self, change: Rect) {
+        match self.changes.last_mut().filter(|last| last.y >> 6 == change.y >> 6 && change.x - last.right() < 64) {
+            Some(last) => *last = last.union(change),
+            None => self.changes.push(change),
+        }
     }
 }
 
-/// The tiles that change, by their corners.
-type Changed = Vec<(Point, Option<Tile>)>;
+fn corners_of(area: Rect) -> impl Iterator<Item = Point> {
+    area.in_blocks_of(Tile::SIZE).points().map(|place| Point::new(64 * place.x, 64 * place.y))
+}
 
-/// `area` with its margin, in whole words.
+/// What a thread keeps from one area to the next.
+#[derive(Default)]
+pub(super) struct Ring {
+    sums: Vec<CacheLine>,
+    /// For each value and each byte of cells, the eight numbers that they bring to the sums.
+    of_bytes: Vec<CacheLine>,
+}
+
+/// `area` with its margin. It is a whole number of words wide.
 fn window_for(sums: &Sums, area: Rect) -> Rect {
-    let wide = area.grown(sums.margin.next_multiple_of(64));
+    let wide = area.grown(sums.margin.next_multiple_of(32));
     Rect { x: wide.x, width: wide.width, ..area.grown(sums.margin) }
 }
 
@@ -61,20 +91,20 @@ pub(super) fn bytes_to_step(sums: &Sums, area: Rect) -> u128 {
     window.area() / 8 * sums.values.len() as u128 + ring
 }
 
-pub(super) fn step(engine: &LargerCpu, area: Rect, token: &CancelToken) -> Result<Changed, Cancelled> {
+pub(super) fn step(engine: &LargerCpu, stepped: &mut Stepped, token: &CancelToken) -> Result<(), Cancelled> {
     #[inline(always)]
-    fn with<S: Simd>(simd: S, region: &Region, ring: &mut Vec<CacheLine>) -> Result<Changed, Cancelled> {
+    fn with<S: Simd>(simd: S, region: &Region, ring: &mut Ring, stepped: &mut Stepped) -> Result<(), Cancelled> {
         match region.sums.bits {
-            ..=16 => region.step::<S, u16x32<S>, u16x8<S>, 2>(simd, ring),
-            _ => region.step::<S, u32x16<S>, u32x8<S>, 4>(simd, ring),
+            ..=16 => region.step::<S, u16x32<S>, u16x8<S>, 2>(simd, ring, stepped),
+            _ => region.step::<S, u32x16<S>, u32x8<S>, 4>(simd, ring, stepped),
         }
     }
-    let region = &Region::gather(engine, area, token);
+    let region = &Region::gather(engine, stepped.area, token);
     let rings = || engine.rings.lock().unwrap_or_else(PoisonError::into_inner);
     let mut ring = rings().pop().unwrap_or_default();
-    let changed = dispatch!(engine.simd.level(), [as_avx512, as_avx2], simd => with(simd, region, &mut ring));
+    let outcome = dispatch!(engine.simd.level(), [as_avx512, as_avx2], simd => with(simd, region, &mut ring, stepped));
     rings().push(ring);
-    changed
+    outcome
 }
 
 struct Region<'a> {
@@ -82,7 +112,7 @@ struct Region<'a> {
     token: &'a CancelToken,
     sums: &'static Sums,
     area: Rect,
-    /// The area with its margin, in whole words.
+    /// The area with its margin.
     window: Rect,
     /// For each of the values that cells bring to the sums, which cells of the window have it, row by row.
     cells: Vec<Vec<u64>>,
@@ -111,11 +141,10 @@ impl<'a> Region<'a> {
                             states.iter().fold(0, |row, &state| row | tile.in_state(y, state))
                         })),
                     };
-                    for (nth, row) in plane[rows.clone()].iter().enumerate() {
-                        words[first + nth * stride] |= (row & mask) << (x % 64);
-                        if !x.is_multiple_of(64) {
-                            words[first + nth * stride + 1] |= (row & mask) >> (64 - x % 64);
-                        }
+                    for (words, row) in words[first..].chunks_mut(stride).zip(&plane[rows.clone()]) {
+                        let placed = u128::from(row & mask) << (x % 64);
+                        words[0] |= placed as u64;
+                        words[1] |= (placed >> 64) as u64;
                     }
                 }
             }
@@ -125,7 +154,12 @@ impl<'a> Region<'a> {
 
     /// `N` vectors `V` hold 64 totals, and an `Eight` those of a byte of cells.
     #[inline(always)]
-    fn step<S: Simd, V, Eight, const N: usize>(&self, simd: S, ring: &mut Vec<CacheLine>) -> Result<Changed, Cancelled>
+    fn step<S: Simd, V, Eight, const N: usize>(
+        &self,
+        simd: S,
+        Ring { sums: ring, of_bytes }: &mut Ring,
+        stepped: &mut Stepped,
+    ) -> Result<(), Cancelled>
     where
         V: SimdInt<S, Element: Total> + AddAssign + Sub<Output = V> + Mul<Output = V>,
         Eight: SimdInt<S, Element = V::Element> + Add<Output = Eight> + AddAssign,
@@ -138,65 +172,80 @@ impl<'a> Region<'a> {
             *ring = Vec::new();
             *ring = lines_for(ring_rows * width);
         }
+        if of_bytes.is_empty() {
+            *of_bytes = lines_for(8 * 256 * sums.values.len());
+            self.fill_table::<V::Element>(bytemuck::cast_slice_mut(of_bytes).as_chunks_mut().0);
+        }
         // Each row is written before it is read, unless no state counts, and then all stay 0.
         let ring: &mut [V::Element] = bytemuck::cast_slice_mut(ring);
+        let of_bytes: &[[V::Element; 8]] = bytemuck::cast_slice(of_bytes).as_chunks().0;
         // A slanting sum moves along its buffer instead of moving its numbers.
         let mut running = vec![lines_for(width + height); sums.slopes.len()];
-        let (bytes, parity) = (self.byte_table::<V::Element>(), (self.engine.generation % 2) as usize);
-        let (mut places, mut band, mut changed) = (vec![Vec::new(); 2], vec![[[0; 64]; 2]; words], Vec::new());
-        for y in 0..height {
+        let lives_with = sums.lives_with[(self.engine.generation % 2) as usize].each_ref().map(|counts| {
+            let splat = |total: i64| V::splat(simd, Total::of(total));
+            Vec::from_iter(counts.runs().map(|(first, last)| [splat(first), splat(last - first)]))
+        });
+        // Each tap's place in the ring, for the first row of totals, and its weight.
+        let mut lists = Vec::from_iter(sums.taps.iter().map(|taps| {
+            let place = |offset: Point| (margin as i64 + offset.y) as usize * width + (left as i64 + offset.x) as usize;
+            let placed = |&Tap { offset, weight }| (place(offset), V::splat(simd, Total::of(weight)));
+            Vec::from_iter(taps.iter().map(placed))
+        }));
+        let (start, mut band) = (V::splat(simd, Total::of(sums.start)), vec![[[0; 64]; 2]; words]);
+        for (y, ring_row) in (0..height).zip((0..ring_rows).cycle()) {
             self.token.check()?;
-            let row = &mut ring[y % ring_rows * width..][..width];
-            self.spread::<S, Eight, _>(simd, y, &bytes, row);
+            let row = &mut ring[ring_row * width..][..width];
+            self.spread::<S, Eight, _>(simd, y, of_bytes, row);
             for (&slope, sum) in sums.slopes.iter().zip(&mut running) {
-                let start = if slope == 1 { height - y } else { y * usize::from(slope < 0) };
-                for (own, sum) in
-                    row.iter_mut().zip(&mut bytemuck::cast_slice_mut::<_, V::Element>(sum)[start..][..width])
-                {
-                    *sum = sum.plus(*own);
-                    *own = *sum;
+                let first = if slope == 1 { height - y } else { y * usize::from(slope < 0) };
+                let sum = &mut bytemuck::cast_slice_mut::<_, V::Element>(sum)[first..][..width];
+                for (own, sum) in row.chunks_exact_mut(V::LEN).zip(sum.chunks_exact_mut(V::LEN)) {
+                    let mut both = V::from_slice(simd, own);
+                    both += V::from_slice(simd, sum);
+                    both.store_slice(own);
+                    both.store_slice(sum);
                 }
             }
             let Some(done) = y.checked_sub(2 * margin) else { continue };
-            let oldest = done % ring_rows;
-            for (places, taps) in places.iter_mut().zip(&sums.taps) {
-                let place = |&Tap { offset, weight }: &Tap| {
-                    let row = oldest + (margin as i64 + offset.y) as usize;
-                    let row = if row < ring_rows { row } else { row - ring_rows };
-                    (row * width + (left as i64 + offset.x) as usize, V::Element::of(weight))
-                };
-                places.clear();
-                places.extend(taps.iter().map(place));
-            }
+            let (own_y, ring) = (area.y + done as i64, &ring[..ring_rows * width]);
+            let in_tile = (own_y & 63) as usize;
             // The cells of a triangular lattice that see their neighbours upside down.
-            let flipped = 0xaaaa_aaaa_aaaa_aaaa_u64.rotate_left(self.engine.setting.triangle_parity(done as i64));
+            let flipped = 0xaaaa_aaaa_aaaa_aaaa_u64.rotate_left(self.engine.setting.triangle_parity(own_y));
             for (word, lives) in band.iter_mut().enumerate() {
-                let sums_from = &ring[64 * word..];
-                let [mut born, mut kept] =
-                    decide::<S, V, N>(simd, sums_from, &places[0], sums.start, &sums.lives_with[parity]);
-                if sums.taps.len() == 2 {
-                    let other = decide::<S, V, N>(simd, sums_from, &places[1], sums.start, &sums.lives_with[parity]);
+                let [mut born, mut kept] = decide::<S, V, N>(simd, &ring[64 * word..], &lists[0], start, &lives_with);
+                if let Some(upside_down) = lists.get(1) {
+                    let other = decide::<S, V, N>(simd, &ring[64 * word..], upside_down, start, &lives_with);
                     (born, kept) = (born & !flipped | other[0] & flipped, kept & !flipped | other[1] & flipped);
                 }
-                (lives[0][done % 64], lives[1][done % 64]) = (born, kept);
+                (lives[0][in_tile], lives[1][in_tile]) = (born, kept);
             }
-            if done % 64 == 63 {
-                let corners = (0..).map(|word| area.corner().offset(64 * word, done as i64 - 63));
-                changed.extend(
-                    corners.zip(&band).filter_map(|(corner, lives)| Some((corner, self.next_tile(corner, lives)?))),
-                );
+            for taps in &mut lists {
+                for (place, _) in taps {
+                    *place = if *place + width < ring.len() { *place + width } else { *place + width - ring.len() };
+                }
+            }
+            if in_tile == 63 || y + 1 == height {
+                let (rows, first) = (in_tile.saturating_sub(done)..in_tile + 1, (own_y >> 6) - (area.y >> 6));
+                for (word, lives) in band.iter().enumerate() {
+                    let (corner, tile) =
+                        (Point::new(area.x + 64 * word as i64, own_y & !63), first as usize * words + word);
+                    if let Some(change) = self.write_rows(corner, rows.clone(), lives, &mut stepped.tiles[tile]) {
+                        stepped.add_change(change);
+                    }
+                }
             }
         }
-        Ok(changed)
+        Ok(())
     }
 
-    /// For each value and each byte of cells, what they bring to the sums.
-    fn byte_table<T: Total>(&self) -> Vec<[T; 8]> {
+    #[inline(never)]
+    fn fill_table<T: Total>(&self, of_bytes: &mut [[T; 8]]) {
         let counted = |bit: usize| if self.sums.is_summed_across { (2 << bit) - 1 } else { 1 << bit };
-        let of_byte = |value: i64, byte: u32| {
-            std::array::from_fn(|bit| T::of(value * i64::from((byte & counted(bit)).count_ones())))
-        };
-        self.sums.values.iter().flat_map(|&(value, _)| (0..256).map(move |byte| of_byte(value, byte))).collect()
+        for (table, &(value, _)) in of_bytes.chunks_mut(256).zip(&self.sums.values) {
+            for (byte, numbers) in (0u32..).zip(table) {
+                *numbers = std::array::from_fn(|bit| T::of(value * i64::from((byte & counted(bit)).count_ones())));
+            }
+        }
     }
 
     /// Turns row `y` of the window into numbers, summed across if the rule asks for that.
@@ -208,14 +257,19 @@ impl<'a> Region<'a> {
         let (words, eights) = (row.len() / 64, row.as_chunks_mut::<8>().0);
         for (nth, (cells, table)) in self.cells.iter().zip(table.as_chunks::<256>().0).enumerate() {
             let cells: &[u8] = bytemuck::cast_slice(&cells[y * (words + 2) + 1..][..words]);
-            let pairs = cells.iter().map(|&byte| &table[usize::from(byte)]).zip(&mut *eights);
             if self.sums.is_summed_across {
                 let mut before = Eight::splat(simd, T::of(0));
-                for (own, eight) in pairs {
-                    (before + Eight::from_slice(simd, own)).store_slice(eight);
-                    before += Eight::splat(simd, own[7]);
+                for (bytes, eights) in cells.as_chunks::<8>().0.iter().zip(eights.as_chunks_mut::<8>().0) {
+                    for (&byte, eight) in bytes.iter().zip(eights) {
+                        let own = &table[usize::from(byte)];
+                        (before + Eight::from_slice(simd, own)).store_slice(eight);
+                        before += Eight::splat(simd, own[7]);
+                    }
                 }
-            } else if nth == 0 {
+                continue;
+            }
+            let pairs = cells.iter().map(|&byte| &table[usize::from(byte)]).zip(&mut *eights);
+            if nth == 0 {
                 pairs.for_each(|(own, eight)| *eight = *own);
             } else {
                 for (own, eight) in pairs {
@@ -225,55 +279,75 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// `None` if it stays as it is. `born` and `kept` are what becomes of each cell if it is dead, and if it is alive.
+    /// Writes the next generation to some `rows` of `target`, and returns a box around the cells that this changes.
+    /// `born` and `kept` are what becomes of each cell if it is dead, and if it is alive.
     #[inline(always)]
-    fn next_tile(&self, corner: Point, [born, kept]: &[BitPlane; 2]) -> Option<Option<Tile>> {
+    fn write_rows(
+        &self,
+        corner: Point,
+        rows: Range<usize>,
+        [born, kept]: &[BitPlane; 2],
+        target: &mut Option<Tile>,
+    ) -> Option<Rect> {
+        static EMPTY: BitPlane = [0; 64];
         let LargerCpu { tiles, setting, rule, .. } = self.engine;
-        let (old, mut planes) = (tiles.get(&corner), vec![[0; 64]; setting.rule.bit_planes()]);
-        planes.iter_mut().zip(old.map_or(&[][..], Tile::bit_planes)).for_each(|(new, old)| *new = *old);
+        let present = tiles.get(&corner).map_or(&[][..], Tile::bit_planes);
+        if present.is_empty() && target.is_none() && born[rows.clone()].iter().all(|&row| row == 0) {
+            return None;
+        }
+        let mut planes = target.take().map_or(Vec::new(), Tile::into_bit_planes);
+        planes.reserve_exact(setting.rule.bit_planes() - planes.len());
+        planes.resize(setting.rule.bit_planes(), EMPTY);
+        let grid = self.engine.local(setting.topology.area());
+        let (inside, mut changed) = (column_mask(0, grid.right().saturating_sub(corner.x)), EMPTY);
         if let [plane] = &mut planes[..] {
-            (0..64).for_each(|y| plane[y] = plane[y] & kept[y] | !plane[y] & born[y]);
+            let alive = present.first().unwrap_or(&EMPTY);
+            for y in rows.start..rows.end.min(64) {
+                let next = (alive[y] & kept[y] | !alive[y] & born[y]) & inside;
+                changed[y] = next ^ std::mem::replace(&mut plane[y], next);
+            }
         } else {
             let (machine, digits) = (StateMachine::Generations { last: rule.last_state }, &mut [0; 8][..planes.len()]);
-            for y in 0..64 {
-                digits.iter_mut().zip(&planes).for_each(|(digit, plane)| *digit = plane[y]);
+            for y in rows {
+                digits.iter_mut().enumerate().for_each(|(nth, digit)| *digit = present.get(nth).unwrap_or(&EMPTY)[y]);
                 let alive = machine.alive(digits);
-                machine.advance(digits, alive & kept[y] | !alive & born[y]);
-                digits.iter().zip(&mut planes).for_each(|(digit, plane)| plane[y] = *digit);
+                machine.advance(digits, (alive & kept[y] | !alive & born[y]) & inside);
+                for (&digit, plane) in digits.iter().zip(&mut planes) {
+                    changed[y] |= digit ^ std::mem::replace(&mut plane[y], digit);
+                }
             }
         }
-        let (mut new, own) = (Tile::from_bit_planes(planes), self.engine.in_the_world(Rect::square(corner, 64)));
-        if let Some(inside) = own.intersection(setting.topology.area()).filter(|&inside| inside != own) {
-            new = new.and_then(|tile| tile.masked(inside.translated(-own.x, -own.y), true));
-        }
-        (new.as_ref() != old).then_some(new)
+        *target = Tile::from_bit_planes(planes);
+        let columns = changed.iter().fold(0, |any, row| any | row);
+        let last = Point::new(columns.checked_ilog2()?.into(), changed.iter().rposition(|&row| row != 0)? as i64);
+        let first = Point::new(columns.trailing_zeros().into(), changed.iter().position(|&row| row != 0)? as i64);
+        Some(Rect::spanning(first, last).translated(corner.x, corner.y))
     }
 }
 
-/// For 64 cells, whether each would be alive next if it were dead, and if it were alive.
+/// For 64 cells, whether each would be alive next if it were dead, and if it were alive. A run of totals is its first
+/// one, and how many more it has.
 #[inline(always)]
 fn decide<S: Simd, V, const N: usize>(
     simd: S,
     sums: &[V::Element],
-    taps: &[(usize, V::Element)],
-    start: i64,
-    lives_with: &[Counts; 2],
+    taps: &[(usize, V)],
+    start: V,
+    lives_with: &[Vec<[V; 2]>; 2],
 ) -> [u64; 2]
 where
     V: SimdInt<S, Element: Total> + AddAssign + Sub<Output = V> + Mul<Output = V>,
 {
-    let mut totals = [V::splat(simd, Total::of(start)); N];
+    let mut totals = [start; N];
     for &(place, weight) in taps {
         let tapped = &sums[place..][..64];
         for (nth, total) in totals.iter_mut().enumerate() {
-            let sums = V::from_slice(simd, &tapped[nth * V::LEN..][..V::LEN]);
-            *total += sums * V::splat(simd, weight);
+            *total += V::from_slice(simd, &tapped[nth * V::LEN..][..V::LEN]) * weight;
         }
     }
     let mut lives = [0; 2];
-    for (lives, counts) in lives.iter_mut().zip(lives_with) {
-        for (first, last) in counts.runs() {
-            let (first, span) = (V::splat(simd, Total::of(first)), V::splat(simd, Total::of(last - first)));
+    for (lives, runs) in lives.iter_mut().zip(lives_with) {
+        for &[first, span] in runs {
             for (nth, &total) in totals.iter().enumerate() {
                 *lives |= (total - first).simd_le(span).to_bitmask() << (nth * V::LEN);
             }

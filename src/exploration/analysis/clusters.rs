@@ -10,14 +10,9 @@ pub(super) fn reach(rule: Rule) -> u32 {
     2 * rule.range()
 }
 
-/// Whether cells that are moved by `shift` have the same future. Every other triangle is upside down.
-pub(super) fn can_move_by(rule: Rule, shift: Point) -> bool {
-    rule.lattice() != Lattice::Triangular || (shift.x ^ shift.y) & 1 == 0
-}
-
 /// How many columns to the right cells go that are taken from their grid to the plane, to keep their future.
 pub(super) fn shift_onto_the_plane(world: &World) -> i64 {
-    (!can_move_by(world.rule, world.topology.area().corner())).into()
+    (!world.rule.can_move_by(world.topology.area().corner())).into()
 }
 
 /// The memory that it takes to list a cell and put it in a cluster.
@@ -111,7 +106,7 @@ impl Shape {
     /// The point of the field that is the origin of the shape of `cells`.
     pub fn origin_of(cells: &[Cell], rule: Rule) -> Point {
         let first = cells.first().map_or(Point::ORIGIN, |cell| cell.at);
-        if can_move_by(rule, first) { first } else { first.offset(-1, 0) }
+        if rule.can_move_by(first) { first } else { first.offset(-1, 0) }
     }
 
     /// `world` gives the rule and the generation.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::analyser::Analyser;
-use super::clusters::{BYTES_PER_CELL, can_move_by, clusters, reach, shift_onto_the_plane};
+use super::clusters::{BYTES_PER_CELL, clusters, reach, shift_onto_the_plane};
 use crate::cells::{Cell, Extent, Pattern, Point, Population, Rect, Topology, World};
 use crate::documents::format::apgcode;
 use crate::engines::EngineError;
@@ -78,7 +78,7 @@ fn shift_between(earlier: &World, later: &World) -> Option<Point> {
     let outline = |world: &World| Outline::of(world.pattern.extent(), world.topology);
     let is_same =
         is_in_step && outline(earlier) == outline(later) && earlier.pattern.placed_at(to.corner()) == later.pattern;
-    is_same.then(|| Point::new(to.x - from.x, to.y - from.y)).filter(|&shift| can_move_by(earlier.rule, shift))
+    is_same.then(|| Point::new(to.x - from.x, to.y - from.y)).filter(|&shift| earlier.rule.can_move_by(shift))
 }
 
 impl Cycle {
@@ -120,7 +120,7 @@ impl Cycle {
         analyser.load(world)?;
         // Hashes stand for the cells, because sixty copies of a large field would not fit in memory.
         let hash = |it: &World| {
-            let is_upright = it.pattern.bounds().map(|bounds| can_move_by(it.rule, bounds.corner()));
+            let is_upright = it.pattern.bounds().map(|bounds| it.rule.can_move_by(bounds.corner()));
             (it.pattern.fingerprint(), it.rule.is_odd_phase(it.generation), is_upright)
         };
         let mut noted = vec![(Outline::of(world.pattern.extent(), world.topology), hash(world))];
@@ -208,7 +208,7 @@ impl Cycle {
                 let cells: Vec<Cell> = phase.placed_at(Point::ORIGIN).cells().collect();
                 // It is read at the origin, so an empty first column keeps triangles pointing as they do here.
                 let on_the_plane = phase.bounds().map(|it| it.corner().offset(shift_onto_the_plane(&self.world), 0));
-                let indent = usize::from(on_the_plane.is_some_and(|corner| !can_move_by(*rule, corner)));
+                let indent = usize::from(on_the_plane.is_some_and(|corner| !rule.can_move_by(corner)));
                 let spellings = symmetries.iter().map(|turn| {
                     let turned = cells.iter().map(|&cell| Cell { at: turn(cell.at), ..cell }).collect();
                     apgcode::wechsler(&turned, *rule, indent)

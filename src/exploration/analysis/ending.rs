@@ -38,6 +38,10 @@ const LARGE_STRIDE: u64 = 16 * STRIDE;
 const SHORTEST_WINDOW: u64 = 16 * STRIDE;
 const LONGEST_WINDOW: u64 = 64 * STRIDE;
 
+/// A window takes several times as long as its generations do in strides. So until the run is this long, only the first
+/// and the last window are held without a sign of a trend in the strides.
+const WINDOWS_ARE_CHEAP: u64 = 8 * LONGEST_WINDOW;
+
 /// How many earlier generations are kept to bisect from, and after how many generations that starts to be worth a copy.
 const CHECKPOINTS: usize = 3;
 const FIRST_CHECKPOINT: u64 = 2000;
@@ -130,7 +134,11 @@ impl Finder {
             let is_scheduled = (elapsed >= due.look || is_last) && (population <= LARGE || elapsed == 0 && is_last);
             let is_hunch = topology.is_plane() && populations == [population; 2] && elapsed >= due.hunch;
             let is_window = may_grow && elapsed >= due.window && !history.is_faster_than_linear();
-            let is_window = is_window && elapsed < last_window + STRIDE;
+            let mut is_window = is_window && elapsed < last_window + STRIDE;
+            if is_window && due.window != window && elapsed < last_window.min(WINDOWS_ARE_CHEAP) && !history.has_trend()
+            {
+                (is_window, due.window) = (false, (elapsed + elapsed / 4).min(last_window));
+            }
             if repeat.is_some() || is_scheduled || is_hunch || is_window {
                 let world = analyser.world()?;
                 if let Some(core) = repeat.map(|span| Cycle::dividing(analyser, &world, span)).transpose()?.flatten() {

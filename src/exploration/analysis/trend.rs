@@ -54,6 +54,12 @@ impl History {
         self.counts.range(..split).max() > self.counts.range(split..).max()
     }
 
+    /// Whether the gains of the latest third of the counts repeat, as they come to do under any trend.
+    pub fn has_trend(&self) -> bool {
+        let latest = Vec::from_iter(self.counts.iter().take(self.counts.len() / 3).copied());
+        short_periods(&latest).is_some()
+    }
+
     /// Whether the population has more than doubled in the second half, as linear growth from the start cannot.
     pub fn is_faster_than_linear(&self) -> bool {
         let highest_before = self.counts.range(self.counts.len() / 2..).max();

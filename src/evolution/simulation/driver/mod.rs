@@ -6,7 +6,7 @@
 //! | [`trials`] | Under `auto`, times the engines and carries out the decisions of [`auto`] |
 //! | [`hand_over`] | Moves the cells to another engine, and shares the host's memory among the engines |
 //! | [`recovery`] | Keeps a replay log while the cells are on a GPU, and finds a way to go on after an error |
-//! | [`laps`] | Under `auto`, notices that a finite grid repeats, and skips ahead |
+//! | [`laps`] | Under `auto`, notices that the cells repeat, and skips ahead |
 
 mod hand_over;
 mod laps;
@@ -111,7 +111,8 @@ impl Driver {
 
     /// Steps until generation `target`, or until `watch` is over.
     pub async fn advance_to(&mut self, target: u64, wait: Wait, watch: &mut Watch<'_>) -> Result<(), EngineError> {
-        if self.is_auto() && self.setting.topology.size().is_some() {
+        // HashLife skips repeats in its own way.
+        if self.is_auto() && EngineKind::HashLife.supports(self.setting.rule, self.setting.topology).is_err() {
             Box::pin(self.skip_laps(target, watch)).await?;
         }
         self.run(target, target, wait, watch).await
