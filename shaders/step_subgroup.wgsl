@@ -42,18 +42,18 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
 }
 
 fn receive(lane: Lane, packet: Packet, edge: Texel, pair: u32, is_eastward: bool) -> Texel {
-    var carried = carries(edge, is_eastward);
+    var beside: Texel;
     @unroll for (var plane = 0u; plane < PLANES; plane++) {
         if PACKS_EDGES {
             @unroll for (var word = 0u; word < 4u; word++) {
                 let place = 4u * pair + word;
-                carried[plane][word] = select(extractBits(packet[plane], place, 1u), (packet[plane] >> place) << 31u, is_eastward);
+                beside[plane][word] = select(packet[plane] << (31u - place), packet[plane] >> place, is_eastward);
             }
         } else {
-            carried[plane] = subgroupShuffle(carried[plane], neighbour(lane, is_eastward));
+            beside[plane] = subgroupShuffle(edge[plane], neighbour(lane, is_eastward));
         }
     }
-    return carried;
+    return beside;
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -1,4 +1,6 @@
 // Adds a sheet's cells to the field's population, bounds and digest. An invocation takes 64 by 64 cells.
+//
+// A workgroup first adds up its own totals, so that only one of its invocations contends for the field's.
 
 struct Totals {
     // The low and high words of the population, of its part that is above state 1, and of its part in odd states.
@@ -13,6 +15,9 @@ struct Totals {
 
 @group(1) @binding(0) var<storage, read_write> totals: Totals;
 
+// Its counts fit in their low words.
+var<workgroup> subtotals: Totals;
+
 fn add_count(low: u32, count: u32) {
     if atomicAdd(&totals.counts[low], count) > ALL - count {
         atomicAdd(&totals.counts[low + 1u], 1u);
@@ -25,8 +30,7 @@ fn scrambled(digest: vec2u, cells: vec4u) -> vec2u {
     return second ^ (second.yx >> vec2u(13));
 }
 
-@compute @workgroup_size(16, 4)
-fn survey(@builtin(global_invocation_id) id: vec3u) {
+fn add_to_subtotals(id: vec3u) {
     let top = HALO_TEXELS + vec2i(id.xy) * vec2i(1, 32);
     let corner = first_cell(top);
     var counts = vec3u(0);
@@ -55,13 +59,34 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
     let lasts = select(2u * firstLeadingBit(sets) + vec4u(0, 1, 0, 1), vec4u(0), sets == vec4u(0));
     let first = vec2u(corner) + min(firsts.xz, firsts.yw);
     let last = vec2u(corner) + max(lasts.xz, lasts.yw);
-    add_count(0u, counts.x);
-    add_count(2u, counts.y);
-    add_count(4u, select(counts.x, counts.z, PLANES > 1u));
-    atomicMax(&totals.not_left, ~first.x);
-    atomicMax(&totals.not_top, ~first.y);
-    atomicMax(&totals.right, last.x);
-    atomicMax(&totals.bottom, last.y);
-    atomicAdd(&totals.digest[0], digest.x);
-    atomicAdd(&totals.digest[1], digest.y);
+    atomicAdd(&subtotals.counts[0], counts.x);
+    if PLANES > 1u {
+        atomicAdd(&subtotals.counts[2], counts.y);
+        atomicAdd(&subtotals.counts[4], counts.z);
+    }
+    atomicMax(&subtotals.not_left, ~first.x);
+    atomicMax(&subtotals.not_top, ~first.y);
+    atomicMax(&subtotals.right, last.x);
+    atomicMax(&subtotals.bottom, last.y);
+    atomicAdd(&subtotals.digest[0], digest.x);
+    atomicAdd(&subtotals.digest[1], digest.y);
+}
+
+@compute @workgroup_size(16, 4)
+fn survey(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) index: u32) {
+    add_to_subtotals(id);
+    workgroupBarrier();
+    let population = atomicLoad(&subtotals.counts[0]);
+    if index != 0u || population == 0u {
+        return;
+    }
+    add_count(0u, population);
+    add_count(2u, atomicLoad(&subtotals.counts[2]));
+    add_count(4u, select(population, atomicLoad(&subtotals.counts[4]), PLANES > 1u));
+    atomicMax(&totals.not_left, atomicLoad(&subtotals.not_left));
+    atomicMax(&totals.not_top, atomicLoad(&subtotals.not_top));
+    atomicMax(&totals.right, atomicLoad(&subtotals.right));
+    atomicMax(&totals.bottom, atomicLoad(&subtotals.bottom));
+    atomicAdd(&totals.digest[0], atomicLoad(&subtotals.digest[0]));
+    atomicAdd(&totals.digest[1], atomicLoad(&subtotals.digest[1]));
 }

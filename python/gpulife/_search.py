@@ -15,7 +15,8 @@ class Findings:
         soups: How many were run.
         objects: How many there were of each, by apgcode, the commonest first.
         unfinished: How many soups never ended, as "grows" or "undecided".
-        first_seen: For each of those keys, the number of the first soup that had it.
+        undecided: The numbers of the soups that were given up, up to the first thousand.
+        first_seen: For each key of `objects` and `unfinished`, the number of the first soup that had it.
         longest_lived: The numbers of ten soups, with the generations that each lasted.
     """
 
@@ -25,6 +26,7 @@ class Findings:
         self.soups: int = figures["soups"]
         self.objects: dict[str, int] = dict(sorted(figures["objects"].items(), key=lambda item: -item[1]))
         self.unfinished: dict[str, int] = figures["unfinished"]
+        self.undecided: list[int] = figures["undecided"]
         self.first_seen: dict[str, int] = figures["first_seen"]
         self.longest_lived: dict[int, int] = {one["soup"]: one["generations"] for one in figures["longest_lived"]}
 

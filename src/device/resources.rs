@@ -34,6 +34,15 @@ impl Gpu {
         })
     }
 
+    /// Overwrites some `texels`, ahead of all the work in the next submission. The rows of `bytes` are `stride` apart.
+    pub fn write_texels(&self, texture: &wgpu::Texture, texels: crate::Rect, bytes: &[u8], stride: u32) {
+        let origin = wgpu::Origin3d { x: texels.x as u32, y: texels.y as u32, z: 0 };
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+        let size =
+            wgpu::Extent3d { width: texels.width as u32, height: texels.height as u32, depth_or_array_layers: 1 };
+        self.queue.write_texture(wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() }, bytes, layout, size);
+    }
+
     /// Binds `resources` in order, from binding 0.
     pub fn bind<'a>(
         &self,

@@ -49,10 +49,15 @@ pub(crate) fn engine_for_soup(cells: u128, is_gpu_open: bool) -> Option<EngineKi
     (cells >= if is_gpu_open { MIN_OPEN_GPU_SOUP } else { MIN_GPU_SOUP }).then_some(EngineKind::Gpu)
 }
 
-/// The same, before a pattern is drawn. One with 2^16 blocks may fit in memory only as HashLife's tree.
-pub(crate) fn engine_for_pattern(population: u128, Footprint { blocks, .. }: Footprint) -> Option<EngineKind> {
-    let is_dense = population / blocks.max(1) > DENSE_BLOCK && blocks < 1 << 16;
-    (blocks > MANY_BLOCKS && !is_dense).then_some(EngineKind::HashLife)
+/// The same, before a pattern is drawn. One with 2^16 blocks may fit in memory only as HashLife's tree. Under a rule whose
+/// cells `are_looked_up` one by one, a block takes hundreds of times as long, so even two are many.
+pub(crate) fn engine_for_pattern(
+    population: u128,
+    Footprint { blocks, .. }: Footprint,
+    are_looked_up: bool,
+) -> Option<EngineKind> {
+    let is_dense = population / blocks.max(1) > DENSE_BLOCK && blocks < 1 << 16 && !are_looked_up;
+    (blocks > if are_looked_up { 1 } else { MANY_BLOCKS } && !is_dense).then_some(EngineKind::HashLife)
 }
 
 #[cfg(test)]

@@ -106,16 +106,19 @@ impl SimdFn for Gather<'_> {
         let Self { window, around, planes, top, rows } = self;
         window.prepare::<Native>(planes);
         for plane in 0..planes {
-            let mut targets = window.rows(plane).skip(rows.start);
+            let mut done = rows.start;
             for (blocks, start) in around.iter().zip([-(ROWS as isize), 0, ROWS as isize]) {
                 let within = |y: isize| (y - start).clamp(0, ROWS as isize) as usize;
                 let rows = within(top + rows.start as isize)..within(top + rows.end as isize);
-                let [west, middle, east] = blocks.map(|cells| &plane_of(cells, plane)[rows.clone()]);
-                for (((west, middle), east), target) in west.iter().zip(middle).zip(east).zip(&mut targets) {
-                    let west = sixteen.load(west).shifted_down(OWN_BITS - HALO_BITS);
-                    let east = sixteen.load(east).shifted_up(OWN_BITS + HALO_BITS);
-                    sixteen.load(middle).shifted_up(HALO_BITS).or(west).or(east).store(target);
+                let west = &plane_of(blocks[0], plane)[rows.clone()];
+                let middle = &plane_of(blocks[1], plane)[rows.clone()];
+                let east = &plane_of(blocks[2], plane)[rows.clone()];
+                for (y, target) in window.rows::<Native>(plane, done).take(rows.len()).enumerate() {
+                    let west = sixteen.load(&west[y]).shifted_down(OWN_BITS - HALO_BITS);
+                    let east = sixteen.load(&east[y]).shifted_up(OWN_BITS + HALO_BITS);
+                    sixteen.load(&middle[y]).shifted_up(HALO_BITS).or(west).or(east).store(target);
                 }
+                done += rows.len();
             }
         }
     }
@@ -160,7 +163,9 @@ impl SimdFn for CopyPart<'_> {
         let (rotation, spare) = (Rotation::new(sixteen, part.x, to.x..to.x + part.width as i64), cells.len());
         for (plane, rows) in cells.iter().enumerate() {
             // A rotation reads past both ends of a row, which a block has no room for.
-            for (row, target) in rows[part.y as usize..part.bottom() as usize].iter().zip(window.rows(spare)) {
+            for (row, target) in
+                rows[part.y as usize..part.bottom() as usize].iter().zip(window.rows::<Native>(spare, 0))
+            {
                 sixteen.load(row).store(target);
             }
             for y in 0..part.height as usize {

@@ -11,6 +11,13 @@ use crate::engines::EngineError;
 /// By the x of each column of blocks that has any: its rows from the top, one plane after another.
 pub(crate) struct Rows(HashMap<i64, Vec<Row>>);
 
+impl Rows {
+    /// Each column's x, and then its rows.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        Vec::from_iter(self.0.iter().flat_map(|(x, rows)| [bytemuck::bytes_of(x), bytemuck::cast_slice(rows)])).concat()
+    }
+}
+
 /// Where a plane's rows for `part` of the block at `corner` are, in a column of a copy of `area`.
 fn places_in_copy(area: Rect, corner: Point, part: Rect, plane: usize) -> std::ops::Range<usize> {
     let first = plane * area.height as usize + (corner.y + part.y - area.y) as usize;
@@ -29,6 +36,14 @@ impl Cpu {
             }
         }
         Rows(columns)
+    }
+
+    /// The rows that [`Rows::to_bytes`] wrote, if they are `height` high.
+    pub fn rows_from_bytes(&self, bytes: &[u8], height: u64) -> Option<Rows> {
+        let columns = bytes.chunks_exact(8 + size_of::<Row>() * self.logic.planes * height as usize);
+        let column =
+            |bytes: &[u8]| (bytemuck::pod_read_unaligned(&bytes[..8]), bytemuck::pod_collect_to_vec(&bytes[8..]));
+        columns.remainder().is_empty().then(|| Rows(columns.map(column).collect()))
     }
 
     pub fn paste_rows(&mut self, area: Rect, Rows(columns): &Rows) -> Result<(), EngineError> {

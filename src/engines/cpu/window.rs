@@ -25,6 +25,7 @@
 //! of rows, and the planes lie one after another.
 
 use std::ops::Range;
+use std::slice::ChunksExactMut;
 
 use bytemuck::Zeroable;
 
@@ -78,10 +79,11 @@ impl Window {
         bytemuck::cast_slice_mut(&mut self.lines[1..])
     }
 
+    /// The rows of a plane from `first` on.
     #[inline(always)]
-    pub fn rows(&mut self, plane: usize) -> impl Iterator<Item = &mut [u32]> {
-        let stride = self.stride;
-        self.words()[plane * PLANE_WORDS..][..PLANE_WORDS].chunks_exact_mut(stride)
+    pub fn rows<Native: Lanes>(&mut self, plane: usize, first: usize) -> ChunksExactMut<'_, u32> {
+        self.words()[plane * PLANE_WORDS..][first * stride::<Native>()..PLANE_WORDS]
+            .chunks_exact_mut(stride::<Native>())
     }
 
     /// Moves the rows that the last steps left as stairs to the top.
@@ -224,14 +226,26 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
             let mut near = &mut planes[rows.start * stride + column..][..reach + rows.len().saturating_sub(1) * stride];
             let mut above = circuit.summarise(neighbours(lanes, near, 0, column));
             let mut upper = circuit.summarise(neighbours(lanes, near, 1, column));
+            // AVX-512 has the registers to summarise each pair of rows while the pair before it is still being decided.
+            // The processor then has two chains of gates to work on, and waits less for either.
+            if const { L::COUNT == WORDS && N == 1 } && near.len() >= 2 * reach {
+                let mut lower = circuit.summarise(neighbours(lanes, near, 2, column));
+                let mut below = circuit.summarise(neighbours(lanes, near, 3, column));
+                while near.len() >= 2 * reach {
+                    seq_macro::seq!(PAIR in 0..2 {
+                        let rows = [above, upper, lower, below];
+                        (above, upper) = (lower, below);
+                        lower = circuit.summarise(neighbours(lanes, near, 4, column));
+                        below = circuit.summarise(neighbours(lanes, near, 5, column));
+                        store_pair(near, circuit.next(rows));
+                        near = &mut near[2 * stride..];
+                    });
+                }
+            }
             while near.len() >= reach {
                 let lower = circuit.summarise(neighbours(lanes, near, 2, column));
                 let below = circuit.summarise(neighbours(lanes, near, 3, column));
-                let [top, bottom] = circuit.next([above, upper, lower, below]);
-                for plane in 0..N {
-                    top[plane].store(&mut near[plane * PLANE_WORDS..]);
-                    bottom[plane].store(&mut near[plane * PLANE_WORDS + stride..]);
-                }
+                store_pair(near, circuit.next([above, upper, lower, below]));
                 (above, upper, near) = (lower, below, &mut near[2 * stride..]);
             }
         }
@@ -264,6 +278,14 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     }
 }
 
+#[inline(always)]
+fn store_pair<L: Lanes, const N: usize>(planes: &mut [u32], [top, bottom]: [[L; N]; 2]) {
+    for plane in 0..N {
+        top[plane].store(&mut planes[plane * PLANE_WORDS..]);
+        bottom[plane].store(&mut planes[plane * PLANE_WORDS + stride::<L>()..]);
+    }
+}
+
 /// Loads row `y` three times, each one cell further east: as the western neighbours, the cells themselves and the
 /// eastern neighbours. The result will be stored where the first of the three came from, which is the drift.
 ///
@@ -281,9 +303,7 @@ fn neighbours<L: Lanes, const N: usize>(lanes: L, planes: &mut [u32], y: usize, 
             [west, lanes.load(&words[1..]), lanes.load(&words[2..])]
         };
         if L::COUNT < WORDS && column == 0 {
-            // Both words are shifted as one 64-bit number, because the scalar units are idle and the vector units busy.
-            let both: u64 = bytemuck::cast([words[0], words[1]]);
-            words[WORDS..][..2].copy_from_slice(&bytemuck::cast::<_, [u32; 2]>(both >> 1 & !(1 << 31)));
+            west.shifted_down(1).store(&mut words[WORDS..]);
         }
     }
     row

@@ -6,6 +6,11 @@ use crate::cells::rule::logic::{Gates, Logic, Program};
 use crate::cells::{Rule, Size};
 use crate::device::Gpu;
 
+/// The vendors' PCI numbers.
+const NVIDIA: u32 = 0x10de;
+const AMD: u32 = 0x1002;
+const INTEL: u32 = 0x8086;
+
 /// In texels. A strip sleeps or wakes as a whole.
 const TALLEST_STRIP: u32 = 2100;
 
@@ -83,7 +88,7 @@ impl Kernel {
     ///
     /// A dispatch reads and writes every cell, so the memory traffic falls as the depth rises: at 10¹³ updates a
     /// second, it is 625 GB/s for a depth of 4, and 156 for 16. A narrow strip is taller for the same number of
-    /// invocations, so less of it is overlap. The first kernel is narrow and of middling depth, and is good everywhere.
+    /// invocations, so less of it is overlap. The first kernel is narrow and of middling depth.
     pub fn for_hardware(gates: Gates) -> Vec<Self> {
         use Form::{Packed, Portable, Subgroup};
         let (likely, unlikely) = if gates == Gates::Ternary { (Subgroup, Packed) } else { (Packed, Subgroup) };
@@ -100,6 +105,16 @@ impl Kernel {
         sharing.into_iter().chain(alone).map(kernel).chain(others).collect()
     }
 
+    /// The same, in the order that suits a vendor. Intel's GPUs have 128 registers for an invocation at best, and half
+    /// of that at their usual width, which is too few for a depth of 8.
+    fn for_vendor(vendor: u32) -> Vec<Self> {
+        let mut kernels = Self::for_hardware(Self::gates_of(vendor));
+        if vendor == INTEL {
+            kernels.sort_by_key(|kernel| (kernel.form == Form::Portable, kernel.columns * kernel.depth > 4));
+        }
+        kernels
+    }
+
     /// Whether a rule is stepped one generation a dispatch: it has no circuit, or one so large that memory is not what
     /// holds it up, and a strip of it would not fit in registers.
     pub fn has_only_single(rule: Rule) -> bool {
@@ -112,10 +127,11 @@ impl Kernel {
 
     /// The gates that `gpu` has as single instructions.
     pub fn gates_for(gpu: &Gpu) -> Gates {
-        const NVIDIA: u32 = 0x10de;
-        const AMD: u32 = 0x1002;
-        const INTEL: u32 = 0x8086;
-        match gpu.info.vendor {
+        Self::gates_of(gpu.info.vendor)
+    }
+
+    fn gates_of(vendor: u32) -> Gates {
+        match vendor {
             NVIDIA | INTEL => Gates::Ternary,
             AMD => Gates::Fused,
             _ => Gates::Binary,
@@ -138,7 +154,7 @@ impl Kernel {
             ];
             kernels.map(|kernel| Self { workgroup: gpu.info.subgroup_max_size.clamp(8, 16), ..kernel }).to_vec()
         } else {
-            Self::for_hardware(Self::gates_for(gpu))
+            Self::for_vendor(gpu.info.vendor)
         };
         kernels.retain(|kernel| kernel.form == Portable || gpu.device.features().contains(wgpu::Features::SUBGROUP));
         Self::lightened_for(rule, gpu.is_software(), kernels)
@@ -232,6 +248,12 @@ mod tests {
                 assert!(workgroups.area() >= 256, "{kernel} has {workgroups:?} at {side}");
             }
         }
+    }
+
+    #[test]
+    fn each_vendor_starts_with_its_own_kernel() {
+        let first = [NVIDIA, AMD, INTEL].map(|vendor| Kernel::for_vendor(vendor)[0].to_string());
+        assert_eq!(first, ["subgroup W=2 K=8 ternary", "subgroup packed W=2 K=8 fused", "subgroup W=2 K=4 ternary"]);
     }
 
     #[test]

@@ -315,6 +315,20 @@ impl GpuEngine {
         Ok(field.rows_in(&self.pipelines, &mut self.stream, area).await?)
     }
 
+    /// The texels of whole rows, which start at an even row and are even in number. There are none if it has no cells.
+    pub async fn read_rows(&mut self, area: Rect) -> Result<Vec<u8>, EngineError> {
+        self.gpu().check()?;
+        let Some(field) = &self.field else { return Ok(Vec::new()) };
+        Ok(field.read_rows(self.pipelines.rule.bit_planes(), &mut self.stream, area).await?)
+    }
+
+    /// Returns false if `bytes` are not the texels of so many rows.
+    pub async fn write_rows(&mut self, area: Rect, bytes: &[u8]) -> Result<bool, EngineError> {
+        self.gpu().check()?;
+        self.begin_edit(Some(area)).await?;
+        Ok(self.field.iter_mut().all(|field| field.write_rows(&self.pipelines, &mut self.stream, area, bytes)))
+    }
+
     pub async fn paste_rows(&mut self, area: Rect, rows: &Rows) -> Result<(), EngineError> {
         self.gpu().check()?;
         self.begin_edit(Some(area)).await?;

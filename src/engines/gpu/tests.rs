@@ -336,12 +336,13 @@ fn one_generation_of_many_sheets_is_split_among_submissions() {
 #[test]
 fn a_population_past_32_bits_is_added_up_whole() {
     let Some(gpu) = testing::gpus().into_iter().next() else { return };
-    // As if each cell were 2^19 of them, so that a small field overflows the low word.
-    let gpu_plan = Plan { flaws: &[("add_count(0u, counts.x)", "add_count(0u, counts.x << 19u)")], ..Plan::default() };
+    // As if each cell were 2^14 of them, so that a small field overflows the low word.
+    let gpu_plan =
+        Plan { flaws: &[("add_count(0u, population)", "add_count(0u, population << 14u)")], ..Plan::default() };
     let full = grid('T', Size::square(640), Rule::LIFE);
     let mut simulation = Simulation::new(&full, &Options { gpu_plan, ..with(&gpu, Kernel::SINGLE, None) }).unwrap();
     simulation.fill(Soup::new(full.topology.area(), Density::new(1.0).unwrap(), 0)).unwrap();
-    assert_eq!(simulation.population(), Ok((640 * 640) << 19));
+    assert_eq!(simulation.population(), Ok((640 * 640) << 14));
 }
 
 #[test]

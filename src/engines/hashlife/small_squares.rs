@@ -150,7 +150,7 @@ impl SmallSquares {
     /// The middle of eight by eight cells, up to 2 generations on.
     #[inline(never)]
     fn work_out(&mut self, tree: &Tree, eight: Quadrants<Number>, generations: u64) -> Number {
-        let eight = eight.map(|number| self.numbered[usize::from(number)]);
+        let eight: Quadrants<Four> = from_fn(|nth| self.numbered[usize::from(eight[nth])]);
         let half_row = |y: usize, side: usize| u64::from((eight[y / 4 * 2 + side] >> (y % 4 * 32)) as u32);
         let mut rows: [u64; 8] = from_fn(|y| half_row(y, 0) | half_row(y, 1) << 32);
         for (round, side) in [(0, 3), (1, 2)] {

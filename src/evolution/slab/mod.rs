@@ -14,6 +14,7 @@
 
 mod collect;
 mod division;
+mod halo;
 mod network;
 mod pace;
 mod processor;
@@ -32,7 +33,8 @@ use crate::engines::{EngineError, EngineKind, Options};
 use crate::evolution::checkpoint_file::{CheckpointError, CheckpointFile, RunIdentity};
 use crate::evolution::simulation::{Scene, Simulation, Statistics};
 use division::Division;
-use rim::{Rim, no_halos};
+use halo::Layout;
+use rim::{Halos, Rim};
 
 /// Why the ranks could not start or go on. One rank gets the reason, and all others get [`SlabError::Elsewhere`].
 #[derive(Debug, thiserror::Error)]
@@ -151,7 +153,12 @@ impl<'a> Slab<'a> {
             slab.draw_scene(scene)?;
             Ok(slab)
         };
-        network.agree(start())
+        let mut slab = network.agree(start())?;
+        let layouts = network.values_of_all(&slab.rim.as_ref().map(|rim| rim.layout))?;
+        if let Some(rim) = slab.rim.as_mut().filter(|_| layouts.iter().any(|layout| *layout != layouts[0])) {
+            rim.layout = Layout::Tiles;
+        }
+        Ok(slab)
     }
 
     /// Lays this rank's part of a scene over its cells.
@@ -238,7 +245,8 @@ impl<'a> Slab<'a> {
         let (stepped, new_ends) = std::thread::scope(|scope| {
             let stepping = scope.spawn(|| timed(&mut costs.interior, || interior.advance(generations)));
             let sent = timed(&mut costs.rim, || rim.on_own_threads(|rim| rim.load(&ends?)));
-            let halos = timed(&mut costs.network, || rim.exchange(*network, sent.as_ref().unwrap_or(&no_halos())));
+            let halos =
+                timed(&mut costs.network, || rim.exchange(*network, sent.as_ref().unwrap_or(&Halos::default())));
             costs.halo_bytes += halos.iter().map(|halo| halo.len() as u64).sum::<u64>();
             let step = |rim: &mut Rim| sent.map_err(SlabError::from).and_then(|_| rim.step(&halos, generations));
             let new_ends = timed(&mut costs.rim, || rim.on_own_threads(step));

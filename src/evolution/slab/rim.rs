@@ -16,10 +16,11 @@
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::division::Division;
+use super::halo::Layout;
 use super::rows::Rows;
 use super::{Network, SlabError};
 use crate::base::Logged;
-use crate::cells::{Pattern, Rect, World};
+use crate::cells::{Rect, World};
 use crate::engines::{EngineError, Options};
 use crate::evolution::simulation::Simulation;
 
@@ -38,6 +39,8 @@ struct Side {
 
 pub(super) struct Rim {
     pub simulation: Simulation,
+    /// At first its engine's own, until the ranks have agreed on one.
+    pub layout: Layout,
     /// The top, and the bottom.
     sides: [Option<Side>; 2],
     /// Threads of its own. On the interior's, each of its jobs would wait for the end of a whole pass.
@@ -47,13 +50,8 @@ pub(super) struct Rim {
 /// Some rows for each side that has a neighbour.
 pub(super) type Ends = [Option<Rows>; 2];
 
-/// A packed pattern for each side, with its top row at 0.
+/// The bytes of a halo for each side.
 pub(super) type Halos = [Vec<u8>; 2];
-
-/// Halos with no cells in them.
-pub(super) fn no_halos() -> Halos {
-    [(); 2].map(|()| Pattern::default().packed())
-}
 
 fn on_each_side<T>(
     sides: [Option<Side>; 2],
@@ -99,7 +97,9 @@ impl Rim {
         let mut options = options.clone();
         options.gpu_plan.kernel = Default::default();
         let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().or_log("start threads");
-        Ok(Some(Self { simulation: Simulation::new(&world, &options)?, sides: [upper, lower], pool }))
+        let mut simulation = Simulation::new(&world, &options)?;
+        let layout = Layout::of(&mut simulation, halo.is_multiple_of(2) && spare == 0);
+        Ok(Some(Self { simulation, layout, sides: [upper, lower], pool }))
     }
 
     pub fn on_own_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
@@ -116,11 +116,11 @@ impl Rim {
 
     /// Takes the band's rows, and returns the neighbours' halos.
     pub fn load(&mut self, ends: &Ends) -> Result<Halos, EngineError> {
-        let mut halos = no_halos();
+        let mut halos = Halos::default();
         for ((side, rows), halo) in self.sides.iter().zip(ends).zip(&mut halos) {
             let Some((Side { outer, shift, .. }, rows)) = side.zip(rows.as_ref()) else { continue };
             rows.paste(&mut self.simulation, shift)?;
-            *halo = self.simulation.region(outer.translated(0, shift))?.translated(0, -outer.y - shift).packed();
+            *halo = self.layout.read(&mut self.simulation, outer.translated(0, shift))?;
         }
         Ok(halos)
     }
@@ -138,8 +138,7 @@ impl Rim {
     pub fn step(&mut self, halos: &Halos, generations: u64) -> Result<Ends, SlabError> {
         for (side, halo) in self.sides.iter().zip(halos) {
             let Some(Side { outer, halo_top, .. }) = *side else { continue };
-            self.simulation.clear(Rect { y: halo_top, ..outer })?;
-            self.simulation.draw(&Pattern::unpacked(halo).ok_or(SlabError::Garbled)?.translated(0, halo_top))?;
+            self.layout.write(&mut self.simulation, Rect { y: halo_top, ..outer }, halo)?;
         }
         self.simulation.advance(generations)?;
         Ok(on_each_side(self.sides, |side| Rows::copy(&mut self.simulation, side.outer.translated(0, side.shift)))?)

@@ -106,6 +106,17 @@ impl Finder {
     /// Runs on from the cells in `analyser`. Unless the ending is periodic, the engine is left at the last generation
     /// reached.
     pub fn run(&mut self, analyser: &mut Analyser, limits: Limits) -> Result<Ending, EngineError> {
+        self.run_unless(analyser, limits, &mut |_, _| Ok(false))
+    }
+
+    /// The same, but `is_hopeless` is shown the cells at the first look, and at the later times that they are fetched
+    /// anyway. It can end the run as unknown.
+    pub fn run_unless(
+        &mut self,
+        analyser: &mut Analyser,
+        limits: Limits,
+        is_hopeless: &mut dyn FnMut(&mut Analyser, &World) -> Result<bool, EngineError>,
+    ) -> Result<Ending, EngineError> {
         let (topology, first) = (analyser.simulation.topology(), analyser.simulation.generation());
         let mut allowance = Allowance::new(limits, first);
         let window = limits.first_look.max(SHORTEST_WINDOW);
@@ -152,6 +163,9 @@ impl Finder {
                 let look = is_scheduled.then(|| Look::thorough(longest, is_likely)).or(is_hunch.then_some(Look::QUICK));
                 if let Some(ending) = look.map(|look| self.look(analyser, &world, look)).transpose()?.flatten() {
                     return Ok(ending);
+                }
+                if elapsed >= limits.first_look && is_hopeless(analyser, &world)? {
+                    return analyser.resume(&world).map(|()| Ending::Unknown);
                 }
                 due.hunch = elapsed + elapsed / 8;
                 if is_window {

@@ -7,6 +7,7 @@ use super::census::Namer;
 use super::cycle::{Cycle, Motion, STRIDE};
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
+use super::replicators;
 use super::trend::{differences, min_period, populations};
 use crate::cells::{Point, World};
 use crate::engines::EngineError;
@@ -15,12 +16,14 @@ use crate::engines::EngineError;
 const WATCHED: std::ops::RangeInclusive<u64> = 1200..=15_000;
 
 /// The code of each object of `world`, which is at the first generation of its growth. What a gun or a puffer makes from
-/// then on is not counted. `span` is a multiple of the periods of the population.
+/// then on is not counted. `span` is a multiple of the periods of the population. No piece is run
+/// beyond the population and the work of `limits`.
 pub(super) fn objects(
     analyser: &mut Analyser,
     namer: &mut Namer,
     world: &World,
     span: u64,
+    limits: Limits,
 ) -> Result<Vec<String>, EngineError> {
     let watched = span.saturating_mul(6).clamp(*WATCHED.start(), *WATCHED.end());
     // It is no cycle, but cells that keep out of each other's reach for so long are its pieces all the same.
@@ -38,8 +41,10 @@ pub(super) fn objects(
             continue;
         }
         analyser.load(&alone)?;
-        let Ending::Periodic { core, fleets } = Finder::default().run(analyser, Limits::generations(watched))? else {
-            codes.push("ov_growth".into());
+        let Ending::Periodic { core, fleets } =
+            Finder::default().run(analyser, Limits { generations: watched, first_look: 0, ..limits })?
+        else {
+            codes.push(replicators::code_of(analyser, &alone)?.unwrap_or("ov_growth").into());
             continue;
         };
         for cycle in [core].into_iter().chain(fleets) {

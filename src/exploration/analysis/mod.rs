@@ -12,6 +12,8 @@ mod growers;
 mod growth;
 mod limits;
 mod marks;
+#[cfg(not(target_arch = "wasm32"))]
+mod replicators;
 mod separation;
 mod ships;
 #[cfg(not(target_arch = "wasm32"))]

@@ -6,7 +6,8 @@ use super::cycle::{Cycle, LARGEST_CODED};
 use super::ending::{Ending, Finder};
 use super::growers;
 use super::limits::Limits;
-use crate::cells::{Cell, Pattern, World};
+use super::replicators::ReplicatorFinder;
+use crate::cells::{Cell, Pattern, Rect, World};
 use crate::engines::EngineError;
 use crate::evolution::simulation::Simulation;
 
@@ -38,11 +39,13 @@ pub(crate) struct SoupRunner<'a> {
     analyser: Analyser<'a>,
     finder: Finder,
     namer: Namer,
+    replicators: ReplicatorFinder,
 }
 
 impl<'a> SoupRunner<'a> {
     pub fn new(simulation: &'a mut Simulation) -> Self {
-        Self { analyser: Analyser::new(simulation), finder: Finder::default(), namer: Namer::default() }
+        let (finder, namer, replicators) = Default::default();
+        Self { analyser: Analyser::new(simulation), finder, namer, replicators }
     }
 
     /// The apgcodes of the objects in `cells`, which are in reading order and repeat in `span` generations.
@@ -72,14 +75,19 @@ impl<'a> SoupRunner<'a> {
 
     /// Finding a lifespan costs as much as the run again, so it is left out where it is surely below `min_lifespan`.
     pub fn run(&mut self, soup: &World, limits: Limits, min_lifespan: u64) -> Result<Outcome, EngineError> {
-        let Self { analyser, finder, namer } = self;
+        let Self { analyser, finder, namer, replicators } = self;
         analyser.load(soup)?;
-        let ending = finder.run(analyser, limits)?;
+        let (area, mut replicator) = (soup.pattern.bounds().unwrap_or(Rect::EVERYTHING), None);
+        let ending = finder.run_unless(analyser, limits, &mut |analyser, world| {
+            replicator = replicators.find(analyser, world, area)?;
+            Ok(replicator.is_some())
+        })?;
         let (core, fleets) = match &ending {
+            Ending::Unknown if let Some(code) = replicator => return Ok(Outcome::Grows { objects: vec![code.into()] }),
             Ending::Unknown => return Ok(Outcome::Undecided),
             Ending::Growing(growth) => {
                 let first = finder.beginning(analyser, &ending, soup)?;
-                let objects = growers::objects(analyser, namer, &first, growth.trend.span())?;
+                let objects = growers::objects(analyser, namer, &first, growth.trend.span(), limits)?;
                 return Ok(Outcome::Grows { objects });
             }
             Ending::Periodic { core, fleets } => (core, fleets),

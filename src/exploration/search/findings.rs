@@ -14,6 +14,7 @@ use crate::exploration::analysis::Census;
 
 const FORMAT_VERSION: u32 = 3;
 const LONGEST_KEPT: usize = 10;
+const UNDECIDED_KEPT: usize = 1000;
 
 /// What a soup counts as when it does not end.
 pub(super) const GROWS: &str = "grows";
@@ -45,6 +46,9 @@ pub struct Findings {
     pub objects: Census,
     /// How many of them did not end, under `grows` or `undecided`. The undecided ones have no census.
     pub unfinished: Census,
+    /// The numbers of the undecided soups, in order, up to the first thousand.
+    #[serde(default)]
+    pub undecided: Vec<u64>,
     /// For each object and each kind of unfinished soup, the number of the first soup with it.
     pub first_seen: BTreeMap<String, u64>,
     /// The ten soups that took longest to end, the longest first.
@@ -94,7 +98,7 @@ pub enum FindingsError {
 
 impl Findings {
     pub(super) fn new(rule: Rule, Series { seed, root, symmetry }: Series, planned: u64) -> Self {
-        let (objects, unfinished, first_seen, done, longest_lived) = Default::default();
+        let (objects, unfinished, undecided, first_seen, done, longest_lived) = Default::default();
         let version = FORMAT_VERSION;
         Self {
             version,
@@ -107,6 +111,7 @@ impl Findings {
             soups: 0,
             objects,
             unfinished,
+            undecided,
             first_seen,
             longest_lived,
         }
@@ -222,6 +227,7 @@ impl Findings {
             theirs.iter().for_each(|(code, &count)| add_count(ours, code, count));
         }
         other.first_seen.iter().for_each(|(code, &soup)| self.add_sighting(code, soup));
+        other.undecided.into_iter().for_each(|soup| self.list_as_undecided(soup));
         other.longest_lived.into_iter().for_each(|lifespan| self.add_lifespan(lifespan));
         Ok(())
     }
@@ -241,6 +247,14 @@ impl Findings {
     pub(super) fn add_unfinished(&mut self, kind: &str, soup: u64) {
         add_count(&mut self.unfinished, kind, 1);
         self.add_sighting(kind, soup);
+        if kind == UNDECIDED {
+            self.list_as_undecided(soup);
+        }
+    }
+
+    fn list_as_undecided(&mut self, soup: u64) {
+        self.undecided.insert(self.undecided.partition_point(|&earlier| earlier < soup), soup);
+        self.undecided.truncate(UNDECIDED_KEPT);
     }
 
     fn add_sighting(&mut self, code: &str, soup: u64) {

@@ -34,7 +34,7 @@ impl ObjectKind {
     pub(crate) fn of(code: &str) -> Self {
         let head = code.strip_prefix("ov_").or(code.strip_prefix('x')).unwrap_or("").split('_').next().unwrap_or("");
         match head.split_at_checked(1).map(|(letter, number)| (letter, number.parse())) {
-            _ if code.starts_with("yl") || code == "ov_growth" => Self::Grower,
+            _ if code.starts_with("yl") || code.starts_with("zz_") || code == "ov_growth" => Self::Grower,
             Some(("q", Ok(period))) => Self::Spaceship(period),
             Some(("p", Ok(period))) => Self::Oscillator(period),
             Some(("s", Ok(_))) => Self::StillLife,

@@ -25,8 +25,8 @@ const SOUP_CORNER: Point = Point::new(216, 120);
 const LIMITS: Limits =
     Limits { generations: USUAL_GENERATIONS, population: 50_000, work: 200_000_000, first_look: 7680 };
 
-/// For a lifespan. It is enough for the periods of all common oscillators.
-const MIN_FIRST_LOOK: u64 = 1440;
+/// How many generations before its bound the search for a soup's lifespan begins.
+const FIRST_LEAD: u64 = 480;
 
 /// For each thread.
 const HASHLIFE_MEMORY: u64 = 64 << 20;
@@ -184,6 +184,42 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    /// The lifespan of a soup that is known to have settled within `bound`.
+    ///
+    /// The arena is much faster than the general analysis, and the bound is nearly always close. So the arena takes the soup
+    /// to shortly before its bound, and the analysis begins there. If the soup has ended by then, it begins further back.
+    pub fn lifespan(
+        &mut self,
+        Lifespan { generations: bound, soup }: Lifespan,
+    ) -> Result<Option<Lifespan>, EngineError> {
+        let mut lead = FIRST_LEAD;
+        loop {
+            let start = self.world_from(soup, bound.saturating_sub(lead));
+            let first_look = bound.saturating_sub(start.generation);
+            let lifespan =
+                self.general.lifespan(&start, Limits { first_look, ..Limits::generations(USUAL_GENERATIONS) })?;
+            if start.generation == 0 || lifespan != Some(start.generation) {
+                return Ok(lifespan.map(|generations| Lifespan { generations, soup }));
+            }
+            lead = lead.saturating_mul(8);
+        }
+    }
+
+    /// A soup at about `generation` if the arena can take it there, and otherwise at its start.
+    fn world_from(&mut self, soup: u64, generation: u64) -> World {
+        if let Some(settler) = self.settler.as_mut().filter(|_| generation > 0) {
+            settler.restart(0);
+            settler.arena.draw_soup(&self.series.base(soup), &self.runs, self.area);
+            if let Some(cells) = settler.cells_from(generation / HALO as u64, &self.token) {
+                return World {
+                    generation: settler.arena.step * HALO as u64,
+                    ..World::new(cells).with_rule(self.rule)
+                };
+            }
+        }
+        world_of(&self.series, self.rule, soup)
+    }
+
     fn analyse(&mut self, soup: u64, min_lifespan: u64) -> Result<Outcome, EngineError> {
         let world = world_of(&self.series, self.rule, soup);
         match self.on_hashlife.as_mut().map(|hashlife| hashlife.run(&world, LIMITS, min_lifespan)) {
@@ -195,21 +231,4 @@ impl<'a> Runner<'a> {
 
 fn world_of(series: &Series, rule: Rule, soup: u64) -> World {
     World::new(series.soup(soup, rule).translated(SOUP_CORNER.x, SOUP_CORNER.y)).with_rule(rule)
-}
-
-/// The lifespans of soups that are known to have settled within `bounds`.
-pub(super) fn lifespans(
-    search: &Findings,
-    options: &Options,
-    bounds: &[Lifespan],
-) -> Result<Vec<Lifespan>, EngineError> {
-    let mut simulation = Simulation::new(&World::default().with_rule(search.rule), options)?;
-    let (mut general, series, mut found) = (SoupRunner::new(&mut simulation), search.series(), Vec::new());
-    for &Lifespan { generations, soup } in bounds {
-        // The first look then finds the ending, unless its period is longer than an eighth of the run.
-        let limits = Limits { first_look: generations.max(MIN_FIRST_LOOK), ..Limits::generations(USUAL_GENERATIONS) };
-        let generations = general.lifespan(&world_of(&series, search.rule, soup), limits)?;
-        found.extend(generations.map(|generations| Lifespan { generations, soup }));
-    }
-    Ok(found)
 }

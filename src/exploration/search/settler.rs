@@ -6,10 +6,10 @@
 
 use hashbrown::HashMap;
 
-use super::arena::{Arena, Outgrown};
+use super::arena::{Arena, Outgrown, Patch};
 use super::ships::{Fleet, Spotter};
 use crate::base::CancelToken;
-use crate::cells::Point;
+use crate::cells::{Pattern, Point};
 
 /// In steps.
 const BETWEEN_LOOKS: u64 = 15;
@@ -49,10 +49,26 @@ impl Settler {
 
     /// Runs on from the arena's cells and the fleet. It also gives up when `token` is cancelled.
     pub fn settle(&mut self, token: &CancelToken) -> Result<Settled, Outgrown> {
+        self.run_to(LAST_STEP, token)?.ok_or(Outgrown)
+    }
+
+    /// Runs on to the first look from `step` on, and returns all the cells there. `None` if the soup settles or outgrows the
+    /// arena before that.
+    pub fn cells_from(&mut self, step: u64, token: &CancelToken) -> Option<Pattern> {
+        self.run_to(step, token).ok()?.is_none().then_some(())?;
+        let mut patches = Vec::from_iter(self.arena.patches());
+        for ship in self.fleet.0.drain(..) {
+            patches.push(ship.present_cells(&mut self.arena).ok()?);
+        }
+        Some(patches.iter().flat_map(Patch::cells).collect())
+    }
+
+    /// `None` if it has not settled by the first look from `last_step` on.
+    fn run_to(&mut self, last_step: u64, token: &CancelToken) -> Result<Option<Settled>, Outgrown> {
         // A soup that a GPU has begun may well have a ship that it did not know.
         let mut looks = if self.arena.step == 0 { 0 } else { LOOKS_PER_THOROUGH_ONE - 1 };
         self.seen.clear();
-        while self.arena.step < LAST_STEP && !token.is_cancelled() {
+        while self.arena.step < last_step && !token.is_cancelled() {
             let next_look = self.arena.step + BETWEEN_LOOKS;
             while self.arena.step < next_look {
                 self.fleet.clear_paths(&mut self.arena, next_look)?;
@@ -60,7 +76,7 @@ impl Settler {
                 if self.arena.is_asleep()
                     && let Some(settled) = self.confirm(1, self.arena.slept_at)?
                 {
-                    return Ok(settled);
+                    return Ok(Some(settled));
                 }
             }
             looks += 1;
@@ -74,10 +90,10 @@ impl Settler {
             let Some(earlier) = self.seen.insert(hash, step).filter(|_| !self.arena.is_asleep()) else { continue };
             let by = if self.arena.edited_at < earlier { earlier } else { step };
             if let Some(settled) = self.confirm(step - earlier, by)? {
-                return Ok(settled);
+                return Ok(Some(settled));
             }
         }
-        Err(Outgrown)
+        Ok(None)
     }
 
     fn confirm(&mut self, lap: u64, by: u64) -> Result<Option<Settled>, Outgrown> {

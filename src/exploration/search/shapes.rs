@@ -115,7 +115,7 @@ fn islands_of(shape: &Shape) -> Option<Vec<Vec<[u64; 2]>>> {
             let ever = usize::try_from(at.y).ok().and_then(|y| left.get(y)).map_or(0, |&[ever, _]| ever);
             (u128::from(ever) << 32 >> (at.x + 32)) as u64
         };
-        island.flood::<1>(seed, row_at).then_some(())?;
+        island.flood::<1>(seed, usize::MAX, row_at).then_some(())?;
         let take = |(at, ever): (Point, u64)| {
             let row = &mut left[at.y as usize];
             row[0] ^= ever << at.x;

@@ -48,6 +48,15 @@ impl Ship {
         None
     }
 
+    /// Its cells at the arena's present step.
+    pub fn present_cells(self, arena: &mut Arena) -> Result<Patch, Outgrown> {
+        let (by, mut cells) = (self.moved_by(arena.step), self.cells);
+        for _ in 0..(arena.step - self.since) % self.lap {
+            cells = arena.step_alone(&cells).ok_or(Outgrown)?.0;
+        }
+        Ok(Patch { corner: cells.corner.offset(by.x, by.y), ..cells })
+    }
+
     fn moved_by(&self, step: u64) -> Point {
         let laps = ((step - self.since) / self.lap) as i64;
         Point::new(laps * self.shift.x, laps * self.shift.y)
@@ -145,12 +154,8 @@ impl Fleet {
     pub fn clear_paths(&mut self, arena: &mut Arena, last: u64) -> Result<(), Outgrown> {
         let step = arena.step;
         while let Some(nth) = self.0.iter().position(|ship| arena.is_occupied(ship.path(step, last))) {
-            let ship = self.0.swap_remove(nth);
-            let (by, mut cells) = (ship.moved_by(step), ship.cells);
-            for _ in 0..(step - ship.since) % ship.lap {
-                cells = arena.step_alone(&cells).ok_or(Outgrown)?.0;
-            }
-            arena.flip(&Patch { corner: cells.corner.offset(by.x, by.y), ..cells })?;
+            let cells = self.0.swap_remove(nth).present_cells(arena)?;
+            arena.flip(&cells)?;
         }
         arena.guard(self.0.iter().map(|ship| ship.path(step, last)));
         Ok(())

@@ -11,7 +11,7 @@ use super::arena::Arena;
 use super::board::{Board, Effort, MAX_BOUNDS, Work};
 use super::findings::{Findings, Lifespan};
 use super::gpu::GpuSearch;
-use super::runner::{self, Engines, Runner};
+use super::runner::{Engines, Runner};
 use crate::base::Watch;
 use crate::engines::{EngineError, EngineKind, Options};
 
@@ -207,7 +207,11 @@ impl Team {
         mut bounds: Vec<Lifespan>,
     ) -> Result<Vec<Lifespan>, EngineError> {
         let options = self.options.clone().unwatched();
-        let exactly = |bounds: &[Lifespan]| runner::lifespans(search, &options, bounds);
+        let exactly = |bounds: &[Lifespan]| {
+            let mut engines = Engines::new(search.rule, &options)?;
+            let mut runner = Runner::new(search, &options, &mut engines);
+            bounds.iter().filter_map(|&bound| runner.lifespan(bound).transpose()).collect::<Result<Vec<_>, _>>()
+        };
         bounds.sort_unstable_by_key(Lifespan::rank);
         let (mut found, mut left) = (Vec::new(), &bounds[..]);
         loop {

@@ -105,9 +105,8 @@ impl FieldRenderer {
         if let Some(larger) = pass::outgrown(&self.uploads, size) {
             self.uploads = upload_texture(&self.gpu, larger);
         }
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
-        let extent = wgpu::Extent3d { width: size.width, height: size.height, depth_or_array_layers: 1 };
-        self.gpu.queue.write_texture(self.uploads.as_image_copy(), bytemuck::cast_slice(samples), layout, extent);
+        let texels = crate::Rect::new(0, 0, size.width.into(), size.height.into());
+        self.gpu.write_texels(&self.uploads, texels, bytemuck::cast_slice(samples), 4 * width);
         Raster { size, ..*raster }
     }
 

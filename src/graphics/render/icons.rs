@@ -37,11 +37,8 @@ impl IconSheet {
             let pixels = icons.draw(state, side as usize, ink, colours[0]);
             let bytes: Vec<u8> = pixels.into_iter().flat_map(|[red, green, blue]| [red, green, blue, 255]).collect();
             let (x, y) = (u32::from(state) % ICONS_ACROSS * side, u32::from(state) / ICONS_ACROSS * side);
-            let target =
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..self.texture.as_image_copy() };
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * side), rows_per_image: None };
-            let extent = wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 };
-            gpu.queue.write_texture(target, &bytes, layout, extent);
+            let texels = crate::Rect::square(crate::Point::new(x.into(), y.into()), side.into());
+            gpu.write_texels(&self.texture, texels, &bytes, 4 * side);
         }
         side
     }

@@ -10,6 +10,7 @@ use crate::{Findings, ObjectKind, Rule, Search, SoupSymmetry};
 const COMMONEST: usize = 12;
 const RAREST_STILL_LIFES: usize = 8;
 const LONGEST_LIVED: usize = 5;
+const UNDECIDED: usize = 5;
 
 /// As one word of a shell's command.
 fn quoted(text: &str) -> String {
@@ -47,6 +48,10 @@ pub(super) fn print(findings: &Findings) -> io::Result<()> {
     for (kind, &count) in &findings.unfinished {
         let what = printable(kind) + if kind == "undecided" { " (not counted)" } else { "" };
         line(count, findings.first_seen.get(kind).copied(), &what)?;
+    }
+    // The first is on the line above.
+    for &soup in findings.undecided.iter().take(UNDECIDED).skip(1) {
+        say!("{:>12}  {}", "", flag(soup))?;
     }
     say!("\nLongest-lived, in generations")?;
     for lifespan in findings.longest_lived.iter().take(LONGEST_LIVED) {

@@ -6,6 +6,7 @@ use web_time::Instant;
 
 use super::Driver;
 use crate::base::Watch;
+use crate::cells::rule::logic::Logic;
 use crate::cells::{Extent, Rect};
 use crate::engines::auto::{self, Decision, Footprint, Offer};
 use crate::engines::cpu::Cpu;
@@ -105,9 +106,13 @@ impl Driver {
         let suited = match edit {
             Edit::Soup(soup) => auto::engine_for_soup(soup.area().area(), self.options.has_device()),
             Edit::Blend(pattern, _) if let Some(bounds) = pattern.bounds() => {
-                let footprint = footprint(bounds, Cpu::blocks_for(pattern));
+                let (footprint, rule) = (footprint(bounds, Cpu::blocks_for(pattern)), self.setting.rule);
                 self.race.set_footprint(footprint);
-                auto::engine_for_pattern(pattern.population(), footprint)
+                auto::engine_for_pattern(
+                    pattern.population(),
+                    footprint,
+                    rule.larger().is_none() && Logic::of(rule).tree().is_some(),
+                )
             }
             _ => None,
         };

@@ -154,7 +154,7 @@ impl Arena {
         }
         match self.logic.phase(0) {
             Phase::Life if matches!(self.logic.phase(1), Phase::Life) => {
-                self.simd.run_on_eight(Steps::<true, false>(self, last))
+                self.simd.run_on_up_to_sixteen(Steps::<true, false>(self, last))
             }
             _ => self.simd.run_on_eight(Steps::<false, false>(self, last)),
         }
@@ -182,6 +182,14 @@ impl Arena {
         Snapshot(chunks.filter(|(_, words)| *words != [[0; WORDS]; 4]).collect())
     }
 
+    /// The live cells, chunk by chunk.
+    pub fn patches(&self) -> impl Iterator<Item = Patch> {
+        self.snapshot().0.into_iter().map(|((x, y), words)| {
+            let rows: [u64; CHUNK] = std::array::from_fn(|y| (words[y % 4][y / 4] >> HALO).into());
+            Patch::new(Point::new((CHUNK * x) as i64, (CHUNK * y) as i64), &rows)
+        })
+    }
+
     /// A box around the chunks of the envelope.
     pub fn envelope_bounds(&self) -> Option<Rect> {
         self.enveloped.bounds()
@@ -196,7 +204,7 @@ impl Arena {
         let (buffer, mut piece, mut cells) = (&self.buffers[self.parity()], Patch::default(), Vec::new());
         for chunk in self.enveloped.iter() {
             while let Some(seed) = any_cell(chunk, &self.envelope.chunk(chunk)) {
-                if !piece.flood::<2>(seed, |at| self.envelope.row(at)) {
+                if !piece.flood::<2>(seed, usize::MAX, |at| self.envelope.row(at)) {
                     return Err(Outgrown.into());
                 }
                 cells.clear();
@@ -217,10 +225,10 @@ impl Arena {
     }
 
     /// Makes `patch` the live cells that are connected to `seed` by hops of at most `REACH`. Returns false if it is dead, or they
-    /// reach too far.
+    /// reach too far to be stepped alone.
     pub fn cluster<const REACH: usize>(&self, seed: Point, patch: &mut Patch) -> bool {
         let buffer = &self.buffers[self.parity()];
-        buffer.row(seed) & 1 == 1 && patch.flood::<REACH>(seed, |at| buffer.row(at))
+        buffer.row(seed) & 1 == 1 && patch.flood::<REACH>(seed, CHUNK, |at| buffer.row(at))
     }
 
     /// What `patch` would be after a step alone, and a box around all its generations. `None` if it is larger than a chunk.
@@ -289,21 +297,37 @@ impl EightLaneFn for Alone<'_> {
     }
 }
 
-/// Steps an arena towards a last step.
+/// Steps an arena towards a last step. With sixteen lanes, a window has an awake chunk and the one below it. Stepping
+/// that one costs nothing more, and does no harm if it is asleep.
 struct Steps<'a, const IS_LIFE: bool, const RECORDS: bool>(&'a mut Arena, u64);
 
-/// Which of the chunk above, the chunk itself and the one below are woken by changes in these lanes of a window.
+/// The lanes of a window that are its `nth` chunk's own, as if that were its first.
 #[inline(always)]
-fn woken_by(lanes: u16) -> u64 {
-    u64::from(lanes >> 1 & 1 | u16::from(lanes != 0) << 1 | lanes >> 4 & 0b100)
+fn lanes_of_chunk(lanes: u16, nth: usize) -> usize {
+    usize::from(lanes) >> (WORDS * nth) & 0b0111_1110
 }
 
-/// Stores the lanes of a window's register that are the chunk's own.
+/// Which chunks, from the one above a window, are woken by changes in these `lanes` of it.
+#[inline(always)]
+fn woken_by<L: Lanes>(lanes: u16) -> u64 {
+    // A table, because the compiler turns the arithmetic for three columns into slow vector code.
+    static WOKEN: [u8; 128] = {
+        let (mut table, mut lanes) = ([0; 128], 1);
+        while lanes < 128 {
+            table[lanes] = (lanes >> 1 & 1 | 0b10 | lanes >> 4 & 0b100) as u8;
+            lanes += 1;
+        }
+        table
+    };
+    (0..L::COUNT / 8).fold(0, |woken, nth| woken | u64::from(WOKEN[lanes_of_chunk(lanes, nth)]) << nth)
+}
+
+/// Stores the lanes of a window's register that are its chunks' own.
 #[inline(always)]
 fn store_own<L: Lanes>(row: L, list: &mut [u32], y: usize) {
-    let mut words = [0; 8];
+    let (mut words, count) = ([0; 16], WORDS * (L::COUNT / 8));
     row.next_lanes().store(&mut words);
-    list[WORDS * y..][..WORDS].copy_from_slice(&words[..WORDS]);
+    list[WORDS * y..][..count].copy_from_slice(&words[..count]);
 }
 
 impl<const IS_LIFE: bool, const RECORDS: bool> EightLaneFn for Steps<'_, IS_LIFE, RECORDS> {
@@ -317,7 +341,8 @@ impl<const IS_LIFE: bool, const RECORDS: bool> EightLaneFn for Steps<'_, IS_LIFE
             },
             last,
         ) = self;
-        let own = lanes.load(&[0, OWN, OWN, OWN, OWN, OWN, OWN, 0]);
+        let chunks = L::COUNT / 8;
+        let own = lanes.ones_in_lanes((2 << (WORDS * chunks)) - 2).and(lanes.splat(OWN));
         let (west_edge, east_edge) = (lanes.splat(0xf << HALO), lanes.splat(0xf << CHUNK));
         let ([from, to], [awake, woken]) = (buffers.each_mut(), awake.each_mut());
         let (mut from, mut to, mut awake, mut woken) =
@@ -335,7 +360,10 @@ impl<const IS_LIFE: bool, const RECORDS: bool> EightLaneFn for Steps<'_, IS_LIFE
                 let [west, middle, east] = from.0[x - 1..].first_chunk().expect("the rim is not stepped");
                 let (target, mut wakes) = (&mut to.0[x], [0; 3]);
                 let mut filled = occupied.rows[x] & !awake.rows[x];
-                for y in members(std::mem::take(&mut awake.rows[x])) {
+                let mut left = std::mem::take(&mut awake.rows[x]);
+                while left != 0 {
+                    let y = left.trailing_zeros() as usize;
+                    left &= u64::MAX << (y + chunks);
                     let (mut before, first) = ([lanes; 4], WORDS * y - 1);
                     for list in 0..4 {
                         let (west, east) = (lanes.load(&west[list][first..]), lanes.load(&east[list][first..]));
@@ -357,10 +385,11 @@ impl<const IS_LIFE: bool, const RECORDS: bool> EightLaneFn for Steps<'_, IS_LIFE
                         enveloped.rows[x] |= 1 << y;
                     }
                     let changed = changed.and(own);
-                    filled |= u64::from(!alive.and(own).is_zero()) << y;
-                    wakes[0] |= woken_by(changed.and(west_edge).nonzero_lanes()) << (y - 1);
-                    wakes[1] |= woken_by(changed.nonzero_lanes()) << (y - 1);
-                    wakes[2] |= woken_by(changed.and(east_edge).nonzero_lanes()) << (y - 1);
+                    let alive = alive.and(own).nonzero_lanes();
+                    (0..chunks).for_each(|nth| filled |= u64::from(lanes_of_chunk(alive, nth) != 0) << (y + nth));
+                    wakes[0] |= woken_by::<L>(changed.and(west_edge).nonzero_lanes()) << (y - 1);
+                    wakes[1] |= woken_by::<L>(changed.nonzero_lanes()) << (y - 1);
+                    wakes[2] |= woken_by::<L>(changed.and(east_edge).nonzero_lanes()) << (y - 1);
                 }
                 occupied.rows[x] = filled;
                 trespass |= filled & guarded.rows[x];

@@ -45,8 +45,8 @@ impl Patch {
     }
 
     /// Becomes the cluster of `seed`: the cells that are linked to it by gaps of at most `REACH`. `row_at` gives the 64 cells
-    /// from a place. Returns false if the cluster goes on too far from the seed.
-    pub fn flood<const REACH: usize>(&mut self, seed: Point, row_at: impl Fn(Point) -> u64) -> bool {
+    /// from a place. Returns false if the cluster goes on too far from the seed, or has more than `max_rows`.
+    pub fn flood<const REACH: usize>(&mut self, seed: Point, max_rows: usize, row_at: impl Fn(Point) -> u64) -> bool {
         const MIDDLE: usize = 32;
         let corner = seed.offset(-(MIDDLE as i64), -(MIDDLE as i64));
         let (mut cells, mut found) = ([0; 64], [0u64; 64]);
@@ -63,7 +63,8 @@ impl Patch {
                     let row = cells[y] & (0..REACH).fold(near, |near, _| near | near << 1 | near >> 1);
                     if row != found[y] {
                         let is_at_a_side = (row.trailing_zeros().min(row.leading_zeros()) as usize) < REACH;
-                        if is_at_a_side || !(2 * REACH..64 - 2 * REACH).contains(&y) {
+                        let is_too_tall = last.max(y) - first.min(y) >= max_rows;
+                        if is_at_a_side || is_too_tall || !(2 * REACH..64 - 2 * REACH).contains(&y) {
                             return false;
                         }
                         (found[y], first, last, has_grown) = (row, first.min(y), last.max(y), true);

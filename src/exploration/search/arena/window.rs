@@ -1,4 +1,5 @@
 //! Steps a *window*: 32 by 32 cells in four registers, of which the inner 24 by 24 are right after four generations.
+//! With sixteen lanes in a register it is twice as high.
 
 use crate::cells::rule::logic::{Circuit, CircuitUser, Logic, Phase, Program, Triple};
 use crate::engines::interpreter::FourRows;
@@ -8,7 +9,7 @@ use crate::engines::simd::Lanes;
 pub(super) type Window<L> = [L; 4];
 
 /// Returns the window four generations on, and all the cells that were alive on the way, the last generation excepted.
-/// With `IS_LIFE`, no time goes on choosing a circuit.
+/// With `IS_LIFE`, no time goes on choosing a circuit, and the second result is of no use.
 #[inline(always)]
 pub(super) fn step<L: Lanes, const IS_LIFE: bool>(
     mut rows: Window<L>,
@@ -16,11 +17,17 @@ pub(super) fn step<L: Lanes, const IS_LIFE: bool>(
     interpreter: &mut FourRows,
 ) -> [Window<L>; 2] {
     let mut envelope = rows;
+    if IS_LIFE {
+        seq_macro::seq!(_ in 0..4 {
+            rows = Phase::Life.hand_to(Generation(rows, interpreter));
+        });
+        return [rows, envelope];
+    }
     for generation in 0..4 {
         for row in 0..4 {
             envelope[row] = envelope[row].or(rows[row]);
         }
-        rows = if IS_LIFE { &Phase::Life } else { logic.phase(generation) }.hand_to(Generation(rows, interpreter));
+        rows = logic.phase(generation).hand_to(Generation(rows, interpreter));
     }
     [rows, envelope]
 }
@@ -43,7 +50,7 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
         let (c, d) = (circuit.summarise([with_sides(c); N]), circuit.summarise([with_sides(d); N]));
         let (mut above, mut below) = (d, a);
         for word in 0..3 {
-            above[0][word] = d[0][word].slide::<7>(d[0][word]);
+            above[0][word] = d[0][word].previous_lanes();
             below[0][word] = a[0][word].next_lanes();
         }
         let ([first, second], [third, fourth]) = (circuit.next([above, a, b, c]), circuit.next([b, c, d, below]));
@@ -53,7 +60,7 @@ impl<L: Lanes> CircuitUser<L> for Generation<'_, L> {
     #[inline(always)]
     fn interpret(self, program: &Program) -> Window<L> {
         let [a, b, c, d] = self.0;
-        let (above, below) = (with_sides(d.slide::<7>(d)), with_sides(a.next_lanes()));
+        let (above, below) = (with_sides(d.previous_lanes()), with_sides(a.next_lanes()));
         self.1.step(program, [above, with_sides(a), with_sides(b), with_sides(c), with_sides(d), below])
     }
 }

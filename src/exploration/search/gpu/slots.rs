@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use wgpu::BufferUsages;
@@ -30,14 +30,32 @@ const QUEUE_PER_SLOT: u64 = 8;
 /// The words of a report before its records.
 const HEADER: usize = 4;
 
-/// How many slots keep a GPU busy. Each is one invocation.
-fn enough_to_fill(class: Class, name: &str) -> u64 {
-    match class {
-        Class::Software => 256,
-        // Apple's GPUs share the host's memory, but have as many lanes as a discrete GPU: 128 in each of 7 to 80 cores.
-        Class::Integrated if !name.starts_with("Apple") => 2048,
-        Class::Integrated | Class::Discrete => 16384,
+/// Each slot is one invocation. Any card has lanes for this many, and a software adapter for the second number.
+const FIRST_COUNT: u64 = 2048;
+const FIRST_COUNT_IN_SOFTWARE: u64 = 256;
+
+/// This many take 1.8 GB.
+const MAX_COUNT: u64 = 16384;
+
+/// The slots are doubled as long as that makes the soups at least this much faster.
+const MIN_GAIN: f64 = 1.2;
+
+/// Doubles `first`, up to `most`, until a GPU is full. `rate_with` gives the speed of so many slots.
+fn enough_to_fill(
+    first: u64,
+    most: u64,
+    mut rate_with: impl FnMut(u64) -> Result<f64, GpuError>,
+) -> Result<u64, GpuError> {
+    let (mut count, mut rate) = (first.min(most), None);
+    while 2 * count <= most {
+        let before = rate.map_or_else(|| rate_with(count), Ok)?;
+        rate = Some(rate_with(2 * count)?);
+        if rate <= Some(MIN_GAIN * before) {
+            break;
+        }
+        count *= 2;
     }
+    Ok(count)
 }
 
 pub(super) struct Slots {
@@ -58,7 +76,7 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// Makes as many slots as suit `gpu` and the number of `soups`, and as fit in the memory that `options` allow.
+    /// Makes as many slots as keep `gpu` busy, as suit the number of `soups`, and as fit in the memory that `options` allow.
     pub fn new(
         gpu: &Gpu,
         shaders: [String; 2],
@@ -86,15 +104,30 @@ impl Slots {
             Class::Discrete => options.memory.unwrap_or(gpu.max_memory()),
             Class::Integrated | Class::Software => options.memory_limit(),
         };
-        let (wanted, limits) = (enough_to_fill(gpu.class, &gpu.info.name), gpu.device.limits());
+        let limits = gpu.device.limits();
         let room = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(memory / 2);
-        let mut count: u64 = 1 << (soups / 4).min(wanted).min(room / ARENA_BYTES).max(WORKGROUP.into()).ilog2();
-        loop {
+        let most = 1 << (soups / 8).min(MAX_COUNT).min(room / ARENA_BYTES).max(WORKGROUP.into()).ilog2();
+        let at_most = |mut count: u64| loop {
             match block_on(gpu.allocating(|| Self::allocate(gpu, &pipelines, table, recipe, count))) {
                 Err(GpuError::OutOfMemory) if count > WORKGROUP.into() && !gpu.is_lost() => count /= 2,
                 slots => return slots,
             }
+        };
+        let first = if gpu.class == Class::Software { FIRST_COUNT_IN_SOFTWARE } else { FIRST_COUNT };
+        let is_wanted = || !options.token.is_cancelled();
+        at_most(enough_to_fill(first, most, |count| if is_wanted() { at_most(count)?.rate() } else { Ok(0.0) })?)
+    }
+
+    /// The slots that it takes through a submission in a second, on soups whose records are thrown away.
+    fn rate(mut self) -> Result<f64, GpuError> {
+        self.issue(0..self.room());
+        // The first submission also waits for the memory to be cleared, so it is not timed.
+        self.submit_and_read(false, |_| ())?;
+        let (began, timed) = (Instant::now(), self.in_flight.len());
+        for (_, download) in &mut self.in_flight {
+            block_on(self.gpu.wait_for(download))?;
         }
+        Ok(self.count as f64 * timed as f64 / began.elapsed().as_secs_f64())
     }
 
     fn allocate(
@@ -197,11 +230,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_lane_of_an_apple_gpu_has_a_slot() {
-        for (name, cores) in [("Apple M1", 8), ("Apple M4 Max", 40), ("Apple M3 Ultra", 80), ("Apple M1 (G13G B1)", 8)]
-        {
-            assert!(enough_to_fill(Class::Integrated, name) >= 128 * cores, "{name}");
+    fn the_slots_are_doubled_until_every_lane_has_one() {
+        // The lanes of a small integrated GPU, of Apple's M4 Max, and of a large card.
+        for (lanes, expected) in [(192, 2048), (5120, 8192), (16896, MAX_COUNT)] {
+            assert_eq!(enough_to_fill(FIRST_COUNT, MAX_COUNT, |count| Ok(count.min(lanes) as f64)), Ok(expected));
         }
-        assert_eq!(enough_to_fill(Class::Integrated, "Intel(R) UHD Graphics 620"), 2048);
+        assert_eq!(enough_to_fill(FIRST_COUNT, 64, |_| Err(GpuError::OutOfMemory)), Ok(64), "nothing is timed");
     }
 }

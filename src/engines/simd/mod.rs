@@ -3,6 +3,9 @@
 //! A [`SimdFn`] is inlined whole into one function for each instruction set, and those are the slowest part of the crate to
 //! compile. So x86 gets only three: AVX-512, AVX2, and SSE2 for all the rest.
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -73,6 +76,12 @@ pub(crate) trait Lanes: Bits {
     fn next_lanes(self) -> Self {
         self.slide::<1>(self)
     }
+
+    /// Each of eight or sixteen lanes replaced by the one before it.
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        if Self::COUNT == 16 { self.slide::<15>(self) } else { self.slide::<7>(self) }
+    }
 }
 
 /// Words that the widest register can load without crossing into another.
@@ -88,7 +97,7 @@ pub(crate) trait SimdFn {
     fn run<Native: Lanes, Sixteen: Lanes>(self, native: Native, sixteen: Sixteen) -> Self::Output;
 }
 
-/// The same, for work on exactly eight lanes.
+/// The same, for work on eight lanes.
 pub(crate) trait EightLaneFn {
     type Output;
 
@@ -158,8 +167,31 @@ impl SimdLevel {
         dispatch!(self.level, [as_avx2], simd => portably(simd, function))
     }
 
+    /// For work on eight lanes that can also use sixteen, where those are one register.
+    pub fn run_on_up_to_sixteen<F: EightLaneFn>(self, function: F) -> F::Output {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(token) = self.level.as_avx512() {
+            return token.vectorize(
+                #[inline(always)]
+                || function.run(avx512::Zmm::zero(token)),
+            );
+        }
+        #[cfg(all(test, target_arch = "x86_64"))]
+        if let Self { level: Level::Sse2(simd), is_widened: true } = self {
+            return function.run(Portable::new(u32x16::splat(simd, 0)));
+        }
+        dispatch!(self.level, [as_avx2], simd => function.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
+    }
+
     pub fn run_on_eight<F: EightLaneFn>(self, function: F) -> F::Output {
-        dispatch!(self.level, [as_avx512, as_avx2], simd => function.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
+        #[cfg(target_arch = "x86_64")]
+        if let Some(token) = self.level.as_avx512() {
+            return token.vectorize(
+                #[inline(always)]
+                || function.run(avx512::Ymm::zero(token)),
+            );
+        }
+        dispatch!(self.level, [as_avx2], simd => function.run(Portable::new(fearless_simd::u32x8::splat(simd, 0))))
     }
 }
 
@@ -281,127 +313,6 @@ impl<S: Simd, V: SimdInt<S, Element = u32>> Lanes for Portable<S, V> {
     #[inline(always)]
     fn nonzero_lanes(self) -> u16 {
         (self.0.simd_eq(self.filled(false).0).to_bitmask() ^ ((1 << V::LEN) - 1)) as u16
-    }
-}
-
-/// AVX-512 has any three-input gate, and a funnel shift, as one instruction.
-#[cfg(target_arch = "x86_64")]
-mod avx512 {
-    use std::arch::x86_64::{__m512i, _mm512_set1_epi32, _mm512_shrdv_epi32, _mm512_ternarylogic_epi32};
-
-    use fearless_simd::prelude::*;
-    use fearless_simd::{Avx512, kernel, u32x16};
-
-    use super::{Lanes, Portable};
-    use crate::cells::rule::logic::{Bits, Gate, Gates};
-
-    #[derive(Clone, Copy)]
-    pub struct Zmm(Portable<Avx512, u32x16<Avx512>>);
-
-    kernel!(
-        #[inline(always)]
-        fn ternary<const TABLE: i32>(token: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
-            _mm512_ternarylogic_epi32::<TABLE>(a, b, c)
-        }
-    );
-
-    kernel!(
-        #[inline(always)]
-        fn funnel(token: Avx512, below: __m512i, above: __m512i, by: u32) -> __m512i {
-            _mm512_shrdv_epi32(below, above, _mm512_set1_epi32(by as i32))
-        }
-    );
-
-    impl Zmm {
-        #[inline(always)]
-        pub fn zero(token: Avx512) -> Self {
-            Self(Portable::new(u32x16::splat(token, 0)))
-        }
-        #[inline(always)]
-        fn token(self) -> Avx512 {
-            self.0.0.token()
-        }
-        #[inline(always)]
-        fn raw(self) -> __m512i {
-            self.0.0.into()
-        }
-        #[inline(always)]
-        fn holding(self, raw: __m512i) -> Self {
-            Self(Portable::new(raw.simd_into(self.token())))
-        }
-    }
-
-    impl Bits for Zmm {
-        #[inline(always)]
-        fn gates(self) -> Gates {
-            Gates::Ternary
-        }
-        #[inline(always)]
-        fn filled(self, value: bool) -> Self {
-            Self(self.0.filled(value))
-        }
-        #[inline(always)]
-        fn and(self, other: Self) -> Self {
-            Self(self.0.and(other.0))
-        }
-        #[inline(always)]
-        fn or(self, other: Self) -> Self {
-            Self(self.0.or(other.0))
-        }
-        #[inline(always)]
-        fn xor(self, other: Self) -> Self {
-            Self(self.0.xor(other.0))
-        }
-        #[inline(always)]
-        fn gate<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-            a.holding(ternary::<TABLE>(a.token(), a.raw(), b.raw(), c.raw()))
-        }
-
-        #[inline(always)]
-        fn gate_pair(table: Gate, inputs: [[Self; 3]; 2]) -> [Self; 2] {
-            super::jump_to_gate(table, inputs)
-        }
-    }
-
-    impl Lanes for Zmm {
-        const COUNT: usize = 16;
-
-        #[inline(always)]
-        fn load(self, words: &[u32]) -> Self {
-            Self(self.0.load(words))
-        }
-        #[inline(always)]
-        fn store(self, words: &mut [u32]) {
-            self.0.store(words);
-        }
-        #[inline(always)]
-        fn funnel(self, above: Self, by: u32) -> Self {
-            self.holding(funnel(self.token(), self.raw(), above.raw(), by))
-        }
-        #[inline(always)]
-        fn slide<const BY: usize>(self, after: Self) -> Self {
-            Self(self.0.slide::<BY>(after.0))
-        }
-        #[inline(always)]
-        fn splat(self, word: u32) -> Self {
-            Self(self.0.splat(word))
-        }
-        #[inline(always)]
-        fn lanes_with(self, bit: u32) -> u16 {
-            self.0.lanes_with(bit)
-        }
-        #[inline(always)]
-        fn ones_in_lanes(self, lanes: u16) -> Self {
-            Self(self.0.ones_in_lanes(lanes))
-        }
-        #[inline(always)]
-        fn is_zero(self) -> bool {
-            self.0.is_zero()
-        }
-        #[inline(always)]
-        fn nonzero_lanes(self) -> u16 {
-            self.0.nonzero_lanes()
-        }
     }
 }
 
