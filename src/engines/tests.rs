@@ -168,6 +168,44 @@ fn sleeping_regions_wake_when_they_should() {
 }
 
 #[test]
+fn each_block_of_a_tall_field_goes_on_from_the_one_above() {
+    let rules = ["B3/S23", "B013/S23", "B3/S2-i34q", "345/2/4", "LifeHistory"];
+    for ((seed, simd), rule) in (0..).zip(SimdLevel::available().into_iter().cycle()).zip(rules.repeat(2)) {
+        let topology: Topology = ["T5,530", "P4,515"][seed as usize / rules.len()].parse().unwrap();
+        let world = World::default().with_rule(rule.parse().unwrap()).with_topology(topology);
+        let options = Options { simd, ..on(EngineKind::Cpu) };
+        follows(&options, EngineKind::Reference, &world, topology.area(), &[32, 1, 7, 33, 2], seed);
+    }
+}
+
+/// Life, as a rule of Larger than Life whose neighbourhood is the middle of its range.
+fn life_at_range_two() -> Rule {
+    let rule: Rule = "R2,C0,S2-3,B3,N@0399c0".parse().unwrap();
+    assert!(rule.larger().is_some());
+    rule
+}
+
+#[test]
+fn settled_space_under_larger_than_life_wakes_when_it_should() {
+    for (seed, grid) in (0..).zip(["", "T150,140", "P150,140"]) {
+        let (mut random, arena) = (fastrand::Rng::with_seed(seed), Rect::new(-70, -66, 140, 132));
+        let mut simulations = [life_at_range_two(), Rule::LIFE].map(|rule| {
+            let world = World::default().with_rule(rule).with_topology(grid.parse().unwrap());
+            Simulation::new(&world, &on(EngineKind::Cpu)).unwrap()
+        });
+        for step in [1, 900, 1, 1, 2, 3, 500, 501, 0, 1, 2, 40] {
+            let edit = random_edit(&mut random, Rule::LIFE, arena);
+            let [larger, life] = simulations.each_mut().map(|simulation| {
+                block_on(simulation.apply(&edit)).unwrap();
+                simulation.advance(step).unwrap();
+                simulation.world().unwrap().pattern
+            });
+            assert!(larger == life, "on {grid:?} after {step}");
+        }
+    }
+}
+
+#[test]
 fn known_patterns_reach_their_published_states_on_every_engine() {
     for options in fast_engines() {
         assert_eq!(after(&world("b2o$2o$bo!"), &options, 1103).pattern.population(), 116);
@@ -285,6 +323,22 @@ fn a_far_run_on_a_finite_grid_skips_whole_laps() {
         .map(|units| Options::default().memory(units << 15))
         .find(|options| Simulation::new(&still, options).is_ok_and(|mut simulation| simulation.advance(3840).is_ok()));
     assert_eq!(after(&still, &tightest.unwrap(), far), World { generation: far, ..still });
+}
+
+#[test]
+fn a_far_run_skips_laps_that_move_along_an_endless_side() {
+    let (glider, laps) = (world("bo$2bo$3o!").with_rule(life_at_range_two()), 1 << 40);
+    let expected = after(&glider, &on(EngineKind::Reference), 3).pattern.translated(laps, laps);
+    assert_eq!(after(&glider, &Options::default(), 4 * laps as u64 + 3).pattern, expected);
+    // In a tube, it is back at the same height after going round once.
+    let in_a_tube = world("bo$2bo$3o!").with_topology("T0,20".parse().unwrap());
+    assert_eq!(after(&in_a_tube, &Options::default(), 80 << 40).pattern, in_a_tube.pattern.translated(20 << 40, 0));
+
+    let mut near_the_edge = Simulation::new(&glider, &Options::default()).unwrap();
+    assert_eq!(near_the_edge.advance(u64::MAX), Err(EngineError::EdgeOfPlane));
+    let generation = near_the_edge.generation();
+    let (laps, rest) = ((generation / 4) as i64, after(&glider, &on(EngineKind::Reference), generation % 4));
+    assert_eq!(near_the_edge.world().unwrap().pattern, rest.pattern.translated(laps, laps));
 }
 
 #[test]

@@ -104,6 +104,37 @@ fn rows_pass_between_band_and_rim_across_blocks_and_sheets() {
     }
 }
 
+#[test]
+fn ranks_on_different_engines_understand_each_others_halos() {
+    let scene = soup("345/2/4:T130,90");
+    let mut expected = scene.start(&on(EngineKind::Cpu)).unwrap();
+    expected.advance(20).unwrap();
+    let gpu = testing::gpus().into_iter().next().map(|gpu| Options { gpu: Some(gpu), ..on(EngineKind::Gpu) });
+    let engines = Vec::from_iter([on(EngineKind::Cpu), on(EngineKind::Reference)].into_iter().chain(gpu));
+    let worlds = on_ranks(engines.len(), |network| {
+        let mut slab = Slab::start(&scene, &engines[network.rank()], network, NonZeroU32::new(6)).unwrap();
+        slab.advance(20).and_then(|()| slab.gather(Rect::EVERYTHING)).unwrap()
+    });
+    assert!(worlds[0] == Some(expected.world().unwrap()));
+}
+
+#[test]
+fn a_halo_arrives_whole_in_every_layout_and_a_short_one_is_refused() {
+    let (scene, mut layouts) = (soup("345/2/4:T500,40"), Vec::new());
+    let (from, to) = (Rect::new(-250, -20, 500, 6), Rect::new(-250, 10, 500, 6));
+    let gpu = testing::gpus().into_iter().next().map(|gpu| Options { gpu: Some(gpu), ..on(EngineKind::Gpu) });
+    for options in [on(EngineKind::Reference), on(EngineKind::Cpu)].into_iter().chain(gpu) {
+        let mut rim = scene.start(&options).unwrap();
+        let layout = Layout::of(&mut rim, true);
+        let bytes = layout.read(&mut rim, from).unwrap();
+        layout.write(&mut rim, to, &bytes).unwrap();
+        assert!(rim.region(to).unwrap() == rim.region(from).unwrap().translated(0, 30), "{layout:?}");
+        assert!(matches!(layout.write(&mut rim, to, &bytes[..bytes.len() - 1]), Err(SlabError::Garbled)), "{layout:?}");
+        layouts.push(layout);
+    }
+    assert!([Layout::Tiles, Layout::Blocks, Layout::Texels].starts_with(&layouts));
+}
+
 const TRIANGULAR: &str = "R2,C0,S10-20,B12-17,NL";
 
 #[test]

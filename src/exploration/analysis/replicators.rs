@@ -103,3 +103,22 @@ fn name_of_growth(power: f64) -> &'static str {
         _ => "zz_QUADRATIC",
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::documents::library::LibraryPattern;
+    use crate::engines::Options;
+    use crate::evolution::simulation::Simulation;
+
+    #[test]
+    fn only_what_copies_itself_is_a_replicator() {
+        for (name, code) in
+            [("replicator", Some("zz_REPLICATOR")), ("gosper-gun", None), ("glider", None), ("r-pentomino", None)]
+        {
+            let world = LibraryPattern::find(name).unwrap().document().world;
+            let mut simulation = Simulation::new(&world, &Options::default()).unwrap();
+            assert_eq!(code_of(&mut Analyser::new(&mut simulation), &world), Ok(code), "{name}");
+        }
+    }
+}

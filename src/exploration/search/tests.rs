@@ -51,10 +51,23 @@ fn the_findings_depend_neither_on_the_engine_nor_on_a_part_that_reaches_past_the
 const ENDLESS_SOUP: u64 = 667;
 
 #[test]
-fn a_soup_that_never_calms_down_is_given_up() {
+fn a_soup_with_a_replicator_grows() {
     let rule = "B36/S23".parse().unwrap();
     let findings = Search::new(rule, 1, 800).run(ENDLESS_SOUP..=ENDLESS_SOUP, &Options::default()).unwrap();
-    assert_eq!((findings.soups, findings.unfinished.get("undecided")), (1, Some(&1)));
+    assert_eq!(Vec::from_iter(findings.unfinished), [("grows".into(), 1)]);
+    assert_eq!(Vec::from_iter(findings.objects), [("zz_REPLICATOR".into(), 1)]);
+}
+
+#[test]
+fn soups_that_never_calm_down_are_given_up_and_listed() {
+    // Under this rule, every soup explodes.
+    let search = Search::new("B34/S234".parse().unwrap(), 1, 9);
+    let mut findings = search.run(7..8, &Options::default()).unwrap();
+    findings.merge(search.run(2..3, &Options::default()).unwrap()).unwrap();
+    assert_eq!(
+        (findings.unfinished["undecided"], &findings.undecided[..], findings.objects.len()),
+        (2, &[2, 7][..], 0)
+    );
 }
 
 #[test]
