@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::base::{CancelToken, Cancelled};
-use crate::cells::{Cell, Lattice, Pattern, Point, Rule, World};
+use crate::cells::{Cell, Pattern, Point, Rule, World};
 
 /// Cells further apart than this have no neighbour in common.
 pub(super) fn reach(rule: Rule) -> u32 {
