@@ -2,7 +2,8 @@
 //
 // The host defines PLACES, the cells that the tree asks about, in order: 0 to 8 are three rows of three.
 
-// A node has an entry for each state: the next node, or after the last question the answer.
+// A node has an entry for each state: the next node, or after the last question the answer. Each entry is a trip to
+// memory, so those from SHORT_CUT on say where the first AT_ONCE questions lead, by the digits of their cells.
 @group(1) @binding(0) var<storage, read> entries: array<u32>;
 
 alias Digits = array<u32, PLANES>;
@@ -39,14 +40,17 @@ fn next_word(at: vec2i, row: i32, is_odd: bool) -> Digits {
     while due != 0u {
         let bit = firstTrailingBit(due);
         due &= due - 1u;
-        var nodes = vec4u(ROOT);
+        var nodes = vec4u(SHORT_CUT);
         @unroll for (var question = 0u; question < QUESTIONS; question++) {
             var states = 0u;
             @unroll for (var plane = 0u; plane < PLANES; plane++) {
                 states |= ((asked[question][plane] >> bit) & 0x01010101u) << plane;
             }
-            let index = nodes + ((vec4u(states) >> vec4u(0, 8, 16, 24)) & vec4u(0xff));
-            nodes = vec4u(entries[index.x], entries[index.y], entries[index.z], entries[index.w]);
+            const shift = select(0u, PLANES * question, question < AT_ONCE);
+            nodes += ((vec4u(states) >> vec4u(0, 8, 16, 24)) & vec4u(0xff)) << vec4u(shift);
+            if question + 1u >= AT_ONCE {
+                nodes = vec4u(entries[nodes.x], entries[nodes.y], entries[nodes.z], entries[nodes.w]);
+            }
         }
         let states = nodes.x | (nodes.y << 8u) | (nodes.z << 16u) | (nodes.w << 24u);
         @unroll for (var plane = 0u; plane < PLANES; plane++) {
@@ -60,11 +64,12 @@ fn next_word(at: vec2i, row: i32, is_odd: bool) -> Digits {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = vec2i(id.xy);
     var texel: Texel;
-    // A loop, so that only one word's cells are in registers at a time.
-    for (var word = 0; word < 4; word++) {
-        let next = next_word(at, word >> 1u, (word & 1) == 1);
+    // A loop, so that only one row's cells are in registers at a time. Its two words share their loads.
+    for (var row = 0; row < 2; row++) {
+        let even = next_word(at, row, false);
+        let odd = next_word(at, row, true);
         @unroll for (var plane = 0u; plane < PLANES; plane++) {
-            texel[plane] = select(texel[plane], vec4u(next[plane]), vec4i(word) == vec4i(0, 1, 2, 3));
+            texel[plane] = vec4u(texel[plane].zw, even[plane], odd[plane]);
         }
     }
     if HAS_WALLS {

@@ -137,7 +137,7 @@ impl Setting {
     }
 }
 
-/// A hash of the cells on a bounded grid. Each engine has its own.
+/// A hash of the cells. Each engine has its own, which may depend on where they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Digest {
     engine: EngineKind,
@@ -145,6 +145,11 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
+    /// This one is the same wherever they are.
+    pub fn of_copy(engine: EngineKind, cells: &Pattern) -> Self {
+        Self { engine, hash: cells.fingerprint() }
+    }
+
     /// False only if the cells certainly differ.
     pub fn may_match(a: Option<Self>, b: Option<Self>) -> bool {
         a.zip(b).is_none_or(|(a, b)| a.engine != b.engine || a.hash == b.hash)
@@ -209,7 +214,7 @@ pub(crate) trait Engine: Any + wgpu::WasmNotSend {
     }
 
     async fn digest(&mut self) -> Result<Digest, EngineError> {
-        Ok(Digest { engine: self.kind(), hash: self.snapshot(Rect::EVERYTHING).await?.fingerprint() })
+        Ok(Digest::of_copy(self.kind(), &self.snapshot(Rect::EVERYTHING).await?))
     }
 
     async fn sample(&mut self, viewport: Viewport) -> Result<Frame, EngineError> {

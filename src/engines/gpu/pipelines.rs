@@ -156,7 +156,8 @@ impl Pipelines {
             let even = self.link(&first, "main", layouts);
             let has_odd = self.rule.alternates() && kernel == Kernel::SINGLE;
             let odd = if has_odd { self.link(&module(true), "main", layouts) } else { even.clone() };
-            let entries = tree.map(|tree| self.gpu.buffer_of(&tree.entries, BufferUsages::STORAGE));
+            let entries = tree.map(|tree| [&tree.entries[..], &tree.short_cut()].concat());
+            let entries = entries.map(|entries| self.gpu.buffer_of(&entries, BufferUsages::STORAGE));
             let tree = entries.map(|entries| self.gpu.bind(&self.tree_layout, [entries.as_entire_binding()]));
             let summing =
                 self.rule.larger().map(|rule| larger::Passes::new(rule, |name| self.link(&first, name, layouts)));

@@ -64,7 +64,12 @@ impl Kernel {
             return assemble(&[&[planes], &numbers[..]].concat(), &[], &parts);
         } else if let Some(tree) = Logic::of(rule).tree() {
             let places = format!("const PLACES = array{:?};\n", tree.places).replace('[', "(").replace(']', ")");
-            let numbers = [planes, ("ROOT", tree.root), ("QUESTIONS", tree.places.len() as u32)];
+            let numbers = [
+                planes,
+                ("QUESTIONS", tree.places.len() as u32),
+                ("AT_ONCE", tree.places_in_short_cut() as u32),
+                ("SHORT_CUT", tree.entries.len() as u32),
+            ];
             return assemble(&numbers, &flags, &[SHEET, &places, include_str!("../../../shaders/step_tree.wgsl")]);
         }
         let strip = include_str!("../../../shaders/strip.wgsl");

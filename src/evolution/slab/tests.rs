@@ -124,7 +124,7 @@ fn a_halo_arrives_whole_in_every_layout_and_a_short_one_is_refused() {
     let (from, to) = (Rect::new(-250, -20, 500, 6), Rect::new(-250, 10, 500, 6));
     let gpu = testing::gpus().into_iter().next().map(|gpu| Options { gpu: Some(gpu), ..on(EngineKind::Gpu) });
     for options in [on(EngineKind::Reference), on(EngineKind::Cpu)].into_iter().chain(gpu) {
-        let mut rim = scene.start(&options).unwrap();
+        let mut rim = scene.start(&Options { skips_checkpoints: true, ..options }).unwrap();
         let layout = Layout::of(&mut rim, true);
         let bytes = layout.read(&mut rim, from).unwrap();
         layout.write(&mut rim, to, &bytes).unwrap();

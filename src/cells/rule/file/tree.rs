@@ -63,6 +63,23 @@ impl Tree {
             as State
     }
 
+    /// How many of the first places have at most 16 binary digits of states between them.
+    pub fn places_in_short_cut(&self) -> usize {
+        self.places.len().min(16 / self.digits())
+    }
+
+    /// The entry that those places lead to, for each number that their digits make, with the first place's lowest.
+    pub fn short_cut(&self) -> Vec<u32> {
+        (0..self.places_in_short_cut()).fold(vec![self.root], |nodes, _| {
+            let states = (0..1 << self.digits()).map(|state: usize| state.min(self.states - 1));
+            states.flat_map(|state| nodes.iter().map(move |&node| self.entries[node as usize + state])).collect()
+        })
+    }
+
+    fn digits(&self) -> usize {
+        self.states.next_power_of_two().ilog2().max(1) as usize
+    }
+
     /// Reads a `@TREE` section.
     pub(super) fn read(section: &Section) -> Result<Self, Fault> {
         let mut statements = section.statements().peekable();

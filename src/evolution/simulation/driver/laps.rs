@@ -21,6 +21,9 @@ const MIN_INTERVAL: u64 = 1920;
 /// any period that is no longer than the burst. That may take this share of the time so far.
 const BURST_SHARE: f64 = 0.06;
 
+/// Copying more than this at every look could take longer than the steps, where little is changing.
+const MAX_BYTES_COPIED: u64 = 1 << 20;
+
 /// A look leaves a GPU idle for a round trip or two, so its interval is doubled until it takes about this long.
 const GPU_INTERVAL_TIME: Seconds = 0.2;
 const MAX_DOUBLINGS: u32 = 12;
@@ -83,7 +86,7 @@ impl Driver {
         target: u64,
         watch: &mut Watch<'_>,
     ) -> Result<bool, EngineError> {
-        let (generation, digest) = (self.generation(), self.engine.digest().await?);
+        let (generation, digest) = (self.generation(), self.digest_for_laps().await?);
         let Some((lap, _)) = marks.take_repeat(generation, |mark| *mark == digest) else {
             if marks.is_due(generation) {
                 marks.mark(generation, digest);
@@ -106,6 +109,15 @@ impl Driver {
         let after = self.copy(Rect::EVERYTHING).await?;
         let Some(shift) = self.shift_between(&before, &after) else { return Ok(false) };
         self.skip(after, lap, shift, target).await.map(|()| true)
+    }
+
+    /// Only the digest of a copy is sure to be the same after the cells have moved.
+    async fn digest_for_laps(&mut self) -> Result<Digest, EngineError> {
+        let is_small = self.kind() == EngineKind::Cpu && self.engine.host_bytes() <= MAX_BYTES_COPIED;
+        if is_small && self.setting.topology.size().is_none() {
+            return Ok(Digest::of_copy(self.kind(), &self.copy(Rect::EVERYTHING).await?));
+        }
+        self.engine.digest().await
     }
 
     /// How far `before` must move to be `after`, if it has the same future there.
