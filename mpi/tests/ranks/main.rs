@@ -159,9 +159,8 @@ fn what_ranks_cannot_do_is_refused_once() {
 fn a_benchmark_is_verified_and_counts_its_halos() {
     let result = &Folder::new().json(2, "bench --size 1024 -g 64 --engine cpu")["results"][0];
     assert_eq!([&result["verified"], &result["ranks"], &result["trade_every"]], [&json!(true), &json!(2), &json!(64)]);
-    // Two halos of 64 rows, at about a bit a cell.
-    let bits = 2 * 64 * 1024 / 8;
-    assert!((bits * 3 / 4..bits * 5 / 4).contains(&result["each_trade"]["halo_bytes"].as_u64().unwrap()), "{result}");
+    // Two halos of 64 rows. Each crosses three blocks, and has their places and their rows of 64 bytes.
+    assert_eq!(result["each_trade"]["halo_bytes"], 2 * 3 * (8 + 64 * 64), "{result}");
 }
 
 #[test]
