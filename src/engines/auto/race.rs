@@ -8,7 +8,7 @@ use super::Footprint;
 use crate::engines::{EngineKind, Seconds};
 
 /// No slice is shorter than this. A GPU's is longer, because its queue takes some milliseconds to fill and to drain.
-const MIN_SLICE: Seconds = 0.002;
+const MIN_SLICE: Seconds = 0.0004;
 const MIN_GPU_SLICE: Seconds = 0.1;
 
 /// The leader's slice is this share of the run so far, up to the maximum.
@@ -24,8 +24,9 @@ const FAR_BEHIND: f64 = 0.02;
 /// A trial is at least this many times as long as handing the cells over.
 const MIN_TRIAL_PER_HAND_OVER: f64 = 4.0;
 
-/// What a hand-over is taken to cost for each live cell.
-const HAND_OVER_PER_CELL: Seconds = 4e-9;
+/// What a hand-over is taken to cost for each live cell or, if that comes to less, for each cell of the field.
+const HAND_OVER_PER_LIVE_CELL: Seconds = 4e-9;
+const HAND_OVER_PER_CELL: Seconds = 2e-10;
 
 /// About how long it takes to open a GPU and to compile its kernels.
 const GPU_START_UP: Seconds = 0.4;
@@ -299,11 +300,11 @@ impl Race {
         (offer.length >= min_length && !is_barred).then_some(offer)
     }
 
-    /// Whether the trial is long enough to be worth moving so many live cells for. The population says nothing of the
-    /// cost when HashLife leads, since its copy shares the tiles that repeat.
+    /// Whether the trial is long enough to be worth moving so many live cells for, with the latest footprint. Those say
+    /// nothing of the cost when HashLife leads, since its copy shares the tiles that repeat.
     pub fn repays_moving(&self, offer: Offer, population: u128) -> bool {
-        offer.leader == EngineKind::HashLife
-            || offer.length >= MIN_TRIAL_PER_HAND_OVER * population as f64 * HAND_OVER_PER_CELL
+        let cost = (population as f64 * HAND_OVER_PER_LIVE_CELL).min(self.footprint.cells as f64 * HAND_OVER_PER_CELL);
+        offer.leader == EngineKind::HashLife || offer.length >= MIN_TRIAL_PER_HAND_OVER * cost
     }
 
     /// Whether the rival, at its very best, could beat the leader on a pattern with the latest footprint.

@@ -75,11 +75,12 @@ impl Driver {
     pub(super) async fn try_trial(&mut self, offer: Offer) -> Result<bool, EngineError> {
         let mut began = Instant::now();
         let (_, extent @ Extent { population, bounds }) = self.try_recent_extent().await?;
-        let Some(bounds) = bounds.filter(|_| self.race.repays_moving(offer, population.total)) else {
-            return Ok(false);
-        };
+        let Some(bounds) = bounds else { return Ok(false) };
         let field = if self.setting.topology.is_plane() { bounds } else { self.setting.topology.area() };
         self.race.set_footprint(footprint(field, 0));
+        if !self.race.repays_moving(offer, population.total) {
+            return Ok(false);
+        }
         let free = self.available_memory().saturating_sub(self.running_bytes());
         let can_copy =
             self.kind() != EngineKind::Gpu || extent.max_bytes(self.setting.rule.bit_planes()) <= free.into();
