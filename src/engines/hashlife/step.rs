@@ -273,9 +273,7 @@ impl<'a> Worker<'a> {
         batch.iter().for_each(|&square| store.quadrants(square).into_iter().for_each(|leaf| store.prefetch_leaf(leaf)));
         let results = room(&mut lookups.planes, batch.len() * logic.planes);
         if let Some(tree) = logic.tree() {
-            for (&square, result) in batch.iter().zip(results.chunks_mut(logic.planes)) {
-                small_squares.step(tree, store, store.quadrants(square), generations, result);
-            }
+            small_squares.step(tree, store, batch, generations, results);
         } else {
             squares.make_room(batch.len(), logic.planes);
             for plane in 0..logic.planes {
@@ -286,6 +284,7 @@ impl<'a> Worker<'a> {
             simd.run(LeafStep { logic, simd, squares, generations: generations as usize, results });
         }
         store.intern_leaves(results, futures, &mut lookups.cursors)?;
+        small_squares.remember_leaves(futures);
         work.of_leaves += batch.len() as u64;
         self.publish(batch, futures);
         Ok(())
