@@ -2,8 +2,9 @@
 //
 // The host defines PLACES, the cells that the tree asks about, in order: 0 to 8 are three rows of three.
 
-// A node has an entry for each state: the next node, or after the last question the answer. Each entry is a trip to
-// memory, so those from SHORT_CUT on say where the first AT_ONCE questions lead, by the digits of their cells.
+// A node has an entry for each state: the next node, or after the last question the answer. Reading an entry is a
+// trip to memory. To save trips, a second table follows from SHORT_CUT on. It says where the first AT_ONCE questions
+// lead, for each number that the digits of their cells make together.
 @group(1) @binding(0) var<storage, read> entries: array<u32>;
 
 alias Digits = array<u32, PLANES>;

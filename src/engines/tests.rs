@@ -330,9 +330,14 @@ fn a_far_run_skips_laps_that_move_along_an_endless_side() {
     let (glider, laps) = (world("bo$2bo$3o!").with_rule(life_at_range_two()), 1 << 40);
     let expected = after(&glider, &on(EngineKind::Reference), 3).pattern.translated(laps, laps);
     assert_eq!(after(&glider, &Options::default(), 4 * laps as u64 + 3).pattern, expected);
-    // In a tube, it is back at the same height after going round once.
-    let in_a_tube = world("bo$2bo$3o!").with_topology("T0,20".parse().unwrap());
-    assert_eq!(after(&in_a_tube, &Options::default(), 80 << 40).pattern, in_a_tube.pattern.translated(20 << 40, 0));
+    // On a side of 100 cells, it is back in its place only after 400 generations, though it has its shape after 4.
+    for (rule, grid, moved) in [Rule::LIFE, life_at_range_two()]
+        .into_iter()
+        .flat_map(|rule| [(rule, "T0,100", 100 * laps), (rule, "T100,100", 0)])
+    {
+        let start = glider.clone().with_rule(rule).with_topology(grid.parse().unwrap());
+        assert_eq!(after(&start, &Options::default(), 400 * laps as u64).pattern, start.pattern.translated(moved, 0));
+    }
 
     let mut near_the_edge = Simulation::new(&glider, &Options::default()).unwrap();
     assert_eq!(near_the_edge.advance(u64::MAX), Err(EngineError::EdgeOfPlane));

@@ -16,7 +16,7 @@
 //!   h h h h h h h         · · · · · · ·        · · · · · · ·
 //! ```
 //!
-//! The rows that are marked as spoiled are not overwritten: each pair keeps the last generation that was right there.
+//! The rows that a generation would spoil are left unwritten, so each pair keeps the last generation that was right there.
 //! Those *stairs* are just what the block below would otherwise work out from its upper halo. So when that block comes
 //! next, the window *resumes*: the stairs move to its top, each generation starts at its own pair of them, and no row
 //! is stepped twice.
@@ -146,7 +146,7 @@ impl SimdFn for Steps<'_> {
                 continue;
             }
             // Cells spread a row upwards, and drift another. Downwards the two cancel, and two more rows are spoiled.
-            // Rows are stepped in pairs, so an odd start would overwrite the first of the spoiled ones.
+            // Rows are stepped in pairs, so an odd start would overwrite the first row of the stairs.
             rows = (rows.start.saturating_sub(2) & !1).max(top)..rows.end.min(height - 2 * done);
             for upcoming in &mut upcoming {
                 upcoming.by_ref().take(PREFETCHED_ROWS).for_each(crate::base::platform::prefetch);

@@ -35,8 +35,8 @@ pub(super) struct LargerCpu {
     earlier: HashMap<Point, Tile>,
     /// Covers every cell that differs from what it was two generations ago.
     changes: Vec<Rect>,
-    /// Where the cells two generations ago say nothing of what comes next, because of an edit or a dropped step. It
-    /// counts as changed by the next step, whatever that does.
+    /// Where an edit or a dropped step means that the older generation did not lead to the present one. These cells are
+    /// among the changes after the next step too, even if that step leaves them as they were.
     disturbed: Vec<Rect>,
     /// The rings of sums that no thread is using. At a long range they take tens of megabytes each, and the allocator
     /// would hold on to many more if each region had a new one.
@@ -78,7 +78,7 @@ impl LargerCpu {
         Tile::bytes(self.setting.rule.bit_planes() as u64)
     }
 
-    /// The areas that have every cell that may differ from what it was a generation ago.
+    /// The areas that have every cell whose next state may differ from its state in the older generation.
     fn due(&self) -> Result<Vec<Rect>, EngineError> {
         let mut due = Vec::new();
         for reach in self.changes.iter().map(|&change| self.in_the_world(change).grown(self.rule.range())) {

@@ -38,8 +38,8 @@ const LARGE_STRIDE: u64 = 16 * STRIDE;
 const SHORTEST_WINDOW: u64 = 16 * STRIDE;
 const LONGEST_WINDOW: u64 = 64 * STRIDE;
 
-/// A window takes several times as long as its generations do in strides. So until the run is this long, only the first
-/// and the last window are held without a sign of a trend in the strides.
+/// Counting a window's generations one by one takes several times as long as stepping over them. So in a run that is
+/// shorter than this, a window is skipped unless the counts so far show a trend. The first and the last never are.
 const WINDOWS_ARE_CHEAP: u64 = 8 * LONGEST_WINDOW;
 
 /// How many earlier generations are kept to bisect from, and after how many generations that starts to be worth a copy.

@@ -1,9 +1,9 @@
 //! Finds a replicator in a soup, so that the soup need not be run to its limits.
 //!
-//! A *replicator* is a cluster that, alone, turns into separate copies of itself. Where two copies would be born in one
-//! place they cancel, so after one, two and four such doublings there are equally many, ever further apart. That is what
-//! tells it from a puffer or a gun. One that has got far from its soup is taken to go on for ever. This is observed, not
-//! proved.
+//! A *replicator* is a cluster that, alone, turns into separate copies of itself in a time that is called a *doubling*.
+//! Where two copies would be born in one place they cancel, so there are as many after four doublings as after one. That
+//! tells it from a puffer or a gun. There are more after seven than after three, which tells it from a pair that merely
+//! flies apart. One that has got far from its soup is taken to go on for ever. This is observed, not proved.
 
 use hashbrown::HashSet;
 
@@ -16,7 +16,7 @@ use crate::engines::EngineError;
 /// Nearer to its soup than this, a replicator may still be destroyed by the debris.
 const MIN_DISTANCE: u32 = 256;
 
-/// Copies in some phases are this much further apart than cells can reach, though they belong together.
+/// In some phases a replicator is in several pieces. Cells this much further apart than usual count as one cluster.
 const SLACK: u32 = 3;
 
 /// A larger cluster is not tried, and no more than so many different ones are.

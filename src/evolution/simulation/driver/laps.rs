@@ -16,13 +16,22 @@ use crate::engines::{self, Digest, EngineError, EngineKind, Seconds, Setting};
 /// alternates needs.
 const MIN_INTERVAL: u64 = 1920;
 
-/// Looks at such intervals find only a lap that is a multiple of the interval too. Larger than Life is stepped one
-/// generation at a time anyway, so after each new mark it has a burst of looks at every other generation, which finds
-/// any period that is no longer than the burst. That may take this share of the time so far.
+/// Those looks can only find a lap that is a multiple of the interval. Larger than Life is stepped one generation at a
+/// time anyway, so after each new mark it also gets a *burst*: a look at every other generation, which finds any period
+/// that is no longer than the burst. A burst lasts this share of the time so far.
 const BURST_SHARE: f64 = 0.06;
 
 /// Copying more than this at every look could take longer than the steps, where little is changing.
 const MAX_BYTES_COPIED: u64 = 1 << 20;
+
+/// What a look compares.
+#[derive(PartialEq)]
+struct Sighting {
+    digest: Digest,
+    /// Where the digest is of the shape alone: its corner along each side that has an end, and whether triangles point
+    /// there as they do at the origin. A ship that had only moved round a torus would otherwise pass for a lap.
+    place: Option<(Point, bool)>,
+}
 
 /// A look leaves a GPU idle for a round trip or two, so its interval is doubled until it takes about this long.
 const GPU_INTERVAL_TIME: Seconds = 0.2;
@@ -82,14 +91,14 @@ impl Driver {
     /// If the digest is that of the mark, tries to prove the lap and to skip it. Returns whether it has.
     async fn look(
         &mut self,
-        marks: &mut Brent<Digest>,
+        marks: &mut Brent<Sighting>,
         target: u64,
         watch: &mut Watch<'_>,
     ) -> Result<bool, EngineError> {
-        let (generation, digest) = (self.generation(), self.digest_for_laps().await?);
-        let Some((lap, _)) = marks.take_repeat(generation, |mark| *mark == digest) else {
+        let (generation, sighting) = (self.generation(), self.sighting().await?);
+        let Some((lap, _)) = marks.take_repeat(generation, |mark| *mark == sighting) else {
             if marks.is_due(generation) {
-                marks.mark(generation, digest);
+                marks.mark(generation, sighting);
             }
             return Ok(false);
         };
@@ -111,22 +120,34 @@ impl Driver {
         self.skip(after, lap, shift, target).await.map(|()| true)
     }
 
-    /// Only the digest of a copy is sure to be the same after the cells have moved.
-    async fn digest_for_laps(&mut self) -> Result<Digest, EngineError> {
-        let is_small = self.kind() == EngineKind::Cpu && self.engine.host_bytes() <= MAX_BYTES_COPIED;
-        if is_small && self.setting.topology.size().is_none() {
-            return Ok(Digest::of_copy(self.kind(), &self.copy(Rect::EVERYTHING).await?));
+    /// An engine's own digest changes when the cells move, so a lap that moves is found only from copies. Larger than
+    /// Life has no digest but that of a copy.
+    async fn sighting(&mut self) -> Result<Sighting, EngineError> {
+        let Setting { rule, topology, .. } = self.setting;
+        let may_copy =
+            rule.larger().is_some() || topology.size().is_none() && self.engine.host_bytes() <= MAX_BYTES_COPIED;
+        if !may_copy || self.kind() != EngineKind::Cpu {
+            return Ok(Sighting { digest: self.engine.digest().await?, place: None });
         }
-        self.engine.digest().await
+        let cells = self.copy(Rect::EVERYTHING).await?;
+        let corner = cells.bounds().map_or(Point::ORIGIN, Rect::corner);
+        let place = Some((self.along_finite_sides(corner), rule.can_move_by(corner)));
+        Ok(Sighting { digest: Digest::of_copy(self.kind(), &cells), place })
+    }
+
+    /// The same point, but 0 along each endless side.
+    fn along_finite_sides(&self, Point { x, y }: Point) -> Point {
+        let grid = self.setting.topology.area();
+        let kept = |place: i64, side: u64| if side == Rect::EVERYTHING.width { 0 } else { place };
+        Point::new(kept(x, grid.width), kept(y, grid.height))
     }
 
     /// How far `before` must move to be `after`, if it has the same future there.
     fn shift_between(&self, before: &Pattern, after: &Pattern) -> Option<Point> {
         let [from, to] = [before, after].map(|cells| cells.bounds().map_or(Point::ORIGIN, Rect::corner));
-        let (shift, grid) = (to.offset(-from.x, -from.y), self.setting.topology.area());
-        let is_free = |shift: i64, side: u64| shift == 0 || side == Rect::EVERYTHING.width;
-        let can_move = is_free(shift.x, grid.width) && is_free(shift.y, grid.height);
-        (can_move && self.setting.rule.can_move_by(shift) && before.placed_at(to) == *after).then_some(shift)
+        let shift = to.offset(-from.x, -from.y);
+        let can_move = self.along_finite_sides(shift) == Point::ORIGIN && self.setting.rule.can_move_by(shift);
+        (can_move && before.placed_at(to) == *after).then_some(shift)
     }
 
     /// Skips the whole laps before `target`. It stops short of the edge of the plane, for the engine to find.

@@ -9,7 +9,7 @@ use crate::engines::simd::Lanes;
 pub(super) type Window<L> = [L; 4];
 
 /// Returns the window four generations on, and all the cells that were alive on the way, the last generation excepted.
-/// With `IS_LIFE`, no time goes on choosing a circuit, and the second result is of no use.
+/// With `IS_LIFE`, no time goes on choosing a circuit, and the second result is just the input.
 #[inline(always)]
 pub(super) fn step<L: Lanes, const IS_LIFE: bool>(
     mut rows: Window<L>,
