@@ -68,9 +68,10 @@ impl SmallSquares {
         for (&square, result) in batch.iter().zip(results.chunks_mut(store.bit_planes())) {
             let mut grid = self.numbers_in_square(store, square);
             // Each round leaves one row and one column fewer, half a square further in.
-            seq_macro::seq!(ROUND in 0..4 {
-                self.round::<{ 7 - ROUND }>(tree, &mut grid, generations.saturating_sub(2 * ROUND));
-            });
+            self.round::<7>(tree, &mut grid, generations);
+            self.round::<6>(tree, &mut grid, generations.saturating_sub(2));
+            self.round::<5>(tree, &mut grid, generations.saturating_sub(4));
+            self.round::<4>(tree, &mut grid, generations.saturating_sub(6));
             let future = from_fn(|y| from_fn(|x| grid[y][x]));
             self.write_planes(&future, result);
             self.futures.push(future);
