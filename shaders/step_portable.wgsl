@@ -19,7 +19,7 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
 }
 
 fn receive(lane: Lane, packet: Packet, edge: Texel, pair: u32, is_eastward: bool) -> Texel {
-    return edge;
+    return carries(edge, is_eastward);
 }
 
 @compute @workgroup_size(WORKGROUP)

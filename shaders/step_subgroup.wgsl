@@ -42,18 +42,21 @@ fn send(lane: Lane, edge: Batch, is_eastward: bool) -> Packet {
 }
 
 fn receive(lane: Lane, packet: Packet, edge: Texel, pair: u32, is_eastward: bool) -> Texel {
-    var beside: Texel;
+    var carried: Texel;
     @unroll for (var plane = 0u; plane < PLANES; plane++) {
         if PACKS_EDGES {
             @unroll for (var word = 0u; word < 4u; word++) {
                 let place = 4u * pair + word;
-                beside[plane][word] = select(packet[plane] << (31u - place), packet[plane] >> place, is_eastward);
+                carried[plane][word] = select(extractBits(packet[plane], place, 1u), (packet[plane] >> place) << 31u, is_eastward);
             }
         } else {
-            beside[plane] = subgroupShuffle(edge[plane], neighbour(lane, is_eastward));
+            // The word is shifted after the shuffle, so that a compiler can join this shift and the stage's own into one
+            // funnel shift.
+            let beside = subgroupShuffle(edge[plane], neighbour(lane, is_eastward));
+            carried[plane] = select(beside >> vec4u(31), beside << vec4u(31), is_eastward);
         }
     }
-    return beside;
+    return carried;
 }
 
 @compute @workgroup_size(WORKGROUP)

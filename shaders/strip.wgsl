@@ -12,7 +12,7 @@
 //   sources(lane, column)      the texels that a column's low and high halves start from;
 //   is_split(column)           whether those can differ;
 //   send(lane, edge, is_eastward)      any trade of a whole batch's carries, given the column that they leave;
-//   receive(lane, packet, edge, pair, is_eastward)  the texel beyond the other end of the span, or its carries.
+//   receive(lane, packet, edge, pair, is_eastward)  one pair's carries from beyond the other end of the span.
 
 const LOW_HALF = 0x0000ffffu;
 const HIGH_HALF = 0xffff0000u;
@@ -20,7 +20,7 @@ const HIGH_HALF = 0xffff0000u;
 // One column of the rows in flight.
 alias Batch = array<Texel, ROW_PAIRS>;
 
-// The *carries* of a batch: the one bit of each word that a stage shifts into the next column.
+// The carries of a batch, a bit for each word.
 alias Packet = array<u32, PLANES>;
 
 struct Halves {
@@ -62,14 +62,22 @@ fn between_floors(lane: Lane, down: i32) -> u32 {
     return halves.x | halves.y;
 }
 
-// Summarises both rows of a texel, given the texel `beside` it on the side that the stage looks to. Only the nearest bit
-// of each of its words is used, in a pair of shifts that a card does as one funnel shift.
-fn survey(own: Texel, beside: Texel, is_eastward: bool) -> array<Summary, 2> {
+// The cells that a stage shifts out of a texel, where they belong in the words of the next one.
+fn carries(cells: Texel, is_eastward: bool) -> Texel {
+    var bits: Texel;
+    @unroll for (var plane = 0u; plane < PLANES; plane++) {
+        bits[plane] = select(cells[plane] >> vec4u(31), cells[plane] << vec4u(31), is_eastward);
+    }
+    return bits;
+}
+
+// Summarises both rows of a texel, given the carries from the side that the stage looks to.
+fn survey(own: Texel, carried: Texel, is_eastward: bool) -> array<Summary, 2> {
     var west: array<Row, 2>;
     var east: array<Row, 2>;
     @unroll for (var plane = 0u; plane < PLANES; plane++) {
-        let before = select((own[plane] << vec4u(1)) | (beside[plane] >> vec4u(31)), own[plane], is_eastward);
-        let after = select(own[plane], (own[plane] >> vec4u(1)) | (beside[plane] << vec4u(31)), is_eastward);
+        let before = select((own[plane] << vec4u(1)) | carried[plane], own[plane], is_eastward);
+        let after = select(own[plane], (own[plane] >> vec4u(1)) | carried[plane], is_eastward);
         west[0][plane] = before.xy;
         west[1][plane] = before.zw;
         east[0][plane] = after.xy;
@@ -121,18 +129,18 @@ fn walk(lane: Lane, has_work: bool) {
                 let y = 2 * (first + i32(pair)) - i32(stage);
                 let floors = vec2u(between_floors(lane, y - 1), between_floors(lane, y));
                 // Each column needs the old cells of the one beside it, so that one goes first.
-                var beside = receive(lane, packet, cells[edge][pair], pair, is_eastward);
+                var carried = receive(lane, packet, cells[edge][pair], pair, is_eastward);
                 @unroll for (var nth = 0u; nth < SPAN; nth++) {
                     const column = select(nth, SPAN - 1u - nth, is_eastward);
                     let old = remembered[stage][column];
-                    let fresh = survey(cells[column][pair], beside, is_eastward);
+                    let fresh = survey(cells[column][pair], carried, is_eastward);
                     var texel = next(!is_eastward, old[0], old[1], fresh[0], fresh[1]);
                     if HAS_WALLS {
                         @unroll for (var plane = 0u; plane < PLANES; plane++) {
                             texel[plane] &= inside[column][stage % 2u].xyxy & floors.xxyy;
                         }
                     }
-                    beside = cells[column][pair];
+                    carried = carries(cells[column][pair], is_eastward);
                     cells[column][pair] = texel;
                     remembered[stage][column] = fresh;
                 }
