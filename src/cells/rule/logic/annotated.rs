@@ -3,7 +3,6 @@
 use super::bits::count_row;
 use super::decision::is_among;
 use super::life::life;
-use super::minimiser::Network;
 use super::symbols::Symbol;
 use super::{Bits, Circuit, Triple};
 use crate::cells::rule::file::{MIDDLE, offset_of};
@@ -78,14 +77,15 @@ fn put<'r>(state: &mut [Symbol<'r>], condition: Symbol<'r>, new: &[Symbol<'r>]) 
     state.iter_mut().zip(new).for_each(|(digit, &new)| *digit = condition.select(new, *digit));
 }
 
+/// The next state of the middle one of nine cells. `plain` is the rule without its marks.
 pub(super) fn next<'r>(
     annotation: Annotation,
     neighbourhood: Neighbourhood,
     planes: &[Vec<Symbol<'r>>; 9],
-    plain: &Network,
+    plain: impl Fn([Symbol<'r>; 9]) -> Symbol<'r>,
 ) -> Vec<Symbol<'r>> {
     let cells = Cells { planes, neighbourhood, states: usize::from(annotation.last_state()) + 1 };
-    let (own, lives) = (&planes[MIDDLE], || plain.evaluate(planes.each_ref().map(|cell| cell[0])));
+    let (own, lives) = (&planes[MIDDLE], || plain(planes.each_ref().map(|cell| cell[0])));
     match annotation {
         Annotation::History => history([own[0], own[1], own[2]], lives(), cells.any(&[BOUNDARY.into()])).to_vec(),
         Annotation::Super => with_labels(&cells, lives()),
@@ -129,7 +129,7 @@ fn with_labels<'r>(cells: &Cells<'_, 'r>, lives: Symbol<'r>) -> Vec<Symbol<'r>> 
     next
 }
 
-fn with_fixtures<'r>(cells: &Cells<'_, 'r>, plain: &Network) -> Vec<Symbol<'r>> {
+fn with_fixtures<'r>(cells: &Cells<'_, 'r>, plain: impl Fn([Symbol<'r>; 9]) -> Symbol<'r>) -> Vec<Symbol<'r>> {
     let is_alive = cells.planes[MIDDLE][0];
     let counts_as_alive = |place: usize| match place {
         MIDDLE => is_alive,
@@ -138,7 +138,7 @@ fn with_fixtures<'r>(cells: &Cells<'_, 'r>, plain: &Network) -> Vec<Symbol<'r>> 
             cells.at(place, &[1, 2, 4, 6, 8, 10, 12, 15, 16]).or(depending)
         }
     };
-    let lives = plain.evaluate(std::array::from_fn(counts_as_alive));
+    let lives = plain(std::array::from_fn(counts_as_alive));
     let is_born = lives.and_not(cells.any(&[15, 16]).and_not(cells.any(&[1]))).or(cells.any(&[8, 9, 12, 13, 14]));
     let lives = is_alive.select(lives.and_not(cells.any(&[2, 3, 6, 7, 14, 16])), is_born);
     let mut next = cells.changed(|state| match state {

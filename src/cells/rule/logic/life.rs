@@ -29,6 +29,12 @@ pub(super) fn life<B: Bits>([above, upper, lower, below]: [Triple<B>; 4]) -> [B;
     [one_row(above, upper, lower, upper[2]), one_row(below, upper, lower, lower[2])]
 }
 
+/// The next state of the middle one of nine cells, which are in reading order.
+pub(super) fn middle_of<B: Bits>(cells: [B; 9]) -> B {
+    let [above, own, below] = [0, 3, 6].map(|west| count_row([cells[west], cells[west + 1], cells[west + 2]]));
+    one_row(above, own, below, own[2])
+}
+
 #[inline(always)]
 fn one_row<B: Bits>(outer: Triple<B>, upper: Triple<B>, lower: Triple<B>, alive: B) -> B {
     match alive.gates() {

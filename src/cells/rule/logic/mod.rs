@@ -88,15 +88,19 @@ impl Phase {
             States::Two | States::Generations { .. } if let Some(circuit) = Self::counting(table) => return circuit,
             _ => {}
         }
-        let network = Network::smallest_for(table);
-        Self::Interpreted(Program::Netlist(Netlist::record(Rule::from(rule).bit_planes(), |cells| match rule.states {
-            States::Annotated(annotation) => annotated::next(annotation, rule.neighbourhood, cells, &network),
-            States::Generations { last } => {
-                let (machine, mut own) = (StateMachine::Generations { last }, cells[4].clone());
-                machine.advance(&mut own, network.evaluate(cells.each_ref().map(|cell| machine.alive(cell))));
-                own
+        // The minimiser takes longer than many a whole run, and Life under its marks has no need of it.
+        let network = (!is_life).then(|| Network::smallest_for(table));
+        Self::Interpreted(Program::Netlist(Netlist::record(Rule::from(rule).bit_planes(), |cells| {
+            let plain = |alive| network.as_ref().map_or_else(|| life::middle_of(alive), |it| it.evaluate(alive));
+            match rule.states {
+                States::Annotated(annotation) => annotated::next(annotation, rule.neighbourhood, cells, plain),
+                States::Generations { last } => {
+                    let (machine, mut own) = (StateMachine::Generations { last }, cells[4].clone());
+                    machine.advance(&mut own, plain(cells.each_ref().map(|cell| machine.alive(cell))));
+                    own
+                }
+                _ => vec![plain(cells.each_ref().map(|cell| cell[0]))],
             }
-            _ => vec![network.evaluate(cells.each_ref().map(|cell| cell[0]))],
         })))
     }
 
