@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Point, Rect, Size};
+use super::{Point, Rect, Size, Symmetry};
 
 /// Golly's limit for a side of a bounded grid.
 const MAX_SIDE: u32 = 2_000_000_000;
@@ -49,6 +49,20 @@ pub(crate) struct Image {
     pub source: Rect,
     /// Where their top-left cell appears.
     pub at: Point,
+    /// How they are turned about that cell. Only a twisted edge turns them.
+    pub symmetry: Symmetry,
+}
+
+impl Image {
+    fn upright(source: Rect, at: Point) -> Self {
+        Self { source, at, symmetry: Symmetry::Identity }
+    }
+
+    /// Where a cell of the source appears.
+    pub fn place_of(self, cell: Point) -> Point {
+        let turned = self.symmetry.apply(cell.offset(-self.source.x, -self.source.y));
+        self.at.offset(turned.x, turned.y)
+    }
 }
 
 /// A grid that cannot exist.
@@ -158,7 +172,7 @@ impl Topology {
     pub(crate) fn for_each_image(self, window: Rect, mut visit: impl FnMut(Image)) {
         let area = self.area();
         if let Some(source) = window.intersection(area) {
-            visit(Image { source, at: source.corner() });
+            visit(Image::upright(source, source.corner()));
             if source == window {
                 return;
             }
@@ -167,14 +181,27 @@ impl Topology {
             Edges::Dead => {}
             Edges::Wrap { shift } => self.for_each_lap(window, shift, visit),
             _ => {
-                let ring = window.intersection(area.grown(1)).into_iter().flat_map(|near| near.without(area));
-                for at in ring.flat_map(Rect::points) {
-                    if let Some(cell) = self.cell_seen_at(at) {
-                        visit(Image { source: cell.into(), at });
-                    }
-                }
+                // Each side of the ring round the grid shows a line of cells, but a shift takes the last one elsewhere.
+                let cuts = |start: i64, side: u64| {
+                    let end = start + side as i64;
+                    [(start - 1, 1), (start, side - 1), (end - 1, 1), (end, 1)]
+                };
+                let rows = cuts(area.y, area.height);
+                let pieces =
+                    cuts(area.x, area.width).map(|(x, width)| rows.map(|(y, height)| Rect::new(x, y, width, height)));
+                let seen = pieces.into_iter().flatten().filter_map(|piece| window.intersection(piece));
+                seen.filter(|&line| !area.encloses(line)).filter_map(|line| self.image_in(line)).for_each(visit);
             }
         }
+    }
+
+    /// What shows in a `line` beside a twisted edge, given that it is one unbroken line of the grid.
+    fn image_in(self, line: Rect) -> Option<Image> {
+        let (first, last) = (self.cell_seen_at(line.corner())?, self.cell_seen_at(line.last())?);
+        let source = Rect::spanning(first, last);
+        let at = if first == source.corner() { line.corner() } else { line.last() };
+        let mut images = Symmetry::ALL.into_iter().map(|symmetry| Image { source, at, symmetry });
+        images.find(|image| [first, last].map(|cell| image.place_of(cell)) == [line.corner(), line.last()])
     }
 
     /// The copies of a torus, other than the torus itself, that tile the plane under `window`.
@@ -188,7 +215,7 @@ impl Topology {
         let mut copy = |across: i64, down: i64| {
             let (dx, dy) = (across * width - down * shift.x, down * height - across * shift.y);
             if let Some(source) = window.translated(-dx, -dy).intersection(area).filter(|_| across != 0 || down != 0) {
-                visit(Image { source, at: source.corner().offset(dx, dy) });
+                visit(Image::upright(source, source.corner().offset(dx, dy)));
             }
         };
         if shift.y == 0 {
@@ -346,16 +373,24 @@ mod tests {
 
     #[test]
     fn images_cover_a_window_with_the_cells_seen_there() {
-        for text in ["T5,3", "T5+2,3", "T4,6-1", "T0,2", "T1,1", "P4,4", "K4*+1,3", "C3,4", "S3"] {
-            let topology: Topology = text.parse().unwrap();
-            let window = if topology.is_twisted() { topology.area().grown(1) } else { Rect::new(-11, -9, 25, 20) };
+        let check = |topology: Topology, window: Rect| {
             let mut seen = Vec::new();
-            topology.for_each_image(window, |Image { source, at }| {
-                seen.extend(source.points().map(|cell| (cell.offset(at.x - source.x, at.y - source.y), cell)));
+            topology.for_each_image(window, |image| {
+                seen.extend(image.source.points().map(|cell| (image.place_of(cell), cell)));
             });
             seen.sort();
             let expected: Vec<_> = window.points().filter_map(|at| Some((at, topology.cell_seen_at(at)?))).collect();
-            assert_eq!(seen, expected, "{text}");
+            assert_eq!(seen, expected, "{topology} {window:?}");
+        };
+        for text in ["T5,3", "T5+2,3", "T4,6-1", "T0,2", "T1,1", "P4,4"] {
+            check(text.parse().unwrap(), Rect::new(-11, -9, 25, 20));
+        }
+        for text in ["K4*+1,3", "K3,6*+1", "K2*+1,1", "K5*,2", "K1,1", "C3,4", "C1,5", "S3", "S4", "S1"] {
+            let topology: Topology = text.parse().unwrap();
+            let near = Vec::from_iter(topology.area().grown(1).points());
+            for &corner in &near {
+                near.iter().for_each(|&opposite| check(topology, Rect::spanning(corner, opposite)));
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use super::Cpu;
 use super::block::{BAND_ROWS, Bands, BitPlane, COLUMNS, ROWS};
 use super::row::{self, Rotation, WORDS};
 use super::window::{MAX_DEPTH, Steps, Window};
-use crate::cells::{Edges, Image, Point, Rect};
+use crate::cells::{Edges, Image, Point, Rect, Symmetry};
 use crate::engines::simd::{Lanes, SimdFn};
 
 static EMPTY_PLANE: BitPlane = [[0; WORDS]; ROWS];
@@ -125,23 +125,29 @@ impl SimdFn for Gather<'_> {
 }
 
 /// Adds cells that show from across an edge of the grid to the window whose first cell is `corner`.
-fn copy_image(window: &mut Window, corner: Point, cpu: &Cpu, Image { source, at }: Image) {
-    if source.corner() == at {
+fn copy_image(window: &mut Window, corner: Point, cpu: &Cpu, image: Image) {
+    if image.source.corner() == image.at {
         return;
     }
-    for (place, part) in cpu.parts_of(source) {
+    for (place, part) in cpu.parts_of(image.source) {
         let cells = cpu.cells_at(place);
         let own = cpu.area_of(place);
-        let to = at.offset(own.x + part.x - source.x - corner.x, own.y + part.y - source.y - corner.y);
-        if part.area() > 1 {
+        let to = image.place_of(own.corner().offset(part.x, part.y)).offset(-corner.x, -corner.y);
+        if image.symmetry == Symmetry::Identity {
             cpu.simd.run(CopyPart { window, cells, part, to });
             continue;
         }
-        // A twisted edge comes a cell at a time.
-        let (from, x) = (part.x as usize, to.x as usize);
+        // A twisted edge turns one row or one column, which comes a cell at a time.
+        let along = if part.height == 1 { Point::new(1, 0) } else { Point::new(0, 1) };
+        let turned = image.symmetry.apply(along);
         for (plane, rows) in cells.iter().enumerate() {
-            let cell = rows[part.y as usize][from % WORDS] >> (from / WORDS) & 1;
-            window.row(plane, to.y as usize)[x % WORDS] |= cell << (x / WORDS);
+            for nth in 0..part.area() as i64 {
+                let from = part.corner().offset(nth * along.x, nth * along.y);
+                let to = to.offset(nth * turned.x, nth * turned.y);
+                let (from_x, to_x) = (from.x as usize, to.x as usize);
+                let cell = rows[from.y as usize][from_x % WORDS] >> (from_x / WORDS) & 1;
+                window.row(plane, to.y as usize)[to_x % WORDS] |= cell << (to_x / WORDS);
+            }
         }
     }
 }
