@@ -15,6 +15,11 @@ pub(super) fn is_typed(event: &Event) -> bool {
     matches!(event, Event::Key { pressed: true, .. } | Event::Text(_) | Event::Copy | Event::Cut | Event::Paste(_))
 }
 
+pub(super) fn stops_or_quits(event: &Event) -> bool {
+    let Event::Key { key, modifiers, pressed: true, .. } = *event else { return false };
+    matches!(Action::for_key(key, modifiers), Some(Action::Stop | Action::Quit))
+}
+
 /// Whether another widget may have the keyboard after it. That one is ready for text only a frame later.
 pub(super) fn moves_focus(event: &Event) -> bool {
     matches!(event, Event::Key { key: Key::Tab, pressed: true, .. } | Event::PointerButton { .. })

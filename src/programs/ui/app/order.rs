@@ -15,26 +15,44 @@ use crate::programs::ui::field::Gesture;
 use crate::programs::ui::intent::{Intent, Reading};
 use crate::programs::ui::jobs::JobKind;
 use crate::programs::ui::keys::{Action, Side};
-use crate::programs::ui::shortcuts::{Focus, is_typed, moves_focus, one_frame_of};
+use crate::programs::ui::shortcuts::{Focus, is_typed, moves_focus, one_frame_of, stops_or_quits};
 
 /// A longer wait is one that the user has seen. Escape and Quit then call it off, and no longer take their turn.
 const UNNOTICED: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
-pub(super) struct Queue(VecDeque<(Instant, Intent)>);
+pub(super) struct Queue {
+    intents: VecDeque<(Instant, Intent)>,
+    /// Keys for a text box that one of the intents will open.
+    typed_ahead: Vec<Event>,
+}
 
 impl Queue {
     /// A drag that had begun still has to end.
     pub fn call_off(&mut self) {
-        self.0.retain(|(_, intent)| matches!(intent, Intent::Point(Gesture::Release)));
+        self.intents.retain(|(_, intent)| matches!(intent, Intent::Point(Gesture::Release)));
+        self.typed_ahead.clear();
     }
 
     pub fn do_next(&mut self, intent: Intent) {
-        self.0.push_front((Instant::now(), intent));
+        self.intents.push_front((Instant::now(), intent));
     }
 
     fn is_waiting_unnoticed(&self) -> bool {
-        self.0.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
+        self.intents.front().is_some_and(|(asked, _)| asked.elapsed() < UNNOTICED)
+    }
+
+    fn will_open_text_box(&self) -> bool {
+        self.intents.iter().any(|(_, intent)| matches!(intent, Intent::Perform(action) if action.opens_text_box()))
+    }
+
+    /// Takes the keys out of `backlog`, so that the pointer and Escape, which may be behind them, need not wait too.
+    fn put_typing_aside(&mut self, backlog: &mut Vec<Event>) {
+        let end = backlog.iter().position(stops_or_quits).unwrap_or(backlog.len());
+        // A release also goes through now, or its key would seem to be held if these are called off.
+        let keys = backlog[..end].iter().filter(|event| is_typed(event) || matches!(event, Event::Key { .. }));
+        self.typed_ahead.extend(keys.cloned());
+        backlog.extract_if(..end, |event| is_typed(event)).for_each(drop);
     }
 }
 
@@ -48,14 +66,14 @@ impl App {
                 self.queue.call_off();
                 self.apply(intent);
             }
-            _ => self.queue.0.push_back((Instant::now(), intent)),
+            _ => self.queue.intents.push_back((Instant::now(), intent)),
         }
         self.work_through_queue();
     }
 
     pub(super) fn work_through_queue(&mut self) {
-        while self.queue.0.front().is_some_and(|(_, intent)| self.is_ready_for(intent)) {
-            self.queue.0.pop_front().into_iter().for_each(|(_, intent)| self.apply(intent));
+        while self.queue.intents.front().is_some_and(|(_, intent)| self.is_ready_for(intent)) {
+            self.queue.intents.pop_front().into_iter().for_each(|(_, intent)| self.apply(intent));
         }
     }
 
@@ -88,18 +106,22 @@ impl App {
 
     /// Whether a text box is about to take the keyboard, so that keys should wait for it.
     fn expects_typing(&self, context: &egui::Context) -> bool {
-        let opens_one =
-            |(_, intent): &(_, Intent)| matches!(intent, Intent::Perform(action) if action.opens_text_box());
         let is_searching =
             self.shelf.wants_focus && self.settings().panel == Some(Side::Library) && self.duel.is_none();
         let has_one = self.dialog.as_ref().map_or(is_searching, Dialog::has_text_box);
         has_one && !context.text_edit_focused()
-            || self.queue.is_waiting_unnoticed() && self.queue.0.iter().any(opens_one)
     }
 
     /// Takes one frame's events from `backlog`, acts on the shortcuts among them, and returns the rest for egui.
     pub fn take_events(&mut self, context: &egui::Context, backlog: &mut Vec<Event>) -> Vec<Event> {
-        let must_wait = self.is_focus_moving || self.expects_typing(context);
+        let is_unnoticed = self.queue.is_waiting_unnoticed();
+        if !self.queue.will_open_text_box() {
+            backlog.splice(..0, self.queue.typed_ahead.drain(..));
+        } else if !is_unnoticed && !self.is_asking() {
+            self.queue.put_typing_aside(backlog);
+        }
+        let must_wait =
+            self.is_focus_moving || self.expects_typing(context) || is_unnoticed && self.queue.will_open_text_box();
         let first_held = backlog.iter().position(is_typed).filter(|_| must_wait);
         let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
         let focus = Focus { is_typing: context.text_edit_focused(), is_asking: self.is_asking() };

@@ -50,6 +50,26 @@ fn a_click_digits_and_a_tab_in_one_frame_reach_the_boxes_that_they_were_meant_fo
 }
 
 #[test]
+fn keys_wait_for_their_dialog_however_long_it_takes_unless_escape_calls_it_off() {
+    for is_called_off in [false, true] {
+        let (mut bench, (clipboard, text)) = (Bench::on("block"), flume::bounded(1));
+        bench.app().read_text(async move { text.recv_async().await.ok() }, app::Request::OpenClipboard);
+        bench.at_once(typed("g12").chain(key(Key::Enter, Modifiers::NONE)));
+        if is_called_off {
+            bench.at_once(key(Key::Escape, Modifiers::NONE));
+            drop(clipboard);
+            bench.at_once(key(Key::Space, Modifiers::NONE));
+            bench.until_title("block - generation 1, population 4");
+        } else {
+            clipboard.send("3o!".to_owned()).unwrap();
+            bench.until_title("Go to generation");
+            bench.at_once([Event::PointerGone]);
+            bench.until_title("generation 12, population 3");
+        }
+    }
+}
+
+#[test]
 fn a_quick_click_on_the_track_moves_the_slider() {
     let mut bench = Bench::on("block");
     let track = bench.0.get_by_role(egui::accesskit::Role::Slider).rect();
