@@ -249,7 +249,10 @@ fn keys_that_are_typed_at_once_build_two_variants_which_outlast_a_kill() {
     desktop.xdotool("key --delay 0 d Delete g 1 2 Return");
     desktop.wait_for_title("row copy* - generation 12, population 3");
     let backups = desktop.folder.path().join("gpulife/unsaved");
-    let notes = || std::fs::read_dir(&backups).unwrap().flat_map(|it| std::fs::read_to_string(it.unwrap().path()));
+    // A note has another ending until it has replaced the one before.
+    let is_note = |path: &std::path::PathBuf| path.extension().is_some_and(|ending| ending == "json");
+    let files = || std::fs::read_dir(&backups).unwrap().map(|entry| entry.unwrap().path());
+    let notes = || files().filter(is_note).flat_map(std::fs::read_to_string);
     wait_for(|| notes().collect::<String>(), |all| all.contains(r#""generation":12"#) && all.contains("row.rle"));
 
     desktop.restart(&[]);

@@ -24,7 +24,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     is_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// A new file that is to replace `target`. On Linux it has no name until it is whole, so a kill leaves nothing behind.
+/// A new file that is to replace `target`. On Linux it has no name until it is whole, so a kill leaves no part of one.
 fn stand_in_for(target: &Path) -> io::Result<AtomicWriteFile> {
     if target.is_dir() || target.to_string_lossy().ends_with('/') {
         Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder; name a file in it"))
