@@ -125,6 +125,7 @@ impl<'a> Region<'a> {
         // A row has a spare word at each end, for the part of a tile that hangs over.
         let stride = window.width as usize / 64 + 2;
         let mut cells = vec![vec![0; stride * window.height as usize]; sums.values.len()];
+        // These rules are refused on twisted grids, so every image is upright.
         engine.setting.topology.for_each_image(engine.in_the_world(needed), |Image { source, at, .. }| {
             let (from, to) = (engine.local(source), engine.local(at.into()).corner());
             for corner in engine.corners_in(from) {

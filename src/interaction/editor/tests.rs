@@ -303,7 +303,7 @@ fn an_edit_that_is_made_while_the_device_is_lost_waits_for_the_cells_to_come_bac
 }
 
 #[test]
-fn winding_down_keeps_every_edit_and_gives_up_the_rest_of_a_journey() {
+fn winding_down_keeps_every_edit_and_gives_up_the_rest_of_a_seek() {
     let mut editor = Editor::on(library("r-pentomino"));
     editor.after_travel(Travel::To(10));
     let edited = editor.after_task(Task::Press(Point::new(40, 40), 1));
@@ -498,7 +498,7 @@ fn a_full_history_loses_no_design_and_gives_no_revision_its_number_twice() {
 }
 
 #[test]
-fn a_journey_that_is_stopped_short_of_an_edit_leaves_a_way_to_it() {
+fn a_seek_that_is_stopped_short_of_an_edit_leaves_a_way_to_it() {
     let mut editor = Editor::on(library("r-pentomino"));
     editor.after_travel(Travel::To(500));
     let edited = editor.after_task(Task::Press(Point::new(400, 0), 1));
