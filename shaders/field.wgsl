@@ -1,5 +1,5 @@
-// Draws the samples of a picture. From near, a pixel averages the cells under it, for clean edges at any scale. From
-// afar it shows one sample, so that a lone cell is not spread thin. One of the states_by_*.wgsl files adds `state_colour`.
+// Draws the shades of a trace. From near, a pixel averages the cells under it, for clean edges at any scale. From
+// afar it shows one sample, so that a lone cell is not spread thin. icons.wgsl or no_icons.wgsl adds `with_icon`.
 
 struct View {
     // From pixels to samples: the place of the top-left corner, and the steps across and down.
@@ -9,41 +9,33 @@ struct View {
     raster_size: vec2f,
     // The edges of a bounded grid, in samples.
     grid: vec4f,
-    // Pixels a sample, the strength of the grid lines, and the last state.
+    // Pixels a sample.
     scale: f32,
     line_strength: f32,
-    last_state: f32,
-    flags: u32,
     // In pixels.
     icon_side: f32,
-    // How much the states above 1 count in a sample that has live cells: nothing, if they are marks.
-    weight_beside_life: f32,
+    flags: u32,
     // How many cells the first sample is past a major line.
     past_major_line: vec2f,
+    padding: vec2f,
     outside: vec4f,
-    dead: vec4f,
     line: vec4f,
     major_line: vec4f,
-    alive: vec4f,
-    second: vec4f,
-    faded: vec4f,
-    hot: vec4f,
-    // From afar: a lone cell and a full square, in state 1 and in the others.
-    lone: vec4f,
-    full: vec4f,
-    lone_other: vec4f,
-    full_other: vec4f,
 }
 
 const MAJOR_SPACING = 10.0;
+const GLOWS = 32u;
 
-const HOLDS_STATES = 1u;
-const IS_HEXAGONAL = 2u;
-const TARGET_IS_LINEAR = 4u;
+const HAS_HEXAGONS = 1u;
+const HAS_TRIANGLES = 2u;
+const FIRST_POINTS_DOWN = 4u;
+const TARGET_IS_LINEAR = 8u;
 
 @group(0) @binding(0) var<uniform> view: View;
-// The second channel, where there is one, is the heat from activity.wgsl.
-@group(0) @binding(1) var samples: texture_2d<u32>;
+// As trace.wgsl writes them.
+@group(0) @binding(1) var marks: texture_2d<u32>;
+// A row for each base, and a column for each glow.
+@group(0) @binding(2) var shades: texture_2d<f32>;
 
 // No branch may depend on uniforms alone: lavapipe 22 then compiles the shader anew at each change of
 // view, and leaks it. So those conditions also test something that is always true.
@@ -53,31 +45,11 @@ fn has(flag: u32) -> bool {
 
 // The colour of the sample at `place`, nearest to the point `at`.
 fn colour_of(place: vec2f, at: vec2f) -> vec3f {
-    var sample = vec2u(0);
-    if all(place >= vec2f(0)) && all(place < view.raster_size) {
-        sample = textureLoad(samples, vec2i(place), 0).xy;
-    }
-    let heat = f32(sample.y) / 255;
-    let glow = select(mix(view.faded.rgb, view.dead.rgb, 0.25), view.hot.rgb, sample.x != 0u);
-    return mix(plain_colour(place, at, sample.x), glow, heat);
-}
-
-// palette.rs does the same for image files.
-fn plain_colour(place: vec2f, at: vec2f, value: u32) -> vec3f {
-    if value == 0u {
-        let is_in_grid = all(place + 1 > view.grid.xy) && all(place < view.grid.zw);
-        return select(view.outside.rgb, view.dead.rgb, is_in_grid);
-    }
-    if has(HOLDS_STATES) & (value > 0u) {
-        return state_colour(value, at - place);
-    }
-    let shares = vec2f(vec2u(value & 0xffffu, value >> 16u)) / 4096;
-    let others = shares.y * select(1, view.weight_beside_life, shares.x > 0);
-    let hue = others / (shares.x + others);
-    // The curve is steep at first, because ash and soups are all under half alive.
-    let empty = 1 - min(shares.x + others, 1);
-    let lone = mix(view.lone.rgb, view.lone_other.rgb, hue);
-    return mix(mix(view.full.rgb, view.full_other.rgb, hue), lone, empty * empty * empty);
+    let has_mark = all(place >= vec2f(0)) & all(place < view.raster_size);
+    let shade = select(0u, textureLoad(marks, vec2i(select(vec2f(0), place, has_mark)), 0).y >> 16u, has_mark);
+    let colour = textureLoad(shades, vec2u(shade % GLOWS, shade / GLOWS), 0).rgb;
+    let is_in_grid = all(place + 1 > view.grid.xy) & all(place < view.grid.zw);
+    return select(view.outside.rgb, with_icon(colour, shade / GLOWS, at - place), is_in_grid);
 }
 
 // What a pixel covers. Every shape of cell gives one, so that there is only one copy of the costly `colour_of` for each of
@@ -121,14 +93,29 @@ fn hexagons(at: vec2f) -> Cover {
     return Cover(nearest, vec2f(0), vec4f(view.line.rgb, select(0, on_line * view.line_strength, is_in_grid)));
 }
 
+// A triangle's base is two columns wide, so the square of its own column also has a corner of each one beside it.
+fn triangles(at: vec2f) -> Cover {
+    let square = floor(at);
+    let within = at - square - vec2f(0.5, 0);
+    let points_down = has(FIRST_POINTS_DOWN) == (fract((square.x + square.y) / 2) < 0.25);
+    let beyond_side = abs(within.x) - select(within.y, 1 - within.y, points_down);
+    let cell = square + vec2f(select(0, sign(within.x), beyond_side > 0), 0);
+    let pixels_to_line = min(abs(beyond_side) / 2, min(within.y, 1 - within.y)) * sqrt(3) * view.scale;
+    let is_in_grid = all(cell >= view.grid.xy) && all(cell < view.grid.zw);
+    let on_line = saturate(1.1 - pixels_to_line) * view.line_strength;
+    return Cover(cell, vec2f(0), vec4f(view.line.rgb, select(0, on_line, is_in_grid)));
+}
+
 @fragment
 fn shade(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = view.origin + pixel.x * view.across + pixel.y * view.down;
     var cover: Cover;
     if (view.scale < 2) & (pixel.x > 0) {
         cover.first = floor(at);
-    } else if has(IS_HEXAGONAL) & has(HOLDS_STATES) & (view.scale >= 3) & (pixel.x > 0) {
+    } else if has(HAS_HEXAGONS) & (view.scale >= 3) & (pixel.x > 0) {
         cover = hexagons(at);
+    } else if has(HAS_TRIANGLES) & (pixel.x > 0) {
+        cover = triangles(at);
     } else {
         cover = squares(at);
     }

@@ -1,4 +1,4 @@
-// Reduces cells to the samples of a picture, as `pattern/raster.rs` defines them.
+// Reduces cells to the samples of a picture, as `cells/pattern/sample.rs` defines them.
 
 struct Raster {
     // The part of this sheet to count, and the corner of the first sample, within the field.
@@ -48,15 +48,12 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Turns both counts into shares, in the first half.
+// Packs both counts into one sample, in the first half.
 @compute @workgroup_size(16, 8)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let index = id.y * raster.stride + id.x;
     if id.x < raster.stride && index < raster.half {
         let cells = vec2u(atomicLoad(&counts[index]), atomicLoad(&counts[index + raster.half]));
-        let excess = vec2u(2u * max(raster.level, 6u) - 12u);
-        let scaled = cells << vec2u(12u - 2u * min(raster.level, 6u));
-        let shares = (scaled + (vec2u(1) << excess) - 1u) >> excess;
-        atomicStore(&counts[index], shares.x | (shares.y << 16u));
+        atomicStore(&counts[index], encode(f32(cells.x)) | (encode(f32(cells.y)) << 16u));
     }
 }

@@ -60,7 +60,7 @@ pub use exploration::search::{
     Find, Findings, FindingsError, FindingsFile, Lifespan, ObjectKind, Search, SoupSymmetry, SymmetryError,
 };
 pub use graphics::export::{Export, ExportError, Exported, Medium, Scale};
-pub use graphics::render::Theme;
+pub use graphics::render::{Colouring, Theme};
 #[cfg(not(target_arch = "wasm32"))]
 pub use programs::cli::main_on_ranks;
 #[cfg(not(target_arch = "wasm32"))]

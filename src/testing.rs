@@ -80,8 +80,9 @@ pub fn samples_of(pattern: &Pattern, raster: Raster) -> Vec<u32> {
         let count = &mut counts[(y * i64::from(raster.size.width) + x) as usize];
         if raster.level == 0 { count[0] = state.into() } else { count[usize::from(state > 1)] += 1 }
     }
-    let share = |count: u64| (count * 4096).div_ceil(1 << (2 * raster.level)) as u32;
-    counts.iter().map(|&[a, b]| if raster.level == 0 { a as u32 } else { share(a) | share(b) << 16 }).collect()
+    // The place of the highest one, counted from 1, and then the ten bits below it.
+    let code = |count: u64| count.checked_ilog2().map_or(0, |top| (top + 1) << 10 | (count << 10 >> top) as u32 & 1023);
+    counts.iter().map(|&[a, b]| if raster.level == 0 { a as u32 } else { code(a) | code(b) << 16 }).collect()
 }
 
 /// A fresh device on each backend that has an adapter, opened as it is needed.

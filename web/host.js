@@ -49,6 +49,7 @@ const host = {
   /** A page that is closing gets no more timers. @param {number} milliseconds @param {() => void} call */
   after: (milliseconds, call) => (isClosing && milliseconds === 0 && turnsLeft-- > 0 ? queueMicrotask(call) : setTimeout(call, milliseconds)),
   userAgent: () => navigator.userAgent,
+  reducesMotion: () => matchMedia("(prefers-reduced-motion: reduce)").matches,
   copy,
   clipboard,
   placeTextBox,

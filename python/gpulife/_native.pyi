@@ -35,6 +35,9 @@ class Look(TypedDict):
     scale: float | None
     resolution: tuple[int, int] | None
     theme: str
+    colour: str | None
+    state_colours: dict[int, tuple[int, int, int]]
+    lead_in: int
     grid_lines: bool
     frames: int | None
     step: int

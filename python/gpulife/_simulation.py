@@ -1,6 +1,6 @@
 """Cells in motion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from ._values import (
     Rect,
     Shade,
     Size,
+    checked_colour,
     checked_options,
     checked_region,
     checked_size,
@@ -212,7 +213,10 @@ class Simulation:
         region: Area | None = None,
         scale: float | None = None,
         resolution: Size | None = None,
-        theme: Literal["dark", "light", "colour-blind"] = "dark",
+        theme: Literal["dark", "light", "colour-blind", "ocean", "neon"] = "dark",
+        colour: Literal["plain", "age", "activity", "trails"] | None = None,
+        state_colours: Mapping[int, tuple[int, int, int]] | None = None,
+        lead_in: int = 0,
         grid_lines: bool = True,
         frames: int | None = None,
         step: int = 1,
@@ -227,7 +231,10 @@ class Simulation:
             region: By default, a whole grid, or all cells of all frames.
             scale: Pixels a cell: a whole number, or 1/2, 1/4 and so on. By default it fits 1024 pixels.
             resolution: The ``(width, height)`` in pixels, with the region in the middle.
-            theme: The colours.
+            theme: The palette.
+            colour: What the colours show: by default activity if a pixel may cover several cells, or else plain.
+            state_colours: Red, green and blue, from 0 to 255, for states that are not to have the palette's colours.
+            lead_in: Generations to step first. They give the first frame its ages, activity or trails.
             grid_lines: Whether cells that are large enough have lines between them.
             frames: By default, a GIF has one period or 100, and a video lasts ten seconds.
             step: Generations a frame.
@@ -240,6 +247,12 @@ class Simulation:
             "scale": scale,
             "resolution": None if resolution is None else checked_size("resolution", resolution),
             "theme": theme,
+            "colour": colour,
+            "state_colours": {
+                whole_number("a state", state, 0, 255): checked_colour(rgb)
+                for state, rgb in (state_colours or {}).items()
+            },
+            "lead_in": whole_number("lead_in", lead_in, 0),
             "grid_lines": bool(grid_lines),
             "frames": None if frames is None else whole_number("frames", frames, 1, 2**32 - 1),
             "step": whole_number("step", step, 1),

@@ -59,6 +59,14 @@ def checked_size(name: str, size: Size, most: int = 2_000_000_000) -> tuple[int,
     return whole_number(name, sides[0], 1, most), whole_number(name, sides[1], 1, most)
 
 
+def checked_colour(colour: tuple[int, int, int]) -> tuple[int, int, int]:
+    """Red, green and blue, as bytes."""
+    if not isinstance(colour, tuple | list) or len(colour) != 3:
+        raise TypeError(f"a colour is (red, green, blue), not {colour!r}")
+    red, green, blue = (whole_number("each part of a colour", part, 0, 255) for part in colour)
+    return red, green, blue
+
+
 def rect_or_none(area: Area | None) -> Rect | None:
     """Gives names to the native half's tuple."""
     return None if area is None else Rect(*area)

@@ -1,12 +1,12 @@
 //! Cells in motion.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use gpulife::{
-    CancelToken, EngineError, Export, Medium, Pattern, Rect, Scale, Scene, Size, State, Statistics, Theme, World,
-    WrittenRule,
+    CancelToken, EngineError, Export, Medium, Pattern, Rect, Scale, Scene, Size, State, Statistics, World, WrittenRule,
 };
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError};
@@ -28,6 +28,9 @@ struct Look {
     scale: Option<f64>,
     resolution: Option<(u32, u32)>,
     theme: String,
+    colour: Option<String>,
+    state_colours: BTreeMap<State, (u8, u8, u8)>,
+    lead_in: u64,
     grid_lines: bool,
     frames: Option<NonZeroU32>,
     step: u64,
@@ -39,12 +42,11 @@ struct Look {
 impl Look {
     fn export(self, medium: Medium) -> PyResult<Export> {
         let mut export = Export::default();
-        export.theme = match self.theme.as_str() {
-            "dark" => Theme::Dark,
-            "light" => Theme::Light,
-            "colour-blind" | "color-blind" => Theme::ColourBlind,
-            other => return Err(invalid(format!("there is no theme {other:?}; use dark, light or colour-blind"))),
-        };
+        let unknown = |kind: &str, name: &str, advice| invalid(format!("there is no {kind} {name:?}; {advice}"));
+        export.theme = self.theme.parse().map_err(|advice| unknown("theme", &self.theme, advice))?;
+        let colouring = self.colour.map(|name| name.parse().map_err(|advice| unknown("colouring", &name, advice)));
+        (export.colouring, export.lead_in) = (colouring.transpose()?, self.lead_in);
+        export.state_colours = self.state_colours.into_iter().map(|(state, colour)| (state, colour.into())).collect();
         let scale = self.scale.map(|pixels| pixels.to_string().parse::<Scale>()).transpose();
         export.scale = scale.map_err(|advice| invalid(format!("for scale, {advice}")))?;
         export.resolution = self.resolution.map(|(width, height)| Size::new(width, height));

@@ -123,7 +123,7 @@ impl Setting {
     }
 
     /// Where the blocks of an engine start: at the corner of a bounded grid.
-    fn origin(self) -> Point {
+    pub fn origin(self) -> Point {
         let area = self.topology.area();
         let start = |edge: i64, endless: i64| if edge == Rect::EVERYTHING.x { endless } else { edge };
         Point::new(start(area.x, LATTICE_ORIGIN.x), start(area.y, LATTICE_ORIGIN.y))

@@ -77,7 +77,7 @@ fn a_region_and_a_shrunken_picture_are_gathered() {
 
     folder.json(3, &format!("{job} --scale 1/4 -o small.png"));
     let (mut export, mut png) = (Export::default(), Vec::new());
-    export.scale = Some(Scale::at_most(0.25));
+    (export.scale, export.colouring) = (Some(Scale::at_most(0.25)), Some(gpulife::Colouring::Plain));
     export.write(&mut alone, &mut png).unwrap();
     assert!(std::fs::read(folder.path("small.png")).unwrap() == png);
 }

@@ -6,6 +6,7 @@ mod builder;
 #[cfg(not(target_arch = "wasm32"))]
 mod packed;
 mod raster;
+pub(crate) mod sample;
 mod scan;
 mod soup;
 pub(crate) mod tile;

@@ -2,7 +2,7 @@
 
 use super::tile::{Tile, ones};
 use super::tree::{self, Corner};
-use super::{Pattern, Population};
+use super::{Pattern, Population, sample};
 use crate::base::{CancelToken, Cancelled};
 use crate::cells::geometry::{Point, Rect, Size};
 
@@ -22,8 +22,7 @@ pub(crate) struct Raster {
     pub size: Size,
 }
 
-/// Samples, row by row. At level 0 a sample is a state. Above, its low half is the share of
-/// cells in state 1 and its high half the share in other states, in 4096ths, rounded up.
+/// [Samples](sample), row by row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Picture {
     pub raster: Raster,
@@ -33,10 +32,10 @@ pub(crate) struct Picture {
 impl Picture {
     /// Adds the samples of other cells, which lie on the same lattice.
     pub fn add(&mut self, other: &Self) {
-        let Raster { corner, level, size } = other.raster;
-        for (at, sample) in Rect::new(0, 0, size.width.into(), size.height.into()).points().zip(&other.samples) {
-            if let Some(index) = self.raster.index(corner.offset(at.x << level, at.y << level).into()) {
-                self.samples[index] += sample;
+        for (corner, &added) in other.raster.corners().zip(&other.samples) {
+            if let Some(own) = self.raster.index(corner.into()).map(|index| &mut self.samples[index]) {
+                let ([a, b], [c, d]) = (sample::counts(*own), sample::counts(added));
+                *own = if self.raster.level == 0 { *own | added } else { sample::of_counts([a + c, b + d]) };
             }
         }
     }
@@ -59,6 +58,14 @@ impl Raster {
     pub fn area(self) -> Rect {
         let cells = |samples: u32| u64::from(samples) << self.level;
         Rect::new(self.corner.x, self.corner.y, cells(self.size.width), cells(self.size.height))
+    }
+
+    /// The top-left cell of each sample, row by row.
+    pub fn corners(self) -> impl Iterator<Item = Point> {
+        let places = Rect::new(0, 0, self.size.width.into(), self.size.height.into()).points();
+        // A raster of the whole plane is wider than an `i64` is large, though each of its cells fits in one.
+        let at = move |start: i64, nth: i64| start.wrapping_add(nth << self.level);
+        places.map(move |place| Point::new(at(self.corner.x, place.x), at(self.corner.y, place.y)))
     }
 
     pub fn index(self, cell: Corner) -> Option<usize> {
@@ -123,12 +130,8 @@ impl Tally {
     }
 
     pub fn finish(self) -> Picture {
-        let scale = 4096.0 / 4f32.powi(self.raster.level as i32);
-        let share = |count: f32| ((count * scale).ceil() as u32).max((count > 0.0).into());
-        let sample = |[first, others]: [f32; 2]| match self.raster.level {
-            0 => first as u32,
-            _ => share(first) | share(others) << 16,
-        };
+        let sample =
+            |counts: [f32; 2]| if self.raster.level == 0 { counts[0] as u32 } else { sample::of_counts(counts) };
         Picture { raster: self.raster, samples: self.counts.into_iter().map(sample).collect() }
     }
 }

@@ -8,6 +8,7 @@ use crate::cells::Rule;
 use crate::cells::rule::logic::Logic;
 
 const SHEET: &str = include_str!("../../../shaders/sheet.wgsl");
+const COUNT: &str = include_str!("../../../shaders/count.wgsl");
 pub(crate) const THREEFRY: &str = include_str!("../../../shaders/threefry.wgsl");
 
 /// A compute shader that does not step.
@@ -40,7 +41,7 @@ impl Utility {
             Self::Gather | Self::Blend | Self::Commit => &[SHEET, include_str!("../../../shaders/patch.wgsl")],
             Self::Fill => &[SHEET, THREEFRY, include_str!("../../../shaders/soup.wgsl")],
             Self::Survey => &[SHEET, include_str!("../../../shaders/survey.wgsl")],
-            Self::Count | Self::Finish => &[SHEET, include_str!("../../../shaders/sample.wgsl")],
+            Self::Count | Self::Finish => &[SHEET, COUNT, include_str!("../../../shaders/sample.wgsl")],
             Self::Compare | Self::Spread => &[include_str!("../../../shaders/sleep.wgsl")],
             Self::Stamp => &[include_str!("../../../shaders/stamp.wgsl")],
         };

@@ -2,6 +2,7 @@
 
 mod check;
 mod driver;
+mod look_ahead;
 mod pieces;
 pub(crate) mod replay;
 mod scene;
@@ -11,6 +12,7 @@ use std::fmt;
 
 pub(crate) use check::{Check, bands_are_right};
 use driver::{Driver, Wait};
+pub(crate) use look_ahead::{LookAhead, Outlook};
 pub use scene::Scene;
 
 use crate::base::{CancelToken, Watch, block_on};

@@ -233,7 +233,8 @@ fn a_checkpoint_passes_between_any_numbers_of_ranks_and_one_process() {
 fn the_ranks_draw_the_picture_that_one_process_does() {
     let scene = soup("B3/S23:P301,203");
     for (pixels, region) in [(0.25, None), (1.0, None), (8.0, Some(Rect::new(-160, -40, 30, 90)))] {
-        let export = Export { scale: Some(Scale::at_most(pixels)), region, ..Export::default() };
+        let colouring = Some(crate::Colouring::Plain);
+        let export = Export { scale: Some(Scale::at_most(pixels)), region, colouring, ..Export::default() };
         let mut expected = Vec::new();
         export.write(&mut scene.start(&Options::default()).unwrap(), &mut expected).unwrap();
         let pictures = on_ranks(3, |network| {

@@ -11,6 +11,7 @@ use super::cycle::{Cycle, Motion};
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
 use super::marks::on_live_cells;
+use super::place::Place;
 use super::separation;
 use crate::base::Logged;
 use crate::cells::{Cell, Edges, Lattice, Pattern, Point, Rect, Rule, Topology, World};
@@ -49,37 +50,6 @@ impl Simulation {
 
 /// Is told an object's code and its place.
 pub(crate) type Found<'a> = &'a mut dyn FnMut(&str, Place);
-
-/// Where an object is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Place {
-    /// A box that holds all its phases, as it lies at `generation`.
-    area: Rect,
-    generation: u64,
-    period: u64,
-    shift: [i64; 2],
-}
-
-impl Place {
-    fn new(area: Rect, generation: u64, Motion { period, shift }: Motion) -> Self {
-        Self { area, generation, period, shift: [shift.x, shift.y] }
-    }
-
-    /// For what has no motion of its own on the plane.
-    fn fixed(world: &World) -> Self {
-        let area = world.pattern.bounds().unwrap_or(Point::ORIGIN.into());
-        Self { area, generation: world.generation, period: 1, shift: [0, 0] }
-    }
-
-    /// The box at another generation at which the object exists.
-    pub fn at(self, generation: u64, topology: Topology) -> Rect {
-        let elapsed = i128::from(generation) - i128::from(self.generation);
-        let [dx, dy] = self.shift.map(|shift| (elapsed * i128::from(shift)).div_euclid(self.period.into()) as i64);
-        let area = self.area.translated(dx, dy);
-        let (centre, seen) = (area.centre(), topology.cell_seen_at(area.centre()).unwrap_or(area.centre()));
-        area.translated(seen.x - centre.x, seen.y - centre.y)
-    }
-}
 
 /// What people call the object with this apgcode under `rule`, if it is a well-known one of Life's.
 ///
@@ -171,8 +141,7 @@ impl Namer {
         let shape = Shape::of(cells, world);
         let origin = Shape::origin_of(cells, world.rule);
         let mut report = |(code, place): &(String, Place)| {
-            let area = place.area.translated(origin.x, origin.y);
-            found(code, Place { area, generation: world.generation, ..*place });
+            found(code, place.of_copy_at(origin, world.generation));
         };
         if let Some(codes) = self.0.get(&shape) {
             codes.iter().for_each(report);

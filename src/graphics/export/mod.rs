@@ -1,11 +1,13 @@
 //! Pictures of a world: one generation as a PNG, or several as a looping GIF or a video.
 
+mod painter;
 #[cfg(not(target_arch = "wasm32"))]
 mod ranks;
 mod shot;
 #[cfg(not(target_arch = "wasm32"))]
 mod video;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -15,10 +17,11 @@ use std::time::Duration;
 use crate::base::CancelToken;
 use crate::base::numbers;
 use crate::base::platform::write_atomically;
-use crate::cells::{Pattern, Rect, Size, World};
+use crate::cells::{Rect, Size, State, World};
 use crate::engines::EngineError;
 use crate::evolution::simulation::Simulation;
-use crate::graphics::render::{Animation, Camera, Canvas, Look, Theme};
+use crate::graphics::render::{Animation, Camera, Canvas, Colouring, Look, Theme};
+use painter::Painter;
 use shot::Shot;
 
 const LONGEST_SIDE: f64 = 16384.0;
@@ -129,6 +132,19 @@ pub struct Export {
     pub scale: Option<Scale>,
     /// The colours.
     pub theme: Theme,
+    /// Red, green and blue for any states that are not to have the theme's or the rule's colours.
+    #[serde(default)]
+    pub state_colours: BTreeMap<State, [u8; 3]>,
+    /// By default, it is [`Colouring::Activity`] if a pixel may cover several cells, and otherwise plain.
+    #[serde(default)]
+    pub colouring: Option<Colouring>,
+    /// The generations to step before the first frame. They give it the ages, the activity or the trails that they
+    /// would in a window that showed them at `generations_per_frame`.
+    #[serde(default)]
+    pub lead_in: u64,
+    /// The steps per frame at which a window has shown the lead-in, if one has.
+    #[serde(default)]
+    pub(crate) watched_at: Option<u64>,
     /// Whether there are grid lines between cells that are large enough.
     pub has_lines: bool,
     /// By default, a GIF has one period of what repeats, or else 100 frames, and a video lasts ten seconds.
@@ -158,6 +174,10 @@ impl Default for Export {
             region: None,
             scale: None,
             theme: Theme::Dark,
+            state_colours: BTreeMap::new(),
+            colouring: None,
+            lead_in: 0,
+            watched_at: None,
             has_lines: true,
             frames: None,
             generations_per_frame: 1,
@@ -189,6 +209,14 @@ pub enum ExportError {
     /// A field of the [`Export`] is out of its range.
     #[error("{0}")]
     Invalid(&'static str),
+    /// A colour was given for a state that the rule does not have.
+    #[error("there is a colour for state {state}, but this rule's states are 0 to {last}")]
+    NoSuchState {
+        /// The state.
+        state: State,
+        /// The rule's last.
+        last: State,
+    },
     /// The picture would have this width and height, in pixels.
     #[error(
         "the picture would be {0:.0}x{1:.0} pixels, and a side can be {LONGEST_SIDE}; use a smaller scale or region"
@@ -276,7 +304,7 @@ impl<W: Write> Write for Stoppable<'_, W> {
 type Recorder<'a> = &'a mut dyn FnMut(Canvas) -> io::Result<()>;
 
 impl Export {
-    /// Draws the simulation from its present generation on, and leaves it at the last one drawn. After an error it
+    /// Draws the simulation from the end of any [lead-in](Export::lead_in) on, and leaves it at the last one drawn. After an error it
     /// may have been stepped on.
     pub fn write(&self, simulation: &mut Simulation, out: impl Write) -> Result<Exported, ExportError> {
         self.write_reporting(simulation, out, |_, _| {})
@@ -288,27 +316,29 @@ impl Export {
         out: impl Write,
         mut report: impl FnMut(u64, u64),
     ) -> Result<Exported, ExportError> {
-        self.check()?;
+        self.check().and(self.check_states(simulation))?;
         let token = &simulation.token();
         let out = Stoppable { out, token };
         let outcome = simulation.with_temporary_reserve(|simulation| {
+            let earlier = self.step_lead_in(simulation)?;
             let world = simulation.world()?;
-            simulation.reserve(world.pattern.bytes().into())?;
+            let held = u128::from(world.pattern.bytes() + earlier.as_ref().map_or(0, |it| it.pattern.bytes()));
+            simulation.reserve(held)?;
             let mut shot = Shot::plan(self, simulation, &world)?;
             let Shot { size, frames, .. } = shot;
-            self.reserve(simulation, 2 * u128::from(world.pattern.bytes()), size, &shot.widest())?;
-            let draw = |cells: &Pattern, camera| {
-                Canvas::of(cells, self.look(&world, camera), token).map_err(EngineError::from)
-            };
+            self.reserve(simulation, held + u128::from(world.pattern.bytes()), size, &shot.widest())?;
+            let colouring = self.colouring_for(&shot.widest());
+            let mut painter = Painter::new(self, &world, shot.camera_before(0), colouring, token.clone());
+            self.show_lead_in(&mut painter, simulation, earlier, &world, &shot)?;
             if self.medium == Medium::Png {
-                draw(&world.pattern, shot.camera_for(0, simulation)?)?.write_png(out)?;
+                painter.draw(&world.pattern, world.generation, shot.camera_for(0, simulation)?)?.write_png(out)?;
                 return Ok(Exported { size, frames });
             }
             self.write_film(out, size, token, |record| {
                 self.each_frame(simulation, &world, frames, |frame, simulation| {
                     let camera = shot.camera_for(frame, simulation)?;
                     let in_view = simulation.region(camera.viewport().area)?;
-                    record(draw(&in_view, camera)?)?;
+                    record(painter.draw(&in_view, simulation.generation(), camera)?)?;
                     report(frame + 1, frames);
                     Ok(())
                 })
@@ -348,8 +378,18 @@ impl Export {
         Err(ExportError::Invalid(problem))
     }
 
+    fn check_states(&self, simulation: &Simulation) -> Result<(), ExportError> {
+        match (self.state_colours.last_key_value(), simulation.rule()) {
+            (Some((&state, _)), rule) if state > rule.last_state() => {
+                Err(ExportError::NoSuchState { state, last: rule.last_state() })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Finds, before any stepping, that the picture would be too large, unless its size depends on the cells.
     pub(crate) fn check_room(&self, simulation: &mut Simulation) -> Result<(), ExportError> {
+        self.check_states(simulation)?;
         let world = simulation.world_of(Default::default());
         let region = self.region.or(world.topology.size().map(Rect::centred));
         let Some(region) = region.or(self.resolution.map(|_| Rect::new(0, 0, 1, 1))) else { return Ok(()) };
@@ -357,9 +397,55 @@ impl Export {
         simulation.with_temporary_reserve(|simulation| self.reserve(simulation, 0, size, &camera))
     }
 
+    /// `widest` is the camera of the frame with the most cells in a pixel.
+    fn colouring_for(&self, widest: &Camera) -> Colouring {
+        self.colouring.unwrap_or(if widest.scale() < 1.0 { Colouring::Activity } else { Colouring::Plain })
+    }
+
+    fn lead_in_step(&self) -> u64 {
+        self.watched_at.unwrap_or(self.generations_per_frame)
+    }
+
+    /// The longest lead-in that can show in the first frame.
+    pub(crate) fn useful_lead_in(&self) -> u64 {
+        self.colouring.map_or(0, Colouring::memory).saturating_mul(self.lead_in_step())
+    }
+
+    /// Steps the lead-in. Returns the world as it was at the first of its frames that matters, if any does.
+    fn step_lead_in(&self, simulation: &mut Simulation) -> Result<Option<World>, EngineError> {
+        let shown = self.lead_in.min(self.useful_lead_in()) / self.lead_in_step() * self.lead_in_step();
+        simulation.advance(self.lead_in - shown)?;
+        let earlier = (shown > 0).then(|| simulation.world()).transpose()?;
+        simulation.advance(shown).map(|()| earlier)
+    }
+
+    /// Shows the painter the frames from `earlier` up to `world`, where it leaves the simulation.
+    fn show_lead_in(
+        &self,
+        painter: &mut Painter,
+        simulation: &mut Simulation,
+        earlier: Option<World>,
+        world: &World,
+        shot: &Shot,
+    ) -> Result<(), EngineError> {
+        // Looking ahead is much quicker, and is what a window does too, unless it has watched the run.
+        let start = earlier.as_ref().filter(|_| !painter.looks_ahead() || self.watched_at.is_some()).unwrap_or(world);
+        if simulation.generation() != start.generation {
+            simulation.restart(&start.pattern, start.generation)?;
+        }
+        painter.begin(simulation)?;
+        while simulation.generation() < world.generation {
+            let camera = shot.camera_before(world.generation - simulation.generation());
+            painter.observe(&simulation.region(camera.viewport().area)?, simulation.generation(), camera)?;
+            simulation.advance(self.lead_in_step())?;
+        }
+        Ok(())
+    }
+
     fn look(&self, world: &World, camera: Camera) -> Look {
         let World { rule, topology, .. } = *world;
-        Look { camera, rule, topology, palette: self.theme.palette(), has_lines: self.has_lines }
+        let palette = self.theme.palette().with_picked(rule, &self.state_colours);
+        Look { camera, rule, topology, palette, colouring: Colouring::Plain, has_lines: self.has_lines }
     }
 
     /// Keeps the memory for a frame from the engine, beside so many bytes of `cells`.
@@ -372,7 +458,7 @@ impl Export {
     ) -> Result<(), ExportError> {
         // The encoders of films hold up to a frame and a half of their own.
         let encoded = if self.medium == Medium::Png { 0 } else { 2 * u128::from(size.area()) };
-        let needed = cells + Canvas::bytes_to_draw(camera) + encoded;
+        let needed = cells + Canvas::bytes_to_draw(camera, self.colouring_for(camera)) + encoded;
         simulation.reserve(needed).map_err(|error| match error {
             EngineError::OutOfMemory { limit, .. } => ExportError::OutOfMemory { size, needed, limit },
             other => other.into(),

@@ -6,7 +6,7 @@ use crate::cells::{Point, Rect, Size, World};
 use crate::engines::EngineError;
 use crate::evolution::simulation::Simulation;
 use crate::exploration::analysis::{Fate, Limits, Verdict};
-use crate::graphics::render::{Camera, Vector};
+use crate::graphics::render::{Camera, Tiling, Vector};
 
 /// Without a scale, a picture fits in a square of this many pixels, and a cell in one of `USUAL_CELL`.
 const USUAL_SIDE: f64 = 1024.0;
@@ -67,8 +67,11 @@ impl Shot {
             }
             (None, _) => (Point::ORIGIN.into(), export.resolution.or(Some(USUAL_RESOLUTION))),
         };
-        let (size, camera) = framing(export, world, region, resolution)?;
+        let (size, mut camera) = framing(export, world, region, resolution)?;
         let closest = export.scale.map_or(USUAL_CELL, |Scale(scale)| scale);
+        if let (Motion::Tracking(_), Some(cells)) = (&motion, world.pattern.bounds()) {
+            move_towards(&mut camera, cells, 1.0, closest);
+        }
         Ok(Self { frames, size, first_generation: world.generation, motion, zoom: export.zoom, camera, closest })
     }
 
@@ -81,6 +84,16 @@ impl Shot {
         camera
     }
 
+    /// The camera of the first frame, as it would have been so many generations earlier.
+    pub fn camera_before(&self, generations: u64) -> Camera {
+        let mut camera = self.camera;
+        if let Motion::Steady(velocity) = self.motion {
+            camera.pan(camera.in_pixels(velocity * -(generations as f64)));
+        }
+        camera.set_scale(camera.scale() / self.zoom.min(1.0));
+        camera
+    }
+
     /// The camera for a frame. The simulation is at that frame, and the frames are asked for in order.
     pub fn camera_for(&mut self, frame: u64, simulation: &mut Simulation) -> Result<Camera, EngineError> {
         let mut camera = self.camera;
@@ -89,8 +102,8 @@ impl Shot {
                 camera.pan(camera.in_pixels(velocity * (simulation.generation() - self.first_generation) as f64));
             }
             Motion::Tracking(share) => {
-                if let Some(cells) = block_on(simulation.extent())?.bounds {
-                    move_towards(&mut camera, cells, if frame == 0 { 1.0 } else { share }, self.closest);
+                if let Some(cells) = block_on(simulation.extent())?.bounds.filter(|_| frame > 0) {
+                    move_towards(&mut camera, cells, share, self.closest);
                 }
                 self.camera = camera;
             }
@@ -106,7 +119,7 @@ impl Shot {
 fn move_towards(camera: &mut Camera, cells: Rect, share: f64, closest: f64) {
     let offset = |camera: &Camera| camera.pixel_at(cells.centre()) - camera.middle();
     camera.pan(offset(camera) * share);
-    let needed = camera.extent_of(cells.grown(2)) + offset(camera).map(f64::abs) * (2.0 / camera.scale());
+    let needed = camera.tiling.extent_of(cells.grown(2)) + offset(camera).map(f64::abs) * (2.0 / camera.scale());
     let fitting = (camera.size().x / needed.x).min(camera.size().y / needed.y);
     let wanted = (SHARE_OF_FRAME * fitting).min(closest);
     camera.set_scale((camera.scale() * (wanted / camera.scale()).powf(share)).min(LARGEST_SHARE_OF_FRAME * fitting));
@@ -119,7 +132,8 @@ pub(super) fn framing(
     region: Rect,
     resolution: Option<Size>,
 ) -> Result<(Size, Camera), ExportError> {
-    let extent = Camera::new(world.rule, 1.0).extent_of(region);
+    let tiling = Tiling::of(world.rule, world.topology);
+    let extent = tiling.extent_of(region);
     let room = resolution.map(|size| Vector::new(size.width.into(), size.height.into()));
     let Scale(scale) = export.scale.unwrap_or(match room {
         Some(room) => Scale::at_most((room.x / extent.x).min(room.y / extent.y)),
@@ -131,10 +145,10 @@ pub(super) fn framing(
     }
     // Compressed video has one colour for each two by two pixels.
     let side = |pixels: f64| (pixels.ceil() as u32).next_multiple_of(if export.medium.needs_ffmpeg() { 2 } else { 1 });
-    let (size, mut camera) = (Size::new(side(width), side(height)), Camera::new(world.rule, scale));
+    let (size, mut camera) = (Size::new(side(width), side(height)), Camera::new(tiling, scale));
     camera.frame(Vector::default(), Vector::new(size.width.into(), size.height.into()));
     camera.centre_on(region);
-    if !camera.is_hexagonal {
+    if tiling != Tiling::Hexagons {
         let margin = room.map(|room| ((room - extent * scale) * 0.5).map(f64::floor)).unwrap_or_default();
         camera.pan(camera.pixel_at(region.corner()) - margin);
     }

@@ -1,9 +1,8 @@
 //! Which cells are under which pixels.
 
-use std::ops::{Add, Mul, Sub};
-
+use super::{Tiling, Vector};
+use crate::cells::Viewport;
 use crate::cells::geometry::{COORDINATE_LIMIT, Point, Rect};
-use crate::cells::{Lattice, Rule, Viewport};
 
 /// The most pixels a cell, and the fewest, at which the whole plane is 128 pixels wide.
 const CLOSEST: f64 = 128.0;
@@ -11,54 +10,6 @@ const FARTHEST: f64 = 1.0 / (1u64 << 56) as f64;
 
 /// Fitting a small pattern leaves room for it to grow.
 const CLOSEST_FIT: f64 = 32.0;
-
-/// The distance between rows of hexagons that are 1 wide.
-const HEXAGON_PITCH: f64 = 0.866_025_403_784_438_6;
-
-/// A position or a distance, in pixels or in cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Vector {
-    pub x: f64,
-    pub y: f64,
-}
-
-impl Vector {
-    pub const fn new(x: f64, y: f64) -> Self {
-        Self { x, y }
-    }
-
-    pub fn length(self) -> f64 {
-        self.x.hypot(self.y)
-    }
-
-    pub fn map(self, change: fn(f64) -> f64) -> Self {
-        Self::new(change(self.x), change(self.y))
-    }
-}
-
-impl Add for Vector {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y)
-    }
-}
-
-impl Sub for Vector {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + other * -1.0
-    }
-}
-
-impl Mul<f64> for Vector {
-    type Output = Self;
-
-    fn mul(self, factor: f64) -> Self {
-        Self::new(self.x * factor, self.y * factor)
-    }
-}
 
 /// The middle of the view is a whole cell and a fraction, so that it is as exact at 2^62 as at 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +21,7 @@ pub(crate) struct Camera {
     /// The part of the target that shows the field, in pixels.
     corner: Vector,
     size: Vector,
-    pub is_hexagonal: bool,
+    pub tiling: Tiling,
 }
 
 /// The next power of two above or below `scale`.
@@ -79,9 +30,9 @@ fn next_power(scale: f64, inward: bool) -> f64 {
 }
 
 impl Camera {
-    pub fn new(rule: Rule, scale: f64) -> Self {
-        let (zero, is_hexagonal) = (Vector::default(), rule.lattice() == Lattice::Hexagonal);
-        Self { anchor: Point::ORIGIN, fraction: zero, scale, corner: zero, size: Vector::new(1.0, 1.0), is_hexagonal }
+    pub fn new(tiling: Tiling, scale: f64) -> Self {
+        let zero = Vector::default();
+        Self { anchor: Point::ORIGIN, fraction: zero, scale, corner: zero, size: Vector::new(1.0, 1.0), tiling }
     }
 
     pub fn scale(&self) -> f64 {
@@ -97,6 +48,11 @@ impl Camera {
         self.size
     }
 
+    /// The top-left pixel of the view.
+    pub fn corner(&self) -> Vector {
+        self.corner
+    }
+
     pub fn frame(&mut self, corner: Vector, size: Vector) {
         (self.corner, self.size) = (corner, Vector::new(size.x.max(1.0), size.y.max(1.0)));
     }
@@ -106,14 +62,13 @@ impl Camera {
         (self.corner + self.size * 0.5).map(f64::floor)
     }
 
-    /// A distance on the screen, in cells. Each row of hexagons lies half a cell left of the one above.
+    /// A distance on the screen, in cells.
     pub fn in_cells(&self, pixels: Vector) -> Vector {
-        let Vector { x, y } = pixels * self.scale.recip();
-        if self.is_hexagonal { Vector::new(x + y / HEXAGON_PITCH / 2.0, y / HEXAGON_PITCH) } else { Vector::new(x, y) }
+        self.tiling.in_cells(pixels * self.scale.recip())
     }
 
-    pub fn in_pixels(&self, Vector { x, y }: Vector) -> Vector {
-        (if self.is_hexagonal { Vector::new(x - y / 2.0, y * HEXAGON_PITCH) } else { Vector::new(x, y) }) * self.scale
+    pub fn in_pixels(&self, cells: Vector) -> Vector {
+        self.tiling.in_pixels(cells) * self.scale
     }
 
     /// The pixel at the top-left corner of `cell`.
@@ -136,23 +91,24 @@ impl Camera {
     }
 
     pub fn cell_at(&self, pixel: Vector) -> Point {
-        let at = self.offset_from(self.anchor, pixel);
-        if !self.is_hexagonal {
-            return self.cell_beside_anchor(at);
-        }
-        let first = (at - Vector::new(0.5, 0.5)).map(f64::floor);
-        let centres = [(0.5, 0.5), (1.5, 0.5), (0.5, 1.5), (1.5, 1.5)].map(|(x, y)| first + Vector::new(x, y));
-        let distance = |centre: &Vector| {
-            let Vector { x, y } = at - *centre;
-            x * x + y * y - x * y
-        };
-        self.cell_beside_anchor(centres.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(at))
+        self.cell_beside_anchor(self.tiling.cell_with(self.offset_from(self.anchor, pixel), self.anchor))
     }
 
     /// Moves the view, so that the cells move the other way.
     pub fn pan(&mut self, pixels: Vector) {
         let moved = self.fraction + self.in_cells(pixels);
         (self.anchor, self.fraction) = (self.cell_beside_anchor(moved), moved - moved.map(f64::floor));
+    }
+
+    /// Moves the view by whole cells, which is exact however far that is.
+    pub fn shift(&mut self, cells: Point) {
+        self.anchor = Point::new(self.anchor.x.saturating_add(cells.x), self.anchor.y.saturating_add(cells.y));
+        self.anchor = self.cell_beside_anchor(Vector::default());
+    }
+
+    /// The pixel at which this camera shows what `other` has in its middle.
+    pub fn pixel_at_middle_of(&self, other: &Self) -> Vector {
+        self.pixel_at(other.anchor) + self.in_pixels(other.fraction)
     }
 
     /// Keeps what is under `pixel` where it is.
@@ -174,7 +130,8 @@ impl Camera {
         self.sharpen();
     }
 
-    fn sharpen(&mut self) {
+    /// Moves the view by less than a pixel, to put the edges of the cells on those of pixels.
+    pub fn sharpen(&mut self) {
         if self.scale >= 1.0 {
             self.fraction = (self.fraction * self.scale).map(|pixels| (pixels + 1e-6).floor()) * self.scale.recip();
         }
@@ -188,14 +145,8 @@ impl Camera {
         if is_on_the_way && halfway >= 3.0 { halfway } else { power }.clamp(FARTHEST, CLOSEST)
     }
 
-    /// The width and the height that `area` takes on the screen, at one pixel a cell.
-    pub fn extent_of(&self, area: Rect) -> Vector {
-        let (x, y) = (area.width as f64, area.height as f64);
-        if self.is_hexagonal { Vector::new(x + y / 2.0, y * HEXAGON_PITCH) } else { Vector::new(x, y) }
-    }
-
     pub fn fit(&mut self, area: Rect) {
-        let Vector { x: width, y: height } = self.extent_of(area);
+        let Vector { x: width, y: height } = self.tiling.extent_of(area);
         let scale = (0.85 * (self.size.x / width).min(self.size.y / height)).clamp(FARTHEST, CLOSEST_FIT);
         self.scale = if scale > 1.0 { scale.floor() } else { scale };
         self.centre_on(area);
@@ -210,7 +161,7 @@ impl Camera {
     /// The cells in view, in samples of one to two pixels.
     pub fn viewport(&self) -> Viewport {
         // A sample that was less than a pixel high could fall between two rows of pixels.
-        let height = if self.is_hexagonal { self.scale * HEXAGON_PITCH } else { self.scale };
+        let height = self.scale * self.tiling.pitch().min(1.0);
         let level = (-height.log2() - 1e-9).ceil().max(0.0) as u32;
         let reach = self.in_cells(self.size * 0.5) + Vector::new(2.0, 2.0) * f64::from(level).exp2();
         Viewport { area: Rect::spanning(self.cell_beside_anchor(reach * -1.0), self.cell_beside_anchor(reach)), level }
@@ -222,7 +173,7 @@ mod tests {
     use super::*;
 
     fn camera(rule: &str) -> Camera {
-        let mut camera = Camera::new(rule.parse().unwrap(), 1.0);
+        let mut camera = Camera::new(Tiling::of(rule.parse().unwrap(), crate::Topology::PLANE), 1.0);
         camera.frame(Vector::new(0.0, 40.0), Vector::new(800.0, 600.0));
         camera
     }
@@ -272,5 +223,30 @@ mod tests {
         let cells: Vec<_> =
             around.map(|(y, x)| camera.cell_at(camera.middle() + Vector::new(x, y) * camera.scale())).collect();
         assert_eq!(cells, [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)].map(|(x, y)| Point::new(x, y)));
+    }
+
+    /// The twelve triangles that touch one are its neighbourhood of range 1, whichever way it points.
+    #[test]
+    fn the_triangles_around_one_are_those_that_the_reference_engine_counts() {
+        let rule: crate::Rule = "R1,C0,S,B1,NL".parse().unwrap();
+        for (grid, x) in [("P0,0", 0), ("P0,0", 1), ("T14,12", 0), ("T12,12", 0)] {
+            let (topology, cell) = (grid.parse().unwrap(), Point::new(x, 0));
+            let mut camera = Camera::new(Tiling::of(rule, topology), 1.0);
+            camera.frame(Vector::default(), Vector::new(400.0, 400.0));
+            camera.fit(cell.into());
+            let pixels = Rect::new(0, 0, 400, 400).points().map(|at| Vector::new(at.x as f64, at.y as f64));
+            let reach = |pixel| {
+                [(4.0, 3.0), (-4.0, 3.0), (4.0, -3.0), (-4.0, -3.0), (5.0, 0.0), (-5.0, 0.0), (0.0, 5.0), (0.0, -5.0)]
+                    .map(|(x, y)| camera.cell_at(pixel + Vector::new(x, y)))
+            };
+            let touching = pixels.filter(|&pixel| camera.cell_at(pixel) == cell).flat_map(reach);
+            let touching: crate::Pattern = touching.filter(|&other| other != cell).collect();
+
+            let world = crate::World::new([cell].into_iter().collect()).with_rule(rule).with_topology(topology);
+            let options = crate::Options::default().engine(crate::EngineKind::Reference);
+            let mut simulation = crate::Simulation::new(&world, &options).unwrap();
+            simulation.advance(1).unwrap();
+            assert_eq!((touching.population(), touching), (12, simulation.world().unwrap().pattern), "{grid}, {x}");
+        }
     }
 }

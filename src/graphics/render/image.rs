@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use hashbrown::HashMap;
 
-use super::palette::{Colour, line_strength};
-use super::{Camera, Look, Vector};
+use super::palette::line_strength;
+use super::{Camera, Colour, Colouring, Look, Tiling, Trace, Vector};
 use crate::base::{CancelToken, Cancelled};
-use crate::cells::{Pattern, Picture, Point, Size, State};
+use crate::cells::{Picture, Point, Raster, Size};
 use crate::documents::format::DEAD_COLOUR_KEYWORD;
 
 /// Pixels, each the number of one of up to 256 colours.
@@ -25,37 +25,53 @@ enum Ink {
     Line,
     /// Beyond a bounded grid.
     Outside,
-    Sample(u32),
+    /// A shade of a trace, or a sample that has no past.
+    Cells(u32),
 }
 
 impl Canvas {
-    /// What the camera sees of `cells`, at its own size.
-    pub fn of(cells: &Pattern, look: Look, token: &CancelToken) -> Result<Self, Cancelled> {
-        let cells = cells.aligned_to(look.camera.cell_at(Vector::default()));
-        Self::of_samples(&cells.picture_unless(look.camera.viewport(), token)?, look, token)
-    }
-
-    /// The memory that [`Canvas::of`] takes: a byte for each pixel, and for each sample two counts and its value.
-    pub fn bytes_to_draw(camera: &Camera) -> u128 {
+    /// The memory that a picture takes: a byte for each pixel, and for each sample two counts, its value and any trace.
+    pub fn bytes_to_draw(camera: &Camera, colouring: Colouring) -> u128 {
         let samples = camera.viewport().raster(Default::default()).size.area();
-        (camera.size().x * camera.size().y) as u128 + 12 * u128::from(samples)
+        let traced = if colouring == Colouring::Plain { 0 } else { Trace::BYTES_PER_SAMPLE as u128 };
+        (camera.size().x * camera.size().y) as u128 + (12 + traced) * u128::from(samples)
     }
 
-    /// As [`Canvas::of`], from cells that have been sampled already.
-    pub fn of_samples(picture: &Picture, look: Look, token: &CancelToken) -> Result<Self, Cancelled> {
-        let Look { camera, rule, topology, palette, has_lines } = look;
+    /// What the camera sees of some samples, in plain colours.
+    pub fn of_samples(
+        Picture { raster, samples }: &Picture,
+        look: &Look,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        let shades = look.shades(raster.level);
+        Self::draw(*raster, &|index| samples[index], &|sample| shades.of_sample(sample, raster.level), look, token)
+    }
+
+    /// What the camera sees of the last frame of a trace.
+    pub fn of_trace(trace: &Trace, look: &Look, token: &CancelToken) -> Result<Self, Cancelled> {
+        let raster = trace.raster().unwrap_or(Raster { corner: Point::ORIGIN, level: 0, size: Size::square(0) });
+        let shades = look.shades(raster.level);
+        Self::draw(raster, &|index| trace.marks[index].shade.into(), &|shade| shades.colour(shade), look, token)
+    }
+
+    /// Each sample has a value, which is 0 if it is blank, and each value a colour.
+    fn draw(
+        raster: Raster,
+        value_at: &dyn Fn(usize) -> u32,
+        colour_of_value: &dyn Fn(u32) -> Colour,
+        look: &Look,
+        token: &CancelToken,
+    ) -> Result<Self, Cancelled> {
+        let (camera, palette, grid) = (look.camera, look.palette.under(look.rule), look.topology.area());
         let size = Size::new(camera.size().x as u32, camera.size().y as u32);
-        let (Picture { raster, samples }, palette) = (picture, palette.under(rule));
-        let (grid, far) = (topology.area(), palette.far(rule));
-        let has_lines = has_lines && line_strength(camera.scale()) > 0.0;
+        let has_lines = look.has_lines && line_strength(camera.scale()) > 0.0;
         let colour_of = |ink: Ink| match ink {
             Ink::Line => palette.dead.mixed(palette.line, line_strength(camera.scale()).max(0.6)),
             Ink::Outside => palette.outside,
-            Ink::Sample(state) if raster.level == 0 => palette.of_state(state as State, rule.last_state()),
-            Ink::Sample(shares) => far.of(shares),
+            Ink::Cells(value) => colour_of_value(value),
         };
 
-        let (pixels, dead) = (Vec::with_capacity(size.area() as usize), colour_of(Ink::Sample(0)));
+        let (pixels, dead) = (Vec::with_capacity(size.area() as usize), colour_of(Ink::Cells(0)));
         let mut canvas = Self { size, colours: Vec::new(), pixels, dead };
         let mut numbers = HashMap::<Ink, u8>::new();
         let cell_at = |x: u32, y: f64| camera.cell_at(Vector::new(f64::from(x) - 0.5, y + 0.5));
@@ -66,13 +82,13 @@ impl Canvas {
             // Square cells are in the same columns in every row.
             let first = cell_at(0, y);
             for (x, cell) in (0..).zip(&mut row) {
-                *cell = if camera.is_hexagonal { cell_at(x, y) } else { Point { y: first.y, ..*cell } };
+                *cell = if camera.tiling == Tiling::Squares { Point { y: first.y, ..*cell } } else { cell_at(x, y) };
             }
             for ((&west, &cell), &north) in row.iter().zip(&row[1..]).zip(&above[1..]) {
-                let ink = match raster.index(cell.into()).map_or(0, |index| samples[index]) {
+                let ink = match raster.index(cell.into()).map_or(0, value_at) {
                     _ if has_lines && (cell != west || cell != north) && grid.contains(cell) => Ink::Line,
                     0 if !grid.contains(cell) => Ink::Outside,
-                    sample => Ink::Sample(sample),
+                    value => Ink::Cells(value),
                 };
                 let number = *numbers.entry(ink).or_insert_with(|| canvas.number_for(colour_of(ink)));
                 canvas.pixels.push(number);

@@ -5,6 +5,7 @@ use crate::cells::{Extent, Pattern, Point, Rect, Soup, State, Symmetry, Viewport
 use crate::device::Gpu;
 use crate::engines::EngineKind;
 use crate::evolution::simulation::Scene;
+use crate::exploration::analysis::Place;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
@@ -12,6 +13,8 @@ pub(crate) enum Command {
     Stop,
     SetPace(Pace),
     Look(Viewport),
+    /// Makes the viewport move with a ship, from where it is at this generation.
+    Follow(Option<(Place, u64)>),
     /// The answer to the latest request for a forecast.
     Foresee(Forecast),
     /// Whether a run stops at the generation where its fate comes.
@@ -62,6 +65,11 @@ pub(crate) enum Travel {
     Forward(u64),
     Back(u64),
     To(u64),
+    /// Along the timeline, which has the later edits too. One undo takes back all since the last that `begins` a drag.
+    Scrub {
+        generation: u64,
+        begins: bool,
+    },
     Undo,
     Redo,
     /// To the edits that were left behind.
@@ -112,6 +120,8 @@ pub(crate) enum Task {
     },
     Open(Box<Start>),
     Fetch(Ticket),
+    /// Fetches the cells of a box that may be moving.
+    FetchAt(Place, Ticket),
     /// Fetches an area, or the whole field, to find its fate.
     Sample(Option<Rect>, Ticket),
     /// Fetches no more than a clipboard can hold.
@@ -125,9 +135,8 @@ pub(crate) enum Task {
 impl Task {
     pub fn ticket(&self) -> Option<Ticket> {
         match *self {
-            Self::Fetch(ticket) | Self::Sample(_, ticket) | Self::Bound(_, ticket) | Self::Copy { ticket, .. } => {
-                Some(ticket)
-            }
+            Self::Fetch(ticket) | Self::FetchAt(_, ticket) | Self::Sample(_, ticket) => Some(ticket),
+            Self::Bound(_, ticket) | Self::Copy { ticket, .. } => Some(ticket),
             _ => None,
         }
     }
@@ -135,7 +144,9 @@ impl Task {
     /// Whether it may leave something to save.
     pub fn is_edit(&self) -> bool {
         match *self {
-            Self::Open(_) | Self::LetGo | Self::Fetch(_) | Self::Sample(..) | Self::Bound(..) => false,
+            Self::Open(_) | Self::LetGo | Self::Fetch(_) | Self::FetchAt(..) | Self::Sample(..) | Self::Bound(..) => {
+                false
+            }
             Self::Copy { cuts, .. } => cuts,
             _ => true,
         }

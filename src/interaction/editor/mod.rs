@@ -5,6 +5,7 @@ mod command;
 mod design;
 mod forecast;
 mod history;
+mod looking;
 mod pace;
 mod piece;
 mod recovery;
@@ -14,6 +15,7 @@ mod selection;
 mod state;
 mod status;
 mod tasks;
+mod throttle;
 
 use std::collections::VecDeque;
 
@@ -28,14 +30,16 @@ pub(crate) use selection::one_step_on;
 use state::State;
 pub(crate) use status::{LeftBehind, Status};
 pub(crate) use tasks::line;
+pub(crate) use throttle::{Governor, Throttle};
 
 use crate::base::Logged;
 use crate::cells::{Rect, Viewport};
-use crate::device::{Frame, Gpu};
+use crate::device::Gpu;
 use crate::engines::{EngineError, EngineKind, Options};
 use crate::evolution::simulation::replay::GpuLosses;
 pub(crate) use crate::evolution::simulation::replay::{Moment, Replay, Revision, Setup};
 use crate::evolution::simulation::{Scene, Simulation};
+use crate::exploration::analysis::Place;
 
 pub(crate) struct Editor {
     simulation: Simulation,
@@ -47,6 +51,8 @@ pub(crate) struct Editor {
     is_action_marked: bool,
     /// Where the user was before a move in time went back past their edits.
     left_behind: Option<Moment>,
+    /// The latest moment that has been reached by way of the present one.
+    end_of_timeline: Moment,
     share: budget::Share,
     state: State,
     /// Commands that wait for a move in time to arrive.
@@ -54,6 +60,8 @@ pub(crate) struct Editor {
     replies: Vec<Reply>,
     pace: Pace,
     viewport: Option<Viewport>,
+    /// A ship that the viewport moves with, and the generation at which it is as given.
+    followed: Option<(Place, u64)>,
     stroke: Option<tasks::Stroke>,
     hold: piece::Hold,
     selection: Option<Rect>,
@@ -92,11 +100,13 @@ impl Editor {
             saved: Some(revision),
             is_action_marked: false,
             left_behind: None,
+            end_of_timeline: now,
             state: State::Paused,
             waiting: VecDeque::new(),
             replies: Vec::new(),
             pace: Pace::default(),
             viewport: None,
+            followed: None,
             stroke: None,
             hold: piece::Hold::default(),
             selection: None,
@@ -203,6 +213,7 @@ impl Editor {
                 }
             }
             Command::Look(viewport) => self.viewport = Some(viewport),
+            Command::Follow(ship) => self.followed = ship,
             Command::Foresee(forecast) if self.forecast == Forecast::Pending => self.forecast = forecast,
             Command::Foresee(_) => {}
             Command::StopAtFate(stops) => self.stops_at_fate = stops,
@@ -249,10 +260,6 @@ impl Editor {
 
     fn options_for(&self, setup: Setup) -> Options {
         self.options.clone().engine(setup.engine)
-    }
-
-    pub async fn frame(&mut self) -> Option<Frame> {
-        self.simulation.sample(self.viewport?).await.or_log("sample the cells")
     }
 }
 

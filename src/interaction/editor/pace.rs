@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::base::{grouped, parse_count};
+use crate::cells::Rect;
 
 /// Steps per frame. In slow motion, it is one generation every several frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -27,6 +28,16 @@ impl Pace {
     pub fn from_power(power: i32) -> Self {
         let power = power.clamp(*Self::POWERS.start(), *Self::POWERS.end());
         Self { generations: 1 << power.max(0), frames: 1 << (-power).max(0) }
+    }
+
+    /// The pace at which a pattern of this size is worth watching, with all of it in view. A glider then takes some
+    /// seconds to leave the view of a small pattern, and crosses a pixel every few frames in that of a large one.
+    pub fn suiting(bounds: Rect) -> Self {
+        Self::from_power(match bounds.width.max(bounds.height) {
+            ..=24 => -2,
+            25..=96 => -1,
+            side => side.div_ceil(1024).next_power_of_two().ilog2() as i32,
+        })
     }
 
     /// Rounded down.

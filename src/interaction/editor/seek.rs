@@ -40,7 +40,19 @@ impl Editor {
         self.set_out_for(target);
     }
 
+    /// The end of the timeline stays where it is for as long as the present is on the way there.
+    pub(super) fn extend_timeline(&mut self) {
+        let (now, end) = (self.now(), self.end_of_timeline);
+        let leads_there = |exit: Moment| exit.revision == now.revision && now.generation <= exit.generation;
+        // A seek may pass through moments that nobody asked for.
+        let counts = self.state.has_cells() && (self.state.seek().is_none() || now.revision == end.revision);
+        if counts && !self.history.log.ancestry(end).any(leads_there) {
+            self.end_of_timeline = now;
+        }
+    }
+
     pub(super) fn travel(&mut self, travel: Travel) {
+        self.extend_timeline();
         let (from, now) = (self.destination(), self.now());
         let mut go_to = |generation| {
             let target = self.history.log.at_generation(from, generation);
@@ -50,14 +62,21 @@ impl Editor {
             Travel::Forward(generations) => go_to(from.generation.saturating_add(generations)),
             Travel::Back(generations) => go_to(from.generation.saturating_sub(generations)),
             Travel::To(generation) => go_to(generation),
+            Travel::Scrub { generation, begins } => {
+                let end = self.end_of_timeline;
+                begins.then(|| self.history.mark(from));
+                Some(self.history.log.at_generation(end, generation.min(end.generation)))
+            }
             Travel::Undo => self.history.undo(from),
             Travel::Redo => self.history.redo(from),
             Travel::Return => self.left_behind.take().inspect(|_| self.history.mark(from)),
         };
         self.is_action_marked = false;
         // What an undo takes back is what the user has asked to be rid of.
-        if let Some(target) = target.filter(|_| travel != Travel::Undo) {
-            self.leave_behind(from, target);
+        match target {
+            Some(target) if travel != Travel::Undo => self.leave_behind(from, target),
+            Some(target) if !self.history.log.has_edits_of(target, from) => self.end_of_timeline = target,
+            _ => {}
         }
         let earlier = self.state.seek().map(|seek| seek.on_stop);
         self.set_out_for(target.unwrap_or(from));

@@ -71,7 +71,7 @@ impl Editor {
     }
 
     pub(super) async fn is_mostly_out_of_view(&mut self) -> Result<bool, EngineError> {
-        let Some(Viewport { area, .. }) = self.viewport else { return Ok(false) };
+        let Some(Viewport { area, .. }) = self.viewport() else { return Ok(false) };
         let all = self.simulation.extent().await?.population.living(self.simulation.rule());
         Ok(self.population_in(area).await?.is_some_and(|in_view| in_view < all - in_view))
     }
@@ -79,7 +79,7 @@ impl Editor {
     /// Steps a copy of only those cells that the view can feel, across the edges of a grid too.
     pub(super) async fn preview(&mut self) -> Result<Option<Preview>, EngineError> {
         let is_near = |view: &Viewport| view.level == 0 && view.area.area() <= MAX_PREVIEWED;
-        let Some(Viewport { area, .. }) = self.viewport.filter(|view| self.previews && is_near(view)) else {
+        let Some(Viewport { area, .. }) = self.viewport().filter(|view| self.previews && is_near(view)) else {
             return Ok(None);
         };
         let (topology, mut sources) = (self.simulation.topology(), hashbrown::HashSet::new());

@@ -21,7 +21,10 @@ pub(crate) struct Status {
     pub is_running: bool,
     /// The generations that a move in time passes through, while one is under way.
     pub seek: Option<std::ops::Range<u64>>,
+    /// The ends of the timeline, and the generations on it at which the cells were edited.
     pub first_generation: u64,
+    pub last_generation: u64,
+    pub edited_at: Vec<u64>,
     pub can_undo: bool,
     pub can_redo: bool,
     /// The cells as last edited, counting the edits that a move in time is on its way to.
@@ -76,6 +79,10 @@ impl Editor {
 
     pub async fn status(&mut self) -> Result<Status, EngineError> {
         self.share_memory();
+        self.extend_timeline();
+        let mut edited_at =
+            Vec::from_iter(self.history.log.ancestry(self.end_of_timeline).skip(1).map(|it| it.generation));
+        edited_at.dedup();
         let (now, destination, (counted_at, extent)) = (self.now(), self.destination(), self.counted_extent().await?);
         let verdict = match self.forecast() {
             Forecast::Known { generation, sentence, .. } if *generation <= now.generation => Some(sentence.clone()),
@@ -106,6 +113,8 @@ impl Editor {
                 _ => self.has_work().then_some(now.generation..now.generation),
             },
             first_generation: self.history.log.first_generation(),
+            last_generation: self.end_of_timeline.generation.max(now.generation),
+            edited_at,
             can_undo: self.history.can_undo(destination),
             can_redo: self.history.can_redo(),
             design,

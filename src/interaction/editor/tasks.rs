@@ -69,6 +69,11 @@ impl Editor {
                 let world = self.simulation.world_async().await?;
                 self.replies.push(Reply::Cells(ticket, world));
             }
+            Task::FetchAt(place, ticket) => {
+                let area = place.at(self.simulation.generation(), self.simulation.topology());
+                let cells = self.simulation.snapshot(area).await?;
+                self.replies.push(Reply::Cells(ticket, self.simulation.world_of(cells)));
+            }
             Task::Sample(area, ticket) => {
                 let specimen = self.specimen(area).await?;
                 self.replies.push(Reply::Specimen(ticket, specimen, self.history.log.start_of(self.revision)));
@@ -167,6 +172,7 @@ impl Editor {
         self.history = History::new(scene, self.revision, cause, engine, self.history.log.budget());
         (self.saved, self.left_behind) = (Some(self.revision).filter(|_| !is_unsaved), None);
         (self.hold, self.is_action_marked) = (Hold::default(), false);
+        self.end_of_timeline = self.history.log.start_of(self.revision);
     }
 
     async fn rebuild(&mut self, setup: Setup, may_cut: bool) -> Result<(), EngineError> {

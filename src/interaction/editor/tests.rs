@@ -149,7 +149,7 @@ fn a_run_lands_on_the_multiples_of_its_pace_also_after_a_stop_part_of_the_way() 
 fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_nothing() {
     use std::sync::atomic::Ordering::Relaxed;
 
-    use crate::graphics::render::{self, Camera, FieldRenderer, Look, Palette, Vector};
+    use crate::graphics::render::{self, Camera, Colouring, FieldRenderer, Look, Succession, Theme, Tiling, Vector};
 
     let soup = Soup::new(Rect::centred(Size::square(800)), Density::HALF, 1);
     for topology in [Topology::torus(Size::square(800)).unwrap(), Topology::PLANE] {
@@ -158,23 +158,24 @@ fn a_steady_frame_on_a_card_is_one_submission_and_makes_nothing_and_waits_for_no
         let start = World::default().with_topology(topology);
         let options = Options { gpu: Some(gpu.clone()), ..Options::default().engine(EngineKind::Gpu) };
         let mut editor = Editor::with(start.clone(), Some(soup), options);
-        let mut camera = Camera::new(Rule::LIFE, 0.25);
+        let mut camera = Camera::new(Tiling::Squares, 0.25);
         camera.frame(Vector::default(), Vector::new(64.0, 64.0));
         editor.after([Command::Look(camera.viewport()), Command::Run]);
         let format = wgpu::TextureFormat::Rgba8Unorm;
         let target = gpu.texture(Size::square(64), format, wgpu::TextureUsages::RENDER_ATTACHMENT);
         let (target, mut renderer) = (target.create_view(&Default::default()), FieldRenderer::new(gpu.clone(), format));
+        let (palette, colouring) = (Theme::Dark.palette(), Colouring::default());
+        let look = Look { camera, rule: Rule::LIFE, topology, palette, colouring, has_lines: true };
 
         let mut frame = || {
             editor.begin_step();
             block_on(editor.work(&mut Watch::default()));
             let status = editor.status_now();
-            renderer.show(&block_on(editor.frame()).unwrap(), Some(status.now.generation));
+            renderer.show(&block_on(editor.frame()).unwrap(), look.sighting(status.now.generation, Succession::Next));
             assert!(block_on(editor.take_forecast_request()).is_none());
             let mut encoder = gpu.encoder();
             renderer.prepare(&mut encoder);
-            let look = Look { camera, rule: Rule::LIFE, topology, palette: Palette::DARK, has_lines: true };
-            renderer.draw(&mut render::begin_pass(&mut encoder, &target), look);
+            renderer.draw(&mut render::begin_pass(&mut encoder, &target), &look);
             // This stands for the window's own submission, and its wait for the screen.
             gpu.queue.submit([encoder.finish()]);
             gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();

@@ -12,20 +12,9 @@ use super::progress::Progress;
 use super::signals::Interrupted;
 use super::world::{PatternArgs, parse_positive, parse_region, parse_size};
 use crate::base::parse_count;
-use crate::{EngineError, Export, ExportError, Medium, Rect, Scale, Scene, Size};
+use crate::{Colouring, EngineError, Export, ExportError, Medium, Rect, Scale, Scene, Size, State, Theme};
 
 const FILM: &str = "GIF and video";
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Theme {
-    /// Green on black
-    Dark,
-    /// Ink on white
-    Light,
-    /// Blue and orange, safe for every kind of colour blindness
-    #[value(alias = "color-blind")]
-    ColourBlind,
-}
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -44,9 +33,15 @@ pub(super) struct Arguments {
     /// The picture's size in pixels, such as 1920x1080 [default: the region's]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     resolution: Option<Size>,
-    /// The colours
-    #[arg(long, default_value = "dark")]
+    /// What the colours show [default: activity if a pixel may cover several cells, or else plain]
+    #[arg(long, alias = "color", value_enum)]
+    colour: Option<Colouring>,
+    /// The palette
+    #[arg(long, default_value = "dark", value_enum)]
     theme: Theme,
+    /// Another colour for one state, such as 1=ff8800; may be repeated
+    #[arg(long, alias = "state-color", value_name = "STATE=RRGGBB", value_parser = parse_state_colour)]
+    state_colour: Vec<(State, [u8; 3])>,
     /// Leave out the grid lines
     #[arg(long)]
     no_grid: bool,
@@ -73,6 +68,16 @@ fn parse_frames(text: &str) -> Result<NonZeroU32, &'static str> {
     parse_positive(text)?.try_into().or(Err("the most is 2^32 - 1"))
 }
 
+fn parse_state_colour(text: &str) -> Result<(State, [u8; 3]), &'static str> {
+    let parsed = text.split_once('=').and_then(|(state, colour)| {
+        let digits = colour.trim().trim_start_matches('#');
+        let is_colour = digits.len() == 6 && digits.bytes().all(|it| it.is_ascii_hexdigit());
+        let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok().filter(|_| is_colour)?.to_be_bytes();
+        Some((state.trim().parse().ok()?, [red, green, blue]))
+    });
+    parsed.ok_or("write a state from 0 to 255 and six hexadecimal digits, such as 1=ff8800")
+}
+
 fn parse_zoom(text: &str) -> Result<f64, &'static str> {
     let factor =
         |text: &str| text.trim().trim_end_matches('x').parse().ok().or(parse_count(text).ok().map(|it| it as f64));
@@ -86,7 +91,9 @@ impl Arguments {
         let name = self.output.display();
         let medium = Medium::for_path(&self.output)
             .ok_or_else(|| UsageError(format!("end {name} in .png or .gif, or for a video .mp4, .webm or .y4m")))?;
-        if medium == Medium::Png && (self.frames.is_some() || self.follow || self.step.get() != 1 || self.zoom != 1.0) {
+        // A picture's colours can be those of a run with that step.
+        let has_idle_step = self.step.get() != 1 && self.colour.is_none_or(|colour| colour == Colouring::Plain);
+        if medium == Medium::Png && (self.frames.is_some() || self.follow || has_idle_step || self.zoom != 1.0) {
             let problem =
                 format!("--frames, --step, --follow and --zoom make an animation; end {name} in .gif or .mp4");
             return Err(UsageError(problem).into());
@@ -95,11 +102,9 @@ impl Arguments {
             medium,
             region: self.region,
             scale: self.scale,
-            theme: match self.theme {
-                Theme::Dark => crate::Theme::Dark,
-                Theme::Light => crate::Theme::Light,
-                Theme::ColourBlind => crate::Theme::ColourBlind,
-            },
+            theme: self.theme,
+            state_colours: self.state_colour.iter().copied().collect(),
+            colouring: self.colour,
             has_lines: !self.no_grid,
             frames: self.frames,
             generations_per_frame: self.step.get(),
@@ -107,7 +112,9 @@ impl Arguments {
             follows: self.follow,
             zoom: self.zoom,
             resolution: self.resolution,
+            ..Export::default()
         };
+        let export = Export { lead_in: self.generations.min(export.useful_lead_in()), ..export };
         match export.check() {
             Err(ExportError::Invalid(problem)) => Err(UsageError(problem.into()).into()),
             checked => Ok(checked.map(|()| export)?),
@@ -121,7 +128,8 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
     files::check(&source.inputs(), &[("-o", Some(output), Use::Result)])?;
     let options = source.world.options()?;
     let (mut simulation, progress) = Progress::start(&source.scene(None)?, options, *generations, Scene::start)?;
-    let stepped = export.check_room(&mut simulation).and_then(|()| Ok(simulation.advance(*generations)?));
+    let stepped =
+        export.check_room(&mut simulation).and_then(|()| Ok(simulation.advance(generations - export.lead_in)?));
     let outcome = stepped.and_then(|()| export.save(&mut simulation, output, progress.count_instead("frames")));
     drop(progress);
     match outcome {

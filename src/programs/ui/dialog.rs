@@ -6,7 +6,7 @@ use super::contents::Contents;
 use super::files::{FileUse, Saving};
 use super::intent::Reading;
 use crate::base::parse_count;
-use crate::cells::World;
+use crate::cells::{Point, Rect, World};
 use crate::graphics::export::Export;
 use crate::interaction::editor::{Moment, Setup, Travel};
 
@@ -44,6 +44,7 @@ pub(super) enum Dialog {
     /// A picture that is mostly black.
     WhichAlive(PathBuf, Reading),
     GoTo(String),
+    GoToCell(String),
     Pace(String),
     /// Stands in for the system's file dialog.
     Path(FileUse, String),
@@ -54,7 +55,7 @@ pub(super) enum Dialog {
 
 impl Dialog {
     pub fn has_text_box(&self) -> bool {
-        matches!(self, Self::GoTo(_) | Self::Pace(_) | Self::Path(..))
+        matches!(self, Self::GoTo(_) | Self::GoToCell(_) | Self::Pace(_) | Self::Path(..))
     }
 
     pub fn name(&self) -> &'static str {
@@ -67,6 +68,7 @@ impl Dialog {
             Self::WhichAlive(..) => "Which pixels are alive?",
             Self::WouldCut(..) => "Cut cells off?",
             Self::GoTo(_) => "Go to generation",
+            Self::GoToCell(_) => "Go to a cell",
             Self::Pace(_) => "Steps a frame",
             Self::Path(FileUse::Open, _) => "Open a file",
             Self::Path(FileUse::Browse, _) => "Add a folder",
@@ -95,4 +97,20 @@ pub(super) fn travel_for(text: &str) -> Result<Travel, &'static str> {
         Some(("-", count)) => parse_count(count).map(Travel::Back),
         _ => parse_count(text).map(Travel::To),
     }
+}
+
+/// The cell that the text of [`Dialog::GoToCell`] names. It can be written as the readout and the status bar write numbers.
+pub(super) fn cell_for(text: &str) -> Result<Point, &'static str> {
+    const ADVICE: &str = "Write two whole numbers, such as 120, -45.";
+    let text = text.trim().trim_matches(['(', ')', '[', ']']).trim().replace('−', "-");
+    // If spaces part the two numbers, a comma within one of them is between its thousands.
+    let words = text.split([' ', ';']).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty());
+    let parts = if words.clone().count() == 1 { text.split(',').collect() } else { Vec::from_iter(words) };
+    let coordinate = |word: &str| -> Result<i64, &str> {
+        let size = parse_count(word.strip_prefix(['-', '+']).unwrap_or(word)).or(Err(ADVICE))?;
+        Ok(i64::try_from(size).unwrap_or(i64::MAX) * if word.starts_with('-') { -1 } else { 1 })
+    };
+    let [x, y] = parts[..] else { return Err(ADVICE) };
+    let cell = Point::new(coordinate(x)?, coordinate(y)?);
+    Some(cell).filter(|&cell| Rect::EVERYTHING.contains(cell)).ok_or("The plane ends 2^62 cells from the origin.")
 }

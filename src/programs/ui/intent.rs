@@ -6,7 +6,7 @@ use super::contents::Contents;
 use super::field::Gesture;
 use super::files::FileUse;
 use super::keys::Action;
-use crate::cells::{State, World};
+use crate::cells::{Point, State, World};
 use crate::interaction::editor::{Command, PasteMode, Task};
 
 pub(super) enum Intent {
@@ -25,6 +25,16 @@ pub(super) enum Intent {
     Inspect,
     /// Goes to the next object of the inspection's kind with this index.
     Find(usize),
+    /// Puts a cell in the middle of the view. A drag does that at once, and anything else may glide there.
+    CentreOn {
+        cell: Point,
+        is_drag: bool,
+    },
+    GoToBookmark(usize),
+    ForgetBookmark(usize),
+    /// Gives a state a colour of the user's own.
+    Recolour(State, [u8; 3]),
+    ForgetColours,
     ShowTab(usize),
     CloseTab(usize),
     /// Asks for a file or a folder.

@@ -34,6 +34,8 @@ pub(super) enum JobKind {
     Saving,
     Exporting,
     Inspecting,
+    /// Looking for a ship to follow.
+    Following,
 }
 
 /// The jobs that the user has asked for, each of which ends in a `T`.

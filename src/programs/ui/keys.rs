@@ -4,8 +4,8 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use crate::base::IS_WEB;
 use crate::cells::{Point, Symmetry};
-use crate::graphics::render::Theme;
-use crate::interaction::editor::Part;
+use crate::graphics::render::{Colouring, Theme};
+use crate::interaction::editor::{Part, Throttle};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -52,6 +52,7 @@ pub(super) enum Action {
     Faster,
     Slower,
     TypePace,
+    Throttle(Throttle),
     StopAtFate,
     ZoomIn,
     ZoomOut,
@@ -61,7 +62,17 @@ pub(super) enum Action {
     AutoFit,
     Pan(Direction),
     Show(Side),
+    GoToCell,
+    Busiest,
+    FollowShip,
+    AddBookmark,
+    NextBookmark,
+    Minimap,
+    Glide,
+    /// Switches between that colouring and the plain one.
     Activity,
+    NextColouring,
+    Colour(Colouring),
     Lines,
     Preview,
     Theme(Theme),
@@ -85,6 +96,7 @@ pub(super) enum Side {
     World,
     Analysis,
     Search,
+    Colours,
     /// A phone has no room for a menu bar.
     Menu,
 }
@@ -237,6 +249,9 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Faster, "Faster", &[Key::Plus, Key::Equals]),
                 plain(Action::Slower, "Slower", &[Key::Minus]),
                 plain(Action::TypePace, "Steps a frame…", &[Key::N]),
+                shift(Action::Throttle(Throttle::Smooth), "As fast as stays smooth", &[Key::S]),
+                ctrl(Action::Throttle(Throttle::Hyperspeed), "Hyperspeed", &[Key::U])
+                    .in_a_page(Modifiers::SHIFT, &[Key::U]),
             ],
         ],
     },
@@ -259,16 +274,28 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Show(Side::Search), "Soup search", &[Key::U]),
             ],
             &[
-                plain(Action::Theme(Theme::Dark), "Dark", &[]),
-                plain(Action::Theme(Theme::Light), "Light", &[]),
-                plain(Action::Theme(Theme::ColourBlind), "Colour-blind safe", &[]),
-            ],
-            &[
+                shift(Action::Show(Side::Colours), "Colours", &[Key::O]),
+                plain(Action::NextColouring, "Next colouring", &[Key::O]),
                 plain(Action::Activity, "Colour by activity", &[Key::H]),
                 ctrl(Action::Lines, "Grid lines", &[Key::L]).in_a_page(Modifiers::SHIFT, &[Key::L]),
                 plain(Action::Preview, "Preview the next generation", &[Key::P]),
             ],
             &[plain(Action::Help, "Help", &[Key::F1, Key::Questionmark])],
+        ],
+    },
+    Menu {
+        name: "Go",
+        groups: &[
+            &[
+                plain(Action::GoToCell, "Go to a cell…", &[Key::J]),
+                shift(Action::Busiest, "Go to the busiest place", &[Key::A]),
+                shift(Action::FollowShip, "Follow a ship", &[Key::P]),
+            ],
+            &[plain(Action::Minimap, "Minimap", &[]), plain(Action::Glide, "Glide between views", &[])],
+            &[
+                shift(Action::AddBookmark, "Bookmark this view", &[Key::B]),
+                shift(Action::NextBookmark, "Next bookmark", &[Key::J]),
+            ],
         ],
     },
 ];
@@ -283,6 +310,15 @@ pub(super) const TOOLS: &[Binding] = &[
 const IN_NO_MENU: &[Binding] = &[
     plain(Action::Place, "Place the paste", &[]),
     plain(Action::Show(Side::Menu), "Menu", &[]),
+    plain(Action::Colour(Colouring::Plain), "Plain", &[]),
+    plain(Action::Colour(Colouring::Age), "Age", &[]),
+    plain(Action::Colour(Colouring::Activity), "Activity", &[]),
+    plain(Action::Colour(Colouring::Trails), "Trails", &[]),
+    plain(Action::Theme(Theme::Dark), "Dark", &[]),
+    plain(Action::Theme(Theme::Light), "Light", &[]),
+    plain(Action::Theme(Theme::ColourBlind), "Colour-blind safe", &[]),
+    plain(Action::Theme(Theme::Ocean), "Ocean", &[]),
+    plain(Action::Theme(Theme::Neon), "Neon", &[]),
     plain(Action::Pan(Direction::Left), "Pan left", &[Key::ArrowLeft]),
     plain(Action::Pan(Direction::Right), "Pan right", &[Key::ArrowRight]),
     plain(Action::Pan(Direction::Up), "Pan up", &[Key::ArrowUp]),
@@ -361,13 +397,14 @@ impl Action {
 
     /// Whether the keys that come after it may be meant for a text box that it opens.
     pub fn opens_text_box(self) -> bool {
-        matches!(self, Self::GoTo | Self::TypePace | Self::Show(Side::Library))
+        matches!(self, Self::GoTo | Self::GoToCell | Self::TypePace | Self::Show(Side::Library))
     }
 
     /// Whether it changes only how things look, and so need not wait for what was asked before it.
     pub fn is_only_a_look(self) -> bool {
         use Action::*;
-        matches!(self, ZoomIn | ZoomOut | OneToOne | Pan(_) | Show(_) | Activity | Lines | Theme(_) | FullScreen | Help)
+        matches!(self, ZoomIn | ZoomOut | OneToOne | Pan(_) | Show(_) | Lines | Minimap | Glide | FullScreen | Help)
+            || matches!(self, Activity | NextColouring | Colour(_) | Theme(_))
     }
 
     pub fn name(self) -> &'static str {

@@ -4,13 +4,16 @@ use egui::{Panel, ScrollArea, Ui};
 use web_time::Instant;
 
 use super::app::App;
+use super::field::whole_pattern;
 use super::intent::Intent;
 use super::jobs::JobKind;
 use super::keys::{Action, Side};
 use super::panels::style::Arrangement;
 use super::panels::{
-    Controls, analysis, dialogs, duel, figures, library, marks, overlay, phone, style, tabs, toolbar, world,
+    Controls, analysis, colours, dialogs, duel, figures, library, marks, minimap, overlay, phone, style, tabs,
+    timeline, toolbar, world,
 };
+use crate::graphics::render::Colouring;
 
 const SIDE_WIDTH: f32 = 300.0;
 
@@ -67,7 +70,7 @@ fn needs_the_field(intent: &Intent, sheet: Option<Side>) -> bool {
     match intent {
         Intent::Perform(Action::Show(_)) | Intent::CloseTab(_) => false,
         Intent::Perform(_) | Intent::ShowTab(_) => sheet == Some(Side::Menu),
-        Intent::Open(_) | Intent::Read(..) | Intent::Stamp(_) => true,
+        Intent::Open(_) | Intent::Read(..) | Intent::Stamp(_) | Intent::GoToBookmark(_) => true,
         _ => false,
     }
 }
@@ -77,15 +80,17 @@ fn show_bars(ui: &mut Ui, controls: &mut Controls, app: &mut App, adapter: &str)
     let (tab, settings) = (app.tabs.front(), app.settings());
     let side = settings.panel.filter(|&side| side != Side::Menu || arrangement != Arrangement::Desk);
     if arrangement == Arrangement::Desk {
-        Panel::top("controls")
-            .frame(bar)
-            .show(ui, |ui| toolbar::show(ui, controls, &tab.playback, &settings.recent_files));
+        let lists = toolbar::Lists { recent_files: &settings.recent_files, bookmarks: &tab.bookmarks };
+        Panel::top("controls").frame(bar).show(ui, |ui| toolbar::show(ui, controls, &tab.playback, lists));
         if app.tabs.all().len() > 1 {
             let labels = app.tabs.all().iter().map(|tab| tab.label());
             let strip = Panel::top("tabs").frame(bar.inner_margin(egui::Margin::symmetric(12, 3)));
             strip.show(ui, |ui| tabs::strip(ui, controls, labels, app.tabs.front_index()));
         }
-        Panel::bottom("figures").frame(bar).show(ui, |ui| figures::show(ui, &tab.playback));
+        Panel::bottom("figures").frame(bar).show(ui, |ui| {
+            timeline::show(ui, controls, &tab.playback);
+            figures::show(ui, &tab.playback);
+        });
     } else {
         phone::bars(ui, controls, &tab.playback, tab.field.state, look, side.is_some());
     }
@@ -131,9 +136,13 @@ fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, ad
             #[cfg(not(target_arch = "wasm32"))]
             super::panels::search::show(ui, controls, &mut app.gallery, look);
         }
+        Side::Colours => {
+            let has_picked = !app.settings().colours_for(look.rule).is_empty();
+            scroll.show(ui, |ui| colours::show(ui, controls, &look, has_picked));
+        }
         Side::Menu => {
             let labels = app.tabs.all().iter().map(|tab| tab.label());
-            scroll.show(ui, |ui| phone::menu(ui, controls, labels, app.tabs.front_index()));
+            scroll.show(ui, |ui| phone::menu(ui, controls, labels, app.tabs.front_index(), app.tab()));
         }
     }
 }
@@ -146,20 +155,24 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     for gesture in app.pointer.read(ui, &mut tab.field, app.dialog.is_some()) {
         app.ask(Intent::Point(gesture));
     }
-    let (previews, tab) = (app.settings().shows_preview, app.tabs.front_mut());
-    tab.field.glide(ui);
-    tab.playback.watch(
-        tab.field.camera.viewport(),
-        tab.field.selection(),
-        previews && marks::can_preview(&tab.field.camera),
-    );
+    let has_sheet = Arrangement::of(ui) != Arrangement::Desk && app.settings().panel.is_some();
+    let (glides, settings) = (app.glides(), &app.stored.settings);
+    let (previews, super::tab::Tab { field, playback, .. }) = (settings.shows_preview, app.tabs.front_mut());
+    field.move_on(ui, glides);
+    let pattern = Some(whole_pattern(&playback.status)).filter(|_| playback.status.extent.bounds.is_some());
+    let mapped = pattern.filter(|_| settings.shows_minimap && !has_sheet);
+    field.minimap = mapped.and_then(|pattern| minimap::camera(ui, &field.camera, pattern, field.minimap));
+    let camera = field.camera;
+    playback.watch(camera.viewport(), field.followed(), field.selection(), previews && marks::can_preview(&camera));
+    let (pointed, mapped) = (field.pointer.map(|pixel| camera.cell_at(pixel)), field.minimap.map(|it| it.viewport()));
+    playback.wish(pointed, mapped, settings.colouring == Colouring::Activity);
 
     let (tab, jobs): (_, Vec<JobKind>) = (app.tab(), app.jobs().collect());
     marks::show(ui, &tab.field, tab.playback.status.preview.as_ref().filter(|_| previews), app.look());
-    let has_sheet = Arrangement::of(ui) != Arrangement::Desk && app.settings().panel.is_some();
     if !has_sheet {
+        tab.field.minimap.iter().for_each(|camera| minimap::show(ui, controls, camera, &tab.field.camera));
         let share_exported = tab.transfers.jobs.progress(JobKind::Exporting).unwrap_or(0) as f32 / 100.0;
-        overlay::show(ui, controls, &tab.field, &tab.playback, app.look(), &jobs, share_exported);
+        overlay::show(ui, controls, tab, app.look(), &jobs, share_exported);
     }
     if let Some(verdict) = tab.playback.status.verdict.as_ref().filter(|_| tab.playback.status.now.generation > 0) {
         // On a phone, a message takes the same place.

@@ -4,11 +4,13 @@ mod app;
 mod backup;
 mod contents;
 mod dialog;
+mod feed;
 mod field;
 mod files;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod gallery;
 mod game_backup;
+mod glances;
 mod host;
 mod intent;
 mod jobs;
@@ -260,6 +262,8 @@ impl ApplicationHandler<News> for Shell {
         let Some(window) = self.window.as_mut().filter(|window| window.screen.window.id() == id) else { return };
         if let WindowEvent::Resized(_) = event {
             window.note_size();
+        } else if let WindowEvent::Focused(true) = event {
+            window.ask_about_motion();
         }
         match event {
             WindowEvent::Destroyed => event_loop.exit(),

@@ -10,7 +10,7 @@ use winit::window::Window;
 
 use crate::base::Logged;
 use crate::device::{self, Gpu};
-use crate::graphics::render::{self, FieldRenderer, Look};
+use crate::graphics::render::{self, FieldRenderer, Look, Vector};
 
 /// When this many devices in a row fail as soon as they are opened, the window gives up.
 const MAX_QUICK_LOSSES: u32 = 5;
@@ -20,6 +20,7 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     pub field: FieldRenderer,
+    pub minimap: FieldRenderer,
     display: OwnedDisplayHandle,
     instance: wgpu::Instance,
     /// `None` after it has been lost, until the next frame makes another.
@@ -86,6 +87,7 @@ impl Screen {
         Ok(Self {
             window,
             gpu,
+            minimap: field.sibling(),
             field,
             display,
             instance,
@@ -137,7 +139,8 @@ impl Screen {
 
     pub fn draw(
         &mut self,
-        look: Look,
+        look: &Look,
+        minimap: Option<&Look>,
         shapes: &[egui::ClippedPrimitive],
         mut textures: egui::TexturesDelta,
         scale: f32,
@@ -152,6 +155,7 @@ impl Screen {
         let Gpu { device, queue, .. } = &self.gpu;
         let mut encoder = self.gpu.encoder();
         self.field.prepare(&mut encoder);
+        self.minimap.prepare(&mut encoder);
         if let Some(wgpu::SurfaceTexture { texture, .. }) = &target {
             let screen = egui_wgpu::ScreenDescriptor {
                 size_in_pixels: [texture.width(), texture.height()],
@@ -160,6 +164,14 @@ impl Screen {
             self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
             let mut pass = render::begin_pass(&mut encoder, &texture.create_view(&Default::default()));
             self.field.draw(&mut pass, look);
+            if let Some(look) = minimap {
+                // The surface may have shrunk since the frame was laid out.
+                let within = |Vector { x, y }| [(x as u32).min(texture.width()), (y as u32).min(texture.height())];
+                let ([left, top], [right, bottom]) =
+                    (within(look.camera.corner()), within(look.camera.corner() + look.camera.size()));
+                pass.set_scissor_rect(left, top, right - left, bottom - top);
+                self.minimap.draw(&mut pass, look);
+            }
             self.overlay.render(&mut pass, shapes, &screen);
         }
         // Even a hidden window submits, or its uploads would pile up.

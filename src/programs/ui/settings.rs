@@ -1,15 +1,18 @@
 //! The user's choices, which hold for every pattern and are kept from one run to the next.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
+use super::field::Bookmark;
 use super::host::Store;
 use super::keys::Side;
 use crate::base::{IS_WEB, Logged};
-use crate::graphics::render::Theme;
+use crate::cells::Rule;
+use crate::graphics::render::{Colouring, StateColours, Theme};
 use crate::interaction::editor::Pace;
 
 const VERSION: u32 = 1;
@@ -30,7 +33,14 @@ pub(super) struct Settings {
     pub is_maximised: bool,
     pub panel: Option<Side>,
     pub steps_per_frame: Pace,
-    pub shows_activity: bool,
+    pub colouring: Colouring,
+    /// Those that the user has picked, by [`Settings::colours_key`].
+    state_colours: BTreeMap<String, StateColours>,
+    pub shows_minimap: bool,
+    /// Whether the camera glides. By default, it does unless the system asks for reduced motion.
+    pub glides: Option<bool>,
+    /// By the file that they are in.
+    pub bookmarks: BTreeMap<PathBuf, Vec<Bookmark>>,
     pub shows_lines: bool,
     pub shows_preview: bool,
     pub has_seen_hint: bool,
@@ -49,7 +59,11 @@ impl Default for Settings {
             is_maximised: false,
             panel: None,
             steps_per_frame: Pace::default(),
-            shows_activity: false,
+            colouring: Colouring::default(),
+            state_colours: BTreeMap::new(),
+            shows_minimap: true,
+            glides: None,
+            bookmarks: BTreeMap::new(),
             shows_lines: true,
             shows_preview: false,
             has_seen_hint: false,
@@ -65,6 +79,22 @@ pub(super) fn storable_path(path: &Path) -> Option<PathBuf> {
 }
 
 impl Settings {
+    /// A colour suits one theme's background. All rules with just live and dead cells share theirs.
+    fn colours_key(&self, rule: Rule) -> String {
+        let is_usual = rule.last_state() == 1 && rule.appearance().is_none();
+        format!("{:?}: {}", self.theme, if is_usual { "two states".into() } else { rule.to_string() })
+    }
+
+    pub fn colours_for(&self, rule: Rule) -> StateColours {
+        let any = Some(&self.state_colours).filter(|all| !all.is_empty());
+        any.and_then(|all| all.get(&self.colours_key(rule))).cloned().unwrap_or_default()
+    }
+
+    pub fn set_colours_for(&mut self, rule: Rule, colours: StateColours) {
+        self.state_colours.insert(self.colours_key(rule), colours);
+        self.state_colours.retain(|_, colours| !colours.is_empty());
+    }
+
     pub fn note_file(&mut self, path: &Path) {
         let Some(path) = storable_path(path) else { return };
         self.recent_files.retain(|known| *known != path);
@@ -82,6 +112,8 @@ impl Settings {
             merged[name] = value.clone();
         }
         let mut merged: Self = serde_json::from_value(merged)?;
+        merged.bookmarks = changed_as(&stored.bookmarks, &old.bookmarks, &self.bookmarks);
+        merged.state_colours = changed_as(&stored.state_colours, &old.state_colours, &self.state_colours);
         let added = |list: fn(&Self) -> &Vec<PathBuf>, merged: &Self| -> Vec<PathBuf> {
             let is_theirs = |path: &&PathBuf| !list(old).contains(path) && !list(merged).contains(path);
             list(stored).iter().filter(is_theirs).cloned().collect()
@@ -92,6 +124,18 @@ impl Settings {
         merged.recent_files.truncate(MAX_RECENT_FILES);
         Ok(merged)
     }
+}
+
+/// The `stored` entries, with the changes that have led from `old` to `new`.
+fn changed_as<K: Ord + Clone, V: PartialEq + Clone>(
+    stored: &BTreeMap<K, V>,
+    old: &BTreeMap<K, V>,
+    new: &BTreeMap<K, V>,
+) -> BTreeMap<K, V> {
+    let is_changed = |key: &K| old.get(key) != new.get(key);
+    let entries =
+        stored.iter().filter(|(key, _)| !is_changed(key)).chain(new.iter().filter(|(key, _)| is_changed(key)));
+    entries.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 /// `None` if they are of a later version.
@@ -191,13 +235,14 @@ mod tests {
     #[test]
     fn settings_of_version_1_still_open() {
         let text = r#"{"version": 1, "theme": "Light", "window_size": [900, 500], "panel": "library",
-            "steps_per_frame": 0.25, "shows_lines": false, "recent_files": ["/a/b.rle"], "not_known_yet": 3}"#;
+            "steps_per_frame": 0.25, "shows_activity": true, "shows_lines": false, "recent_files": ["/a/b.rle"], "not_known_yet": 3}"#;
         let (settings, notice, [written, _]) = opened(format!("\u{feff}{text}").as_bytes());
         let expected = Settings {
             theme: Theme::Light,
             window_size: [900, 500],
             panel: Some(Side::Library),
             steps_per_frame: Pace::from_power(-2),
+            colouring: Colouring::Activity,
             shows_lines: false,
             recent_files: vec!["/a/b.rle".into()],
             ..Settings::default()

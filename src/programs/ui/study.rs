@@ -12,11 +12,11 @@ use super::host::{self, Offloaded};
 use super::jobs::replayed;
 use super::thumbnail::Thumbnail;
 use crate::base::{CancelToken, Logged, Watch, grouped};
-use crate::cells::World;
+use crate::cells::{Rect, World};
 use crate::documents::format::{Document, ReadOptions};
 use crate::engines::{EngineKind, Options};
 use crate::evolution::simulation::Simulation;
-use crate::exploration::analysis::{Fate, Limits, Place, USUAL_GENERATIONS, Verdict, common_name};
+use crate::exploration::analysis::{Fate, Limits, Place, Ship, USUAL_GENERATIONS, Verdict, common_name, ship_in};
 use crate::graphics::export::Export;
 use crate::interaction::editor::{Forecast, Replay, Specimen};
 
@@ -67,6 +67,10 @@ enum Question {
     Forecast(u64),
     Inspection,
     Picture(Export),
+    Ship {
+        area: Rect,
+        tries_all: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,6 +78,7 @@ pub(super) enum Answer {
     Forecast(Finding),
     Inspection(Inspection),
     Picture(Picture),
+    Ship(Option<Ship>),
 }
 
 /// A fate, as the window tells it.
@@ -169,6 +174,19 @@ pub(super) async fn draw(world: World, export: Export, resources: Resources, tok
     Ok(picture)
 }
 
+/// As [`ship_in`].
+pub(super) async fn ship(
+    world: World,
+    area: Rect,
+    tries_all: bool,
+    resources: Resources,
+    watch: Watch<'_>,
+) -> Result<Option<Ship>> {
+    let study = Study { world, is_new: true, question: Question::Ship { area, tries_all }, resources };
+    let Answer::Ship(ship) = host::offload(study, watch.token().clone()).await? else { bail!("no answer came") };
+    Ok(ship)
+}
+
 impl Offloaded for Study {
     type Output = Answer;
 
@@ -191,6 +209,9 @@ impl Offloaded for Study {
                 Answer::Forecast(Finding::of(&verdict, &world, is_new))
             }
             Question::Inspection => Answer::Inspection(inspection(&world, is_new, &options)?),
+            Question::Ship { area, tries_all } => {
+                Answer::Ship(ship_in(&world, area, tries_all, &options.engine(EngineKind::Cpu))?)
+            }
             Question::Picture(export) => {
                 let mut bytes = Vec::new();
                 let description = export.write(&mut Simulation::new(&world, &options)?, &mut bytes)?.to_string();

@@ -68,7 +68,8 @@ impl Tabs {
         let status = block_on(editor.status())?;
         let (mut tab, front) = (self.shared.tab_on(editor, status), self.front());
         (tab.field.tool, tab.form.rule_folders) = (front.field.tool, front.form.rule_folders.clone());
-        tab.send(Command::SetPace(front.playback.pace));
+        tab.playback.set_pace(front.playback.pace);
+        tab.playback.chosen_pace = front.playback.chosen_pace;
         self.all.push(tab);
         Ok(self.all.len() - 1)
     }
@@ -80,7 +81,8 @@ impl Tabs {
             self.front_mut().send(Command::StandBy);
             self.front = index;
             let tab = self.front_mut();
-            (tab.field.tool, tab.field.pointer, tab.has_new_picture) = (tool, pointer, true);
+            (tab.field.tool, tab.field.pointer) = (tool, pointer);
+            tab.playback.restart_feeds();
         }
     }
 

@@ -14,9 +14,10 @@ use super::host;
 use super::jobs::{JobKind, Jobs, replayed};
 use super::link;
 use super::study::{self, Inspection, Resources};
-use crate::base::Wake;
+use crate::base::{Wake, Watch};
 use crate::cells::{Rect, World};
 use crate::documents::format::Document;
+use crate::exploration::analysis::{Place, Ship};
 use crate::graphics::export::Export;
 use crate::interaction::editor::{Moment, Replay, Specimen, Ticket};
 
@@ -29,7 +30,18 @@ pub(super) struct Inspected {
     pub selected_at: Option<u64>,
 }
 
+/// Which ship is wanted.
+#[derive(Clone, Copy)]
+pub(super) enum Sought {
+    /// The one with a cell nearest to the middle of this area.
+    Near(Rect),
+    Selected(Rect),
+    /// The one that is being followed.
+    Again(Place),
+}
+
 pub(super) enum Purpose {
+    Ship(Sought),
     Copy(Rect),
     Link,
     Inspect {
@@ -44,6 +56,7 @@ pub(super) enum Purpose {
 }
 
 pub(super) enum Outcome {
+    Ship(Sought, Option<Ship>),
     Copied(String, Option<Clip>),
     Inspected(Inspected, Inspection),
     Saved(Saving, PathBuf, Option<Loss>),
@@ -124,6 +137,16 @@ impl Transfers {
         });
     }
 
+    pub fn export(&mut self, path: PathBuf, export: Export, cells: Replay) {
+        let resources = self.resources.clone();
+        self.jobs.start(JobKind::Exporting, async move |watch| {
+            // A replay reports generations, and this job's progress is a percentage.
+            let world = replayed(cells, &mut Watch::new(watch.token().clone(), |_| {})).await?;
+            let description = files::export(world, export, &path, resources, watch).await?;
+            Ok(Outcome::Exported(path, description))
+        });
+    }
+
     /// Starts the job that was waiting for these cells. `notes` has the pattern's name, author and comments.
     pub fn start(&mut self, purpose: Purpose, world: World, notes: &Document) {
         match purpose {
@@ -137,11 +160,16 @@ impl Transfers {
                     Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
                 });
             }
-            Purpose::Export(path, export) => {
+            Purpose::Export(path, export) => self.export(path, export, Replay::of(world)),
+            Purpose::Ship(sought) => {
+                let (area, tries_all) = match sought {
+                    Sought::Near(area) => (area, false),
+                    Sought::Selected(area) => (area, true),
+                    Sought::Again(ship) => (ship.grown(1).at(world.generation, world.topology), true),
+                };
                 let resources = self.resources.clone();
-                self.jobs.start(JobKind::Exporting, async move |watch| {
-                    let description = files::export(world, export, &path, resources, watch).await?;
-                    Ok(Outcome::Exported(path, description))
+                self.jobs.start(JobKind::Following, async move |watch| {
+                    Ok(Outcome::Ship(sought, study::ship(world, area, tries_all, resources, watch).await?))
                 });
             }
             _ => {}

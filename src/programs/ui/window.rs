@@ -13,7 +13,7 @@ use super::host::{self, Arrival};
 use super::intent::Intent;
 use super::layout;
 use super::screen::Screen;
-use crate::base::Wake;
+use crate::base::{Job, Wake};
 use crate::device;
 
 /// The fields drop in this order, so the worker stops before the device goes.
@@ -25,6 +25,8 @@ pub(super) struct OpenWindow {
     /// As last shown, with whether there was work to lose.
     title: (String, bool),
     wake: Wake,
+    /// Whether the system asks for reduced motion, which a desktop takes a moment to say.
+    motion_query: Option<Job<bool>>,
     pub screen: Screen,
 }
 
@@ -54,14 +56,17 @@ pub(super) fn replacement(context: &egui::Context, text: String) -> Option<egui:
 
 impl OpenWindow {
     pub fn new(app: App, screen: Screen, wake: Wake) -> Self {
-        Self { app, input: input_for(&screen), backlog: Vec::new(), title: Default::default(), wake, screen }
+        let (input, title) = (input_for(&screen), Default::default());
+        let mut window = Self { app, input, backlog: Vec::new(), title, wake, motion_query: None, screen };
+        window.ask_about_motion();
+        window
     }
 
     /// egui starts afresh too, because its textures were on the lost device. It moves to `window`, if there is one.
     pub async fn with_new_device(mut self, window: Option<Window>) -> Result<Self> {
         let replaced = self.screen.replace_device(window).await;
         self.app.tabs.use_gpu(&self.screen.gpu);
-        self.app.tab_mut().has_new_picture = true;
+        self.app.tab_mut().playback.restart_feeds();
         if let Err(error) = replaced {
             return self.give_up(error).await;
         }
@@ -82,6 +87,9 @@ impl OpenWindow {
     }
 
     pub fn catch_up(&mut self) {
+        if let Some(answer) = self.motion_query.as_mut().and_then(Job::take_outcome) {
+            (self.app.system_reduces_motion, self.motion_query) = (answer.is_ok_and(|reduces| reduces), None);
+        }
         let Self { app, wake, .. } = self;
         let wake = Arc::clone(wake);
         for arrival in host::take_arrivals(move || wake()) {
@@ -99,12 +107,9 @@ impl OpenWindow {
         app.catch_up();
     }
 
-    fn take_picture(&mut self) {
-        let (shows_activity, tab) = (self.app.settings().shows_activity, self.app.tab_mut());
-        // Until the editor has heard of a new device, its pictures are on the old one.
-        if std::mem::take(&mut tab.has_new_picture) && self.screen.gpu.can_show(&tab.picture) {
-            self.screen.field.show(&tab.picture, shows_activity.then_some(tab.playback.status.now.generation));
-        }
+    /// The user may have changed the system's setting while another window had the focus.
+    pub fn ask_about_motion(&mut self) {
+        self.motion_query = Some(Job::start(self.wake.clone(), async |_| Ok(host::reduces_motion())));
     }
 
     /// Asking the system is slow, so this is for when the window has been resized.
@@ -169,9 +174,13 @@ impl OpenWindow {
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         let next_frame = delay.and_then(|delay| Instant::now().checked_add(delay));
         event_loop.set_control_flow(next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        self.take_picture();
-        self.screen.draw(
-            self.app.look(),
+        let (look, minimap) = (app.look(), app.look_of_minimap());
+        let playback = &mut app.tab_mut().playback;
+        playback.field.deliver(&mut screen.field, &screen.gpu, &look);
+        minimap.iter().for_each(|look| playback.minimap.deliver(&mut screen.minimap, &screen.gpu, look));
+        screen.draw(
+            &look,
+            minimap.as_ref(),
             &context.tessellate(output.shapes, output.pixels_per_point),
             output.textures_delta,
             output.pixels_per_point,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use super::glances::{Glances, Glimpses, Wishes};
 use super::host::SLICE;
 use super::study;
 use crate::base::platform::{self, Wake};
@@ -31,6 +32,7 @@ pub(super) struct News {
     pub status: Option<Status>,
     pub frame: Option<Frame>,
     pub replies: Vec<Reply>,
+    pub glimpses: Glimpses,
     /// How many commands the status takes account of.
     pub commands_done: u64,
     /// The generation that a long step has got to, ahead of the picture.
@@ -43,6 +45,7 @@ pub(super) struct News {
 
 struct Shared {
     news: Mutex<News>,
+    wishes: Mutex<Wishes>,
     /// Wakes the editor's job. It holds at most one ring.
     doorbell: flume::Sender<()>,
     /// A command is waiting that should cut a slice short.
@@ -58,6 +61,10 @@ impl Shared {
     fn news(&self) -> MutexGuard<'_, News> {
         self.news.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn wishes(&self) -> MutexGuard<'_, Wishes> {
+        self.wishes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 pub(super) struct Worker {
@@ -71,7 +78,12 @@ impl Worker {
     /// `wake` is called when there is news.
     pub fn spawn(editor: Editor, frame_time: Duration, wake: Wake) -> Self {
         let ((doorbell, rings), (commands, inbox)) = (flume::bounded(1), flume::unbounded());
-        let shared = Arc::new(Shared { news: Mutex::default(), doorbell, is_wanted: AtomicBool::new(false) });
+        let shared = Arc::new(Shared {
+            news: Mutex::default(),
+            wishes: Mutex::default(),
+            doorbell,
+            is_wanted: AtomicBool::new(false),
+        });
         let work = Work {
             editor,
             shared: Arc::clone(&shared),
@@ -87,18 +99,26 @@ impl Worker {
             owes_news: false,
             picture_time: Duration::ZERO,
             cadence: Cadence::default(),
+            glances: Glances::new(),
         };
         let job = Job::start(wake, async |watch| work.run(watch.token()).await).joined_on_drop();
         Self { commands_sent: 0, shared, commands, job }
     }
 
     pub fn send(&mut self, command: Command) {
-        let is_urgent = !matches!(command, Command::Look(_) | Command::Select(_) | Command::Preview(_));
+        let is_urgent =
+            !matches!(command, Command::Look(_) | Command::Follow(_) | Command::Select(_) | Command::Preview(_));
         self.commands_sent += 1;
         // This fails only after a panic, which the next news tells of.
         _ = self.commands.send(command);
         self.shared.is_wanted.fetch_or(is_urgent, Ordering::SeqCst);
         self.shared.ring();
+    }
+
+    pub fn wish(&self, wishes: Wishes) {
+        if std::mem::replace(&mut *self.shared.wishes(), wishes) != wishes {
+            self.shared.ring();
+        }
     }
 
     /// To be called once for each redraw.
@@ -137,6 +157,7 @@ struct Work {
     owes_news: bool,
     picture_time: Duration,
     cadence: Cadence,
+    glances: Glances,
 }
 
 impl Work {
@@ -147,7 +168,8 @@ impl Work {
                 true => Some(self.next_frame.saturating_duration_since(Instant::now())),
                 false => None,
             };
-            _ = platform::receive(&self.rings, timeout).await;
+            let next_glance = self.glances.due_in(&self.editor, &self.shared.wishes());
+            _ = platform::receive(&self.rings, timeout.into_iter().chain(next_glance).min()).await;
             self.owes_news |= self.obey_commands().await;
             self.count_frame();
             let has_worked = self.work().await;
@@ -155,6 +177,7 @@ impl Work {
                 if has_worked || self.owes_news {
                     self.publish(has_worked).await;
                 }
+                self.glance().await;
             } else if self.step_began.elapsed() > LONG_STEP {
                 if self.owes_news {
                     self.publish(false).await;
@@ -236,12 +259,27 @@ impl Work {
         true
     }
 
+    /// Does a slice of whatever the window wishes for. It gives way to any command.
+    async fn glance(&mut self) {
+        let (Self { editor, glances, shared, wake, inbox, .. }, began) = (self, Instant::now());
+        let (wishes, mut whole) = (*shared.wishes(), Watch::default());
+        let mut slice = whole.until(|_| began.elapsed() >= if inbox.is_empty() { SLICE } else { SLICE / 8 });
+        let tell = |add: &mut dyn FnMut(&mut Glimpses)| {
+            add(&mut shared.news().glimpses);
+            wake();
+        };
+        if editor.has_cells() {
+            Box::pin(glances.work(editor, &wishes, &mut slice, &tell)).await;
+        }
+    }
+
     /// A picture that `has_moved_on` is never replaced by a later step's before the window has taken it.
     async fn publish(&mut self, has_moved_on: bool) {
         let began = Instant::now();
         let (status, frame) = (self.editor.status().await.or_log("count the cells"), self.editor.frame().await);
         (self.picture_time, self.owes_news) = (began.elapsed(), false);
         let replies = self.editor.take_replies();
+        status.iter().for_each(|status| self.glances.note_picture(&self.editor, status, &self.shared.wishes()));
         self.tell(|news| {
             (news.status, news.frame, news.commands_done) = (status, frame, self.commands_done);
             (news.within_step, news.holds_up_the_run) = (None, news.holds_up_the_run || has_moved_on);

@@ -11,7 +11,7 @@ use crate::cells::{Rect, Size, Viewport};
 use crate::device::{Frame, Gpu};
 use crate::engines::Options;
 use crate::evolution::simulation::{Scene, Simulation, bands_are_right};
-use crate::graphics::render::{self, Camera, FieldRenderer, Look, Theme, Vector};
+use crate::graphics::render::{self, Camera, Colouring, FieldRenderer, Look, Succession, Theme, Tiling, Vector};
 
 pub(super) const SCREEN: Size = Size::new(1920, 1080);
 const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -41,11 +41,11 @@ struct Offscreen<'a> {
 }
 
 impl Offscreen<'_> {
-    fn draw(&mut self, frame: &Frame) {
+    fn draw(&mut self, frame: &Frame, generation: u64, succession: Succession) {
         let mut encoder = self.gpu.encoder();
-        self.renderer.show(frame, None);
+        self.renderer.show(frame, self.look.sighting(generation, succession));
         self.renderer.prepare(&mut encoder);
-        self.renderer.draw(&mut render::begin_pass(&mut encoder, &self.target), self.look);
+        self.renderer.draw(&mut render::begin_pass(&mut encoder, &self.target), &self.look);
         _ = self.gpu.submit(encoder);
     }
 
@@ -55,18 +55,23 @@ impl Offscreen<'_> {
         while began.elapsed() < time {
             simulation.queue(steps, &mut Watch::default()).await?;
             simulation.recent_extent().await?;
-            self.draw(&simulation.sample(self.look.camera.viewport()).await?);
+            self.draw(
+                &simulation.sample(self.look.camera.viewport()).await?,
+                simulation.generation(),
+                Succession::Next,
+            );
             frames += 1;
         }
         self.gpu.run(self.gpu.encoder()).await?;
         Ok(frames)
     }
 
-    /// Whether the last frame has the pixels that samples made by the host give.
+    /// Whether the last frame, drawn afresh, has the pixels that samples made by the host give.
     async fn is_right(&mut self, simulation: &mut Simulation, field: Rect) -> Result<bool> {
+        self.draw(&simulation.sample(self.look.camera.viewport()).await?, 0, Succession::First);
         let drawn = self.gpu.read_texels(self.target.texture(), SCREEN).await?;
         let viewport = Viewport { area: field, ..self.look.camera.viewport() };
-        self.draw(&Frame::Host(simulation.snapshot(field).await?.picture(viewport)));
+        self.draw(&Frame::Host(simulation.snapshot(field).await?.picture(viewport)), 0, Succession::First);
         let is_blank = drawn.iter().all(|&pixel| pixel == drawn[0]);
         Ok(!is_blank && drawn == self.gpu.read_texels(self.target.texture(), SCREEN).await?)
     }
@@ -75,7 +80,7 @@ impl Offscreen<'_> {
 /// The frame rate at each number of steps a frame, with the whole of a bounded grid in view.
 pub(super) fn measure(scene: &Scene, gpu: &Gpu, options: &Options, paces: &[u64]) -> Result<Vec<FrameRate>> {
     let (world, mut simulation) = (&scene.document.world, measure::start(scene, options)?);
-    let (field, mut camera) = (world.topology.area(), Camera::new(world.rule, 1.0));
+    let (field, mut camera) = (world.topology.area(), Camera::new(Tiling::of(world.rule, world.topology), 1.0));
     camera.frame(Vector::default(), Vector::new(SCREEN.width.into(), SCREEN.height.into()));
     camera.fit(field);
     let target = gpu.texture(SCREEN, FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC);
@@ -88,6 +93,7 @@ pub(super) fn measure(scene: &Scene, gpu: &Gpu, options: &Options, paces: &[u64]
             rule: world.rule,
             topology: world.topology,
             palette: Theme::default().palette(),
+            colouring: Colouring::default(),
             has_lines: true,
         },
     };

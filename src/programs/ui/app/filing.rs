@@ -21,7 +21,6 @@ use crate::programs::ui::message::{Button, Message};
 use crate::programs::ui::panels::DuelView;
 use crate::programs::ui::settings::storable_path;
 use crate::programs::ui::slot::Slot;
-use crate::programs::ui::transfers::Purpose;
 
 /// What one of the window's jobs has brought.
 pub(super) enum Outcome {
@@ -216,7 +215,7 @@ impl App {
             },
             FileUse::Export(medium) => {
                 let export = self.export.clone().in_medium(Medium::for_path(&path).unwrap_or(medium));
-                tab.fetch(Purpose::Export(path, export));
+                tab.export(path, export);
             }
         }
     }

@@ -4,9 +4,10 @@ mod filing;
 mod leaving;
 mod order;
 mod saving;
+mod viewing;
 
 use super::contents::Contents;
-use super::dialog::{Answer, Dialog, Leaving, travel_for};
+use super::dialog::{Answer, Dialog, Leaving, cell_for, travel_for};
 use super::field::{Clip, Pointer};
 use super::files::FileUse;
 use super::game_backup::GameBackup;
@@ -23,7 +24,7 @@ use crate::cells::{Topology, World};
 use crate::documents::format::Document;
 use crate::documents::format::Shade;
 use crate::graphics::export::Export;
-use crate::graphics::render::Look;
+use crate::graphics::render::Colouring;
 use crate::interaction::editor::{Command, Setup, Task, Travel};
 
 /// What only the event loop can do.
@@ -48,6 +49,7 @@ pub(super) struct App {
     pub gallery: super::gallery::Gallery,
     pub pointer: Pointer,
     pub requests: Vec<Request>,
+    pub system_reduces_motion: bool,
     /// It waits for the editors to catch up, or for a save.
     pub leaving: Option<Leaving>,
     /// What was last copied, whose empty margin the clipboard does not keep.
@@ -72,11 +74,12 @@ impl App {
             tabs,
             duel: None,
             dialog: None,
-            export: Export { theme: stored.settings.theme, ..Export::default() },
+            export: Export::default(),
             stored,
             shelf: Shelf::new(wake.clone()),
             pointer: Pointer::default(),
             requests: Vec::new(),
+            system_reduces_motion: false,
             leaving: None,
             copied: None,
             jobs: Jobs::new(wake),
@@ -110,17 +113,6 @@ impl App {
         format!("{} - {doing} - gpulife", self.tab().label())
     }
 
-    pub fn look(&self) -> Look {
-        let (Setup { rule, topology, .. }, settings) = (self.tab().playback.status.setup, self.settings());
-        Look {
-            camera: self.tab().field.camera,
-            rule,
-            topology,
-            palette: settings.theme.palette(),
-            has_lines: settings.shows_lines,
-        }
-    }
-
     /// The window's jobs, and the front tab's.
     pub fn jobs(&self) -> impl Iterator<Item = JobKind> {
         self.jobs.kinds().chain(self.tab().transfers.jobs.kinds())
@@ -144,7 +136,12 @@ impl App {
             Action::AutoFit => tab.field.keeps_fitted,
             Action::Show(side) => settings.panel == Some(side),
             Action::Theme(theme) => settings.theme == theme,
-            Action::Activity => settings.shows_activity,
+            Action::Activity => settings.colouring == Colouring::Activity,
+            Action::Colour(colouring) => settings.colouring == colouring,
+            Action::Throttle(throttle) => tab.playback.throttle() == Some(throttle),
+            Action::FollowShip => tab.field.picks_ship || tab.followed_ship().is_some(),
+            Action::Minimap => settings.shows_minimap,
+            Action::Glide => self.glides(),
             Action::Lines => settings.shows_lines,
             Action::Preview => settings.shows_preview,
             _ => false,
@@ -175,7 +172,10 @@ impl App {
                 self.requests.push(Request::SetClipboard(text));
             }
             Report::Duplicated(contents) => self.open_in_new_tab(contents, true),
-            Report::Used(path) => self.stored.settings.note_file(&path),
+            Report::Used(path) => {
+                self.stored.settings.note_file(&path);
+                self.match_bookmarks_to_file(index);
+            }
             Report::Wrote { path, is_own } => self.note_replaced(&path, is_own.then_some(index)),
             Report::TransferFailed => self.leaving = None,
         }
@@ -184,7 +184,7 @@ impl App {
     /// Writes the game and the settings if that is due. Returns the time at which they or a backup next need a frame.
     pub fn keep_up(&mut self) -> Option<web_time::Instant> {
         self.game_backup.keep(self.duel.as_ref().map(DuelView::game));
-        self.stored.settings.steps_per_frame = self.tab().playback.pace;
+        self.stored.settings.steps_per_frame = self.tab().playback.chosen_pace;
         let backups = self.tabs.all().iter().filter_map(|tab| tab.backup.resting_until());
         backups.chain(self.stored.keep_up()).min()
     }
@@ -227,6 +227,14 @@ impl App {
                 tab.inspect();
             }
             Intent::Find(kind) => tab.find(kind),
+            Intent::CentreOn { cell, is_drag } => {
+                tab.field.centre_on(cell, None);
+                is_drag.then(|| tab.field.land());
+            }
+            Intent::GoToBookmark(index) => tab.go_to_bookmark(index),
+            Intent::ForgetBookmark(index) => self.forget_bookmark(index),
+            Intent::Recolour(state, colour) => self.recolour(Some((state, colour))),
+            Intent::ForgetColours => self.recolour(None),
             // The name that comes is for the tab in front.
             Intent::ShowTab(_) | Intent::CloseTab(_) if self.jobs.has(JobKind::Naming) => {
                 tab.tell("Choose the file's name first, or cancel that.");
@@ -270,7 +278,7 @@ impl App {
             Action::Save => self.save(true),
             Action::SaveAs => self.save(false),
             Action::SaveGeneration => self.save_generation(),
-            Action::Export => self.dialog = Some(Dialog::Export(self.export.clone())),
+            Action::Export => self.dialog = Some(Dialog::Export(self.export_as_shown())),
             Action::Duel => {
                 let settings = self.duel.as_ref().map(|duel| duel.game().settings);
                 self.dialog = Some(Dialog::Duel(settings.unwrap_or_default()));
@@ -284,16 +292,27 @@ impl App {
                 tab.stop_everything();
             }
             Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
+            Action::GoToCell => self.dialog = Some(Dialog::GoToCell(String::new())),
+            Action::AddBookmark => self.add_bookmark(),
             Action::TypePace => self.dialog = Some(Dialog::Pace(tab.playback.pace.generations().to_string())),
             Action::Show(side) => {
                 settings.panel = Some(side).filter(|_| settings.panel != Some(side));
                 // A keyboard on the screen would cover the patterns.
                 self.shelf.wants_focus = settings.panel == Some(Side::Library) && !self.pointer.has_been_touched;
             }
-            Action::Activity => (settings.shows_activity, tab.has_new_picture) = (!settings.shows_activity, true),
+            Action::Activity if settings.colouring == Colouring::Activity => self.colour_by(Colouring::Plain),
+            Action::Activity => self.colour_by(Colouring::Activity),
+            Action::Colour(colouring) => self.colour_by(colouring),
+            Action::NextColouring => self.use_next_colouring(),
+            Action::Minimap => settings.shows_minimap ^= true,
+            Action::Glide => {
+                // Going back to what the system asks for means following it again.
+                let glides = !self.glides();
+                self.stored.settings.glides = Some(glides).filter(|&glides| glides == self.system_reduces_motion);
+            }
             Action::Lines => settings.shows_lines ^= true,
             Action::Preview => settings.shows_preview ^= true,
-            Action::Theme(theme) => (settings.theme, self.export.theme) = (theme, theme),
+            Action::Theme(theme) => settings.theme = theme,
             Action::FullScreen => self.requests.push(Request::ToggleFullScreen),
             Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
             _ => tab.perform(action),
@@ -332,8 +351,9 @@ impl App {
             Dialog::WhichAlive(path, reading) => {
                 self.read_file(path, reading, Some(if answer == Answer::Other { Shade::Black } else { Shade::White }));
             }
-            // These two cannot be answered until their text is valid.
+            // These three cannot be answered until their text is valid.
             Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| tab.jump(travel)),
+            Dialog::GoToCell(text) => cell_for(&text).into_iter().for_each(|cell| tab.field.go_to_cell(cell)),
             Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| tab.send(Command::SetPace(pace))),
             Dialog::Path(file_use, text) => self.use_file(file_use, text.trim().into()),
             Dialog::Export(export) => {

@@ -1,24 +1,24 @@
 //! The view of one field: its camera, its selection and its paste.
 
+mod glide;
 mod paste;
 mod pointer;
 mod tools;
+mod view;
 
 pub(super) use paste::{Clip, Floating};
 pub(super) use pointer::Pointer;
 pub(super) use tools::{Effect, Gesture};
+pub(super) use view::{Bookmark, Fit, whole_pattern};
 
-use super::keys::{Direction, Tool};
-use crate::cells::{Lattice, Pattern, Point, Rect, Rule, State, Symmetry, Topology};
-use crate::graphics::render::{Camera, Vector};
-use crate::interaction::editor::{Moment, PasteMode, Setup, Status, Task, transformed_area};
+use super::keys::Tool;
+use crate::cells::{Pattern, Point, Rect, State, Symmetry, Topology};
+use crate::exploration::analysis::Place;
+use crate::graphics::render::{Camera, Tiling, Vector};
+use crate::interaction::editor::{Moment, PasteMode, Task, transformed_area};
 
-/// A soup opens close enough to see its cells, and an empty field close enough to draw on.
+/// A soup opens close enough to see its cells.
 const SOUP_SCALE: f64 = 2.0;
-const EMPTY_VIEW: Rect = Rect::new(-16, -16, 32, 32);
-
-/// The seconds in which a turn of the wheel does half of its zooming.
-const ZOOM_HALF_LIFE: f32 = 0.03;
 
 /// Whether the editor holds cells that float with the selection.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,21 +39,27 @@ pub(super) struct FieldView {
     pub paste_mode: PasteMode,
     /// Where the mouse is, if it is over the field.
     pub pointer: Option<Vector>,
-    /// Fitting waits for the size of the field.
-    pub wants_fit: bool,
+    pub wants_fit: Option<Fit>,
     pub keeps_fitted: bool,
     drag: Option<tools::Drag>,
     pub sketch: Option<tools::Sketch>,
     /// The cells that the view was fitted to, and its size then, until the user moves it.
     fitted: Option<(Moment, Vector)>,
-    /// The scale that the wheel has asked for, until the camera has glided there.
-    zooming_to: Option<f64>,
+    glide: glide::Glide,
+    swipe: glide::Swipe,
+    /// That of the frame in hand, in seconds.
+    time: f64,
+    /// The ship that the camera moves with, and the generation that it has moved to.
+    followed: Option<(Place, u64)>,
+    /// The next press picks a ship to follow.
+    pub picks_ship: bool,
+    pub minimap: Option<Camera>,
 }
 
 impl Default for FieldView {
     fn default() -> Self {
         Self {
-            camera: Camera::new(Rule::LIFE, SOUP_SCALE),
+            camera: Camera::new(Tiling::Squares, SOUP_SCALE),
             tool: Tool::Draw,
             state: 1,
             selection: None,
@@ -62,11 +68,16 @@ impl Default for FieldView {
             floating: None,
             paste_mode: PasteMode::Or,
             pointer: None,
-            wants_fit: false,
+            wants_fit: None,
             keeps_fitted: false,
             drag: None,
             fitted: None,
-            zooming_to: None,
+            glide: Default::default(),
+            swipe: Default::default(),
+            time: 0.0,
+            followed: None,
+            picks_ship: false,
+            minimap: None,
         }
     }
 }
@@ -74,7 +85,8 @@ impl Default for FieldView {
 impl FieldView {
     pub fn begin(&mut self, is_large_soup: bool) {
         let Self { tool, keeps_fitted, pointer, .. } = *self;
-        *self = Self { tool, keeps_fitted, pointer, wants_fit: !is_large_soup, ..Self::default() };
+        *self =
+            Self { tool, keeps_fitted, pointer, wants_fit: (!is_large_soup).then_some(Fit::AtOnce), ..Self::default() };
     }
 
     pub fn selection(&self) -> Option<Rect> {
@@ -105,42 +117,6 @@ impl FieldView {
         has_let_go
     }
 
-    /// The camera, for the user to move. It then stays where it is put.
-    pub fn steer(&mut self) -> &mut Camera {
-        (self.keeps_fitted, self.wants_fit, self.fitted, self.zooming_to) = (false, false, None, None);
-        &mut self.camera
-    }
-
-    /// By a tenth of the view's height.
-    pub fn pan(&mut self, direction: Direction) {
-        let (Point { x, y }, step) = (direction.step(), (self.camera.size().y / 10.0).round());
-        self.steer().pan(Vector::new(x as f64, y as f64) * step);
-    }
-
-    /// By whole pixels, so that the cells stay sharp.
-    fn drag_view(&mut self, from: &mut Vector, to: Vector) {
-        let moved = (to - *from).map(f64::round);
-        self.steer().pan(moved * -1.0);
-        *from = *from + moved;
-    }
-
-    fn zoom_by_notches(&mut self, notches: i8) {
-        for _ in 0..notches.unsigned_abs() {
-            let from = self.zooming_to.unwrap_or(self.camera.scale());
-            self.steer();
-            self.zooming_to = Some(Camera::notch_from(from, notches > 0));
-        }
-    }
-
-    /// Centres the view on `area`, from near enough to see its cells.
-    pub fn go_to(&mut self, area: Rect) {
-        self.steer().fit(area.grown(16));
-    }
-
-    pub fn keep_fitted(&mut self, keeps: bool) {
-        (self.keeps_fitted, self.wants_fit) = (keeps, keeps);
-    }
-
     pub fn use_next_paste_mode(&mut self) {
         self.paste_mode = match self.paste_mode {
             PasteMode::Or => PasteMode::Copy,
@@ -164,7 +140,7 @@ impl FieldView {
     pub fn transform(&mut self, wanted: Symmetry, topology: Topology) -> Option<Effect> {
         // A quarter turn or a flip of the square lattice would tear hexagons apart.
         let symmetry = match wanted {
-            _ if !self.camera.is_hexagonal => wanted,
+            _ if self.camera.tiling != Tiling::Hexagons => wanted,
             Symmetry::FlipX => Symmetry::Transpose,
             Symmetry::FlipY => Symmetry::AntiTranspose,
             _ => Symmetry::HalfTurn,
@@ -181,50 +157,5 @@ impl FieldView {
         self.selection = Some(turned);
         self.hold();
         Some(Effect::Order(Task::Transform(area, symmetry)))
-    }
-
-    fn fit(&mut self, status: &Status) {
-        // A grid that is not much larger than its cells is shown whole.
-        let (grid, cells) =
-            (status.setup.topology.size().map(Rect::centred), status.extent.bounds.unwrap_or(EMPTY_VIEW));
-        let is_snug = |grid: &Rect| grid.width.max(grid.height) <= 128.max(2 * cells.width.max(cells.height));
-        let area = grid.filter(is_snug).unwrap_or(cells);
-        let mut roomy = self.camera;
-        roomy.fit(area);
-        let has_shrunk = roomy.scale() > 3.0 * self.camera.scale();
-        let is_resized = self.fitted.is_some_and(|(moment, size)| moment == status.now && size != self.camera.size());
-        if std::mem::take(&mut self.wants_fit) || is_resized {
-            (self.camera, self.fitted) = (roomy, Some((status.now, roomy.size())));
-        } else if self.keeps_fitted && (has_shrunk || !self.camera.viewport().area.encloses(area.grown(2))) {
-            // Room to grow keeps the view from moving with every frame.
-            self.camera.fit(area.grown((area.width.min(area.height) / 8).clamp(4, u32::MAX.into()) as u32));
-        }
-    }
-
-    /// Brings the view up to date with the field, which fills `ui`.
-    pub fn lay_out(&mut self, ui: &egui::Ui, status: &Status) {
-        let in_pixels = |egui::Vec2 { x, y }| Vector::new(x.into(), y.into()) * ui.pixels_per_point().into();
-        let Setup { rule, topology, .. } = status.setup;
-        self.camera.frame(in_pixels(ui.max_rect().min.to_vec2()), in_pixels(ui.max_rect().size()));
-        self.camera.is_hexagonal = rule.lattice() == Lattice::Hexagonal;
-        self.state = self.state.min(rule.last_state());
-        self.selection = self.selection.and_then(|it| it.intersection(topology.area()));
-        self.fit(status);
-    }
-
-    /// Moves what follows the pointer, once the frame's events have been read.
-    pub fn glide(&mut self, ui: &egui::Ui) {
-        if let Some(target) = self.zooming_to {
-            let (pixel, due) = (self.pointer.unwrap_or(self.camera.middle()), (target / self.camera.scale()).log2());
-            let left = due * f64::from(-ui.input(|input| input.stable_dt) / ZOOM_HALF_LIFE).exp2();
-            match self.zooming_to.take_if(|_| left.abs() < 0.01) {
-                Some(_) => self.camera.zoom_to(target, pixel),
-                None => self.camera.zoom((due - left).exp2(), pixel),
-            }
-            ui.request_repaint();
-        }
-        if let (Some(floating), Some(pointer)) = (&mut self.floating, self.pointer) {
-            floating.over = self.camera.cell_at(pointer);
-        }
     }
 }

@@ -63,11 +63,12 @@ impl Pointer {
                         let (reach, min_cell, has_shift) = (MOUSE_REACH * scale, MIN_CELL_FOR_MOUSE, modifiers.shift);
                         gestures.push(Gesture::Press(Press { at, reach, min_cell, has_shift, is_finger: false }));
                     } else {
+                        field.land();
                         self.panning_from = Some(at);
                     }
                 }
                 Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => {
-                    self.panning_from = None;
+                    self.panning_from.take().inspect(|_| field.release_view());
                     gestures.extend(std::mem::take(&mut self.is_pressed).then_some(Gesture::Release));
                 }
                 Event::PointerMoved(pos) => {

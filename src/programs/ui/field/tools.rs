@@ -44,6 +44,8 @@ pub(in crate::programs::ui) enum Effect {
     Order(Task),
     OrderAll(Vec<Task>),
     Tell(&'static str),
+    /// Follows any ship that has a cell in this area.
+    PickShip(Rect),
 }
 
 /// A finger's stroke. It changes no cell until the finger lifts, because until then it may turn out to begin a pinch.
@@ -121,6 +123,7 @@ impl FieldView {
         let zones = self.zones_at(self.pointer?, MOUSE_REACH * pixels_per_point);
         Some(match (self.drag, self.tool, zones) {
             (Some(Drag::Panning { .. }), ..) => CursorIcon::Grabbing,
+            _ if self.picks_ship => CursorIcon::PointingHand,
             (_, Tool::Move, _) => CursorIcon::Grab,
             _ if self.floating.is_some() => CursorIcon::Crosshair,
             (_, Tool::Draw | Tool::Erase, _) if self.camera.scale() < MIN_CELL_FOR_MOUSE => CursorIcon::Grab,
@@ -142,7 +145,10 @@ impl FieldView {
             Gesture::Release => {
                 let last_move = self.catch_up_with_drag(topology).map(Effect::Order);
                 match self.drag.take()? {
-                    Drag::Panning { hint, .. } => return hint.map(Effect::Tell),
+                    Drag::Panning { hint, .. } => {
+                        self.release_view();
+                        return hint.map(Effect::Tell);
+                    }
                     Drag::Painting(_) => return self.sketch.take().map(|sketch| Effect::OrderAll(sketch.tasks)),
                     Drag::Holding { last, has_moved: false, .. } => self.floating.as_mut()?.over = last,
                     Drag::Selecting { start, before, .. } if start.is_none() || self.selection != before => {
@@ -164,7 +170,16 @@ impl FieldView {
         }
     }
 
+    /// Those within `reach` pixels, and always a few, since a ship has dead cells among its live ones.
+    pub fn cells_around(&self, pixel: Vector, reach: f64) -> Rect {
+        Rect::from(self.camera.cell_at(pixel)).grown((reach / self.camera.scale()).clamp(4.0, 256.0) as u32)
+    }
+
     fn press(&mut self, press @ Press { at, .. }: Press, topology: Topology) -> Option<Effect> {
+        self.land();
+        if std::mem::take(&mut self.picks_ship) {
+            return Some(Effect::PickShip(self.cells_around(at, 2.0 * press.reach)));
+        }
         let (cell, is_too_far) = (self.camera.cell_at(at), self.camera.scale() < press.min_cell);
         self.drag = Some(match &mut self.floating {
             _ if self.tool == Tool::Move => Drag::Panning { from: at, hint: None },

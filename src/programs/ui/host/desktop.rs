@@ -121,6 +121,29 @@ pub(crate) fn operating_system() -> egui::os::OperatingSystem {
     egui::os::OperatingSystem::from_target_os()
 }
 
+/// Whether the system is set to show as little animation as it can. KDE keeps GNOME's setting in step with its own.
+#[cfg(not(windows))]
+pub(crate) fn reduces_motion() -> bool {
+    let (program, arguments, reduced) = match cfg!(target_os = "macos") {
+        true => ("defaults", ["read", "com.apple.universalaccess", "reduceMotion"], "1"),
+        false => ("gsettings", ["get", "org.gnome.desktop.interface", "enable-animations"], "false"),
+    };
+    let output = std::process::Command::new(program).args(arguments).output().or_log("ask about reduced motion");
+    output.is_some_and(|output| output.stdout.trim_ascii() == reduced.as_bytes())
+}
+
+#[cfg(windows)]
+pub(crate) fn reduces_motion() -> bool {
+    use windows_sys::Win32::UI::WindowsAndMessaging::{SPI_GETCLIENTAREAANIMATION, SystemParametersInfoW};
+    let mut animates: i32 = 1;
+    // SAFETY: for this question the call writes one `BOOL`, which is an `i32`, through the pointer.
+    #[expect(unsafe_code, reason = "the standard library cannot read this setting")]
+    unsafe {
+        SystemParametersInfoW(SPI_GETCLIENTAREAANIMATION, 0, (&raw mut animates).cast(), 0);
+    }
+    animates == 0
+}
+
 /// wgpu reports every loss of a desktop's device itself.
 pub(crate) fn has_lost_its_context() -> bool {
     false

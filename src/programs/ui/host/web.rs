@@ -35,6 +35,8 @@ extern "C" {
     /// Whether the page is hidden or being closed, so that it may never get another frame.
     #[wasm_bindgen(js_name = mayBeGoing)]
     pub(crate) fn may_be_going() -> bool;
+    #[wasm_bindgen(js_name = reducesMotion)]
+    pub(crate) fn reduces_motion() -> bool;
     #[wasm_bindgen(js_name = userAgent)]
     fn user_agent() -> String;
     /// WebGL2 has no way to tell wgpu.

@@ -12,7 +12,7 @@ use crate::cells::Size;
 use crate::graphics::export::{Export, Medium, Scale};
 use crate::interaction::duel::{Board, Settings, Strength};
 use crate::interaction::editor::{Pace, Status, Travel};
-use crate::programs::ui::dialog::{Answer, Dialog, OtherGeneration, travel_for};
+use crate::programs::ui::dialog::{Answer, Dialog, OtherGeneration, cell_for, travel_for};
 use crate::programs::ui::field::FieldView;
 use crate::programs::ui::files::FileUse;
 
@@ -99,6 +99,18 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
                 _ => {}
             }
             buttons(ui, (travel.is_ok() && !is_too_early).then_some("Go"), None)
+        }
+        Dialog::GoToCell(text) => {
+            text_box(ui, text, "x, y, such as 120, -45");
+            let grid = subject.status.setup.topology.area();
+            let problem = match cell_for(text) {
+                Ok(cell) => {
+                    (!grid.contains(cell)).then(|| format!("The grid goes from {} to {}.", grid.corner(), grid.last()))
+                }
+                Err(error) => Some(error.into()),
+            };
+            problem.iter().filter(|_| !text.is_empty()).for_each(|problem| complaint(ui, problem));
+            buttons(ui, problem.is_none().then_some("Go"), None)
         }
         Dialog::Pace(text) => {
             text_box(ui, text, "30, 46, 1e6 or 2^20");
@@ -219,9 +231,14 @@ fn export_settings(ui: &mut Ui, export: &mut Export, field: &FieldView) {
     export.region = export.region.filter(|_| [view, selection].contains(&export.region));
     let regions =
         [(None, "Pattern"), (view, "View")].into_iter().chain(selection.map(|area| (Some(area), "Selection")));
+    let (before, as_shown) = (export.region, Some(Scale::at_most(field.camera.scale())));
     choice(ui, "Region", &mut export.region, regions);
+    if export.region != before && [export.region, before].contains(&view) {
+        export.scale = as_shown.filter(|_| export.region == view);
+    }
     let scales = [(1.0, "1"), (4.0, "4"), (8.0, "8"), (16.0, "16")].map(|(it, name)| (Some(Scale::at_most(it)), name));
-    choice(ui, "Pixels a cell", &mut export.scale, [(None, "Fit")].into_iter().chain(scales));
+    let shown = [(as_shown, "As shown")].into_iter().filter(|(shown, _)| scales.iter().all(|(it, _)| it != shown));
+    choice(ui, "Pixels a cell", &mut export.scale, [(None, "Fit")].into_iter().chain(scales).chain(shown));
     choice(ui, "Grid lines", &mut export.has_lines, [(true, "On"), (false, "Off")]);
     if medium != Medium::Png {
         row(ui, "Frames", |ui| {

@@ -19,7 +19,7 @@ fn figure(caption: &'static str, value: String, width: f32) -> Figure {
 }
 
 /// In full, if it has no more than `digits`.
-fn count(number: u128, digits: u32) -> String {
+pub(super) fn count(number: u128, digits: u32) -> String {
     if number < 10u128.pow(digits) { grouped(number) } else { rounded(number as f64) }
 }
 

@@ -83,7 +83,7 @@ pub(super) fn show(ui: &mut Ui) {
                 section(ui, "Tools", TOOLS.iter().map(row));
                 menu(ui, 0);
             });
-            ui.vertical(|ui| [1, 2].into_iter().for_each(|nth| menu(ui, nth)));
+            ui.vertical(|ui| [1, 2, 5].into_iter().for_each(|nth| menu(ui, nth)));
             ui.vertical(|ui| [3, 4].into_iter().for_each(|nth| menu(ui, nth)));
         });
     });

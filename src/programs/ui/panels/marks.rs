@@ -3,8 +3,8 @@
 use egui::{Color32, Mesh, Painter, Pos2, Shape, Stroke, Ui, Vec2};
 
 use super::style::{self, colour};
-use crate::cells::{Pattern, Picture, Point, Rect, Rule, Viewport};
-use crate::graphics::render::{Camera, Colour, Look, Vector};
+use crate::cells::{Pattern, Picture, Point, Rect, Rule, Topology, Viewport};
+use crate::graphics::render::{Camera, Colour, Colouring, Look, Shades, Tiling, Vector};
 use crate::interaction::editor::{PasteMode, Preview};
 use crate::programs::ui::field::{Clip, FieldView};
 use crate::programs::ui::keys::Tool;
@@ -26,21 +26,24 @@ fn corners(painter: &Painter, camera: &Camera, area: Rect) -> [Pos2; 4] {
     })
 }
 
-fn add_square(mesh: &mut Mesh, corners: [Pos2; 4], fill: Color32) {
-    let first = mesh.vertices.len() as u32;
-    corners.into_iter().for_each(|corner| mesh.colored_vertex(corner, fill));
+/// Adds the outline of a sample, which at level 0 is a cell.
+fn add_sample(mesh: &mut Mesh, painter: &Painter, camera: &Camera, square: Rect, fill: Color32) {
+    let (first, [a, b, c, d]) = (mesh.vertices.len() as u32, corners(painter, camera, square));
+    let overhang = (b - a) / 2.0;
+    let outline = match camera.tiling.points_down(square.corner()).filter(|_| square.width == 1) {
+        Some(true) => [a - overhang, b + overhang, d + overhang, d + overhang],
+        Some(false) => [a + overhang, a + overhang, c + overhang, d - overhang],
+        None => [a, b, c, d],
+    };
+    outline.into_iter().for_each(|corner| mesh.colored_vertex(corner, fill));
     mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
 }
 
 fn paint_picture(painter: &Painter, Picture { raster, samples }: &Picture, look: Look, opacity: f32) {
-    let (Look { camera, rule, .. }, level) = (look, raster.level);
-    let palette = look.palette.under(rule);
-    let (far, mut mesh) = (palette.far(rule), Mesh::default());
-    let places = Rect::new(0, 0, raster.size.width.into(), raster.size.height.into()).points();
-    for (place, &sample) in places.zip(samples).filter(|&(_, &sample)| sample != 0) {
-        let fill = if level == 0 { palette.of_state(sample as u8, rule.last_state()) } else { far.of(sample) };
-        let square = Rect::square(raster.corner.offset(place.x << level, place.y << level), 1 << level);
-        add_square(&mut mesh, corners(painter, &camera, square), colour(fill).gamma_multiply(opacity));
+    let (shades, mut mesh) = (Shades::new(look.palette, look.rule, Colouring::Plain, raster.level), Mesh::default());
+    for (corner, &sample) in raster.corners().zip(samples).filter(|&(_, &sample)| sample != 0) {
+        let fill = colour(shades.of_sample(sample, raster.level)).gamma_multiply(opacity);
+        add_sample(&mut mesh, painter, &look.camera, Rect::square(corner, 1 << raster.level), fill);
     }
     painter.add(mesh);
 }
@@ -60,7 +63,7 @@ pub(super) fn thumbnail(ui: &Ui, place: egui::Rect, thumbnail: Option<&Thumbnail
         return;
     };
     let in_pixels = |Vec2 { x, y }| Vector::new(x.into(), y.into()) * ui.pixels_per_point().into();
-    let mut camera = Camera::new(rule, 1.0);
+    let mut camera = Camera::new(Tiling::of(rule, Topology::PLANE), 1.0);
     camera.frame(in_pixels(place.min.to_vec2()), in_pixels(place.size()));
     camera.fit(bounds.grown(if bounds.width.max(bounds.height) < 6 { 2 } else { 0 }));
     paint_picture(&ui.painter_at(place), picture, Look { camera, rule, ..look }, 1.0);
@@ -95,7 +98,11 @@ fn paint_preview(painter: &Painter, Preview { now, next }: &Preview, Look { came
         let corners = corners(painter, &camera, at.into());
         // A cell's first pixel is the grid line's.
         let centre = corners[0].lerp(corners[2], 0.5) + Vec2::splat(0.5 / painter.pixels_per_point());
-        let size = if camera.is_hexagonal { size * 0.8 } else { size };
+        let size = if camera.tiling == Tiling::Squares { size } else { size * 0.8 };
+        // A triangle's centre is a third of the way from its base.
+        let sixth = Vec2::Y * (corners[3].y - corners[0].y) / 6.0;
+        let centre =
+            centre + camera.tiling.points_down(at).map_or(Vec2::ZERO, |down| if down { -sixth } else { sixth });
         let square = egui::Rect::from_center_size(centre, Vec2::splat(corners[0].distance(corners[1]) * size));
         mesh.add_colored_rect(square, colour(fill));
     };
@@ -115,9 +122,8 @@ pub(in crate::programs::ui) fn show(ui: &Ui, field: &FieldView, preview: Option<
     }
     if let Some(sketch) = &field.sketch {
         // It may draw or erase, so it has a colour that stands out from both live cells and dead ones.
-        let mut look = Look { rule: Rule::LIFE, ..look };
-        look.palette.alive = look.palette.hot;
-        paint_paste(ui.painter(), &sketch.cells, look);
+        let palette = look.palette.with_picked(Rule::LIFE, &[(1, look.palette.hot().0)].into());
+        paint_paste(ui.painter(), &sketch.cells, Look { rule: Rule::LIFE, palette, ..look });
     }
     if let Some(area) = field.destination() {
         outline(ui, &field.camera, area, style::accent(ui).gamma_multiply(0.3));

@@ -2,12 +2,14 @@
 
 pub(super) mod analysis;
 mod buttons;
+pub(super) mod colours;
 pub(super) mod dialogs;
 pub(super) mod duel;
 pub(super) mod figures;
 mod help;
 pub(super) mod library;
 pub(super) mod marks;
+pub(super) mod minimap;
 pub(super) mod overlay;
 pub(super) mod phone;
 #[cfg(not(target_arch = "wasm32"))]
@@ -15,6 +17,7 @@ pub(super) mod search;
 mod states;
 pub(super) mod style;
 pub(super) mod tabs;
+pub(super) mod timeline;
 pub(super) mod toolbar;
 pub(super) mod world;
 

@@ -9,13 +9,14 @@ use super::style::{self, Arrangement};
 use crate::base::numbers::{counted, grouped, rounded};
 use crate::cells::{Rect, State, Symmetry};
 use crate::graphics::render::{Look, Vector};
-use crate::interaction::editor::{Part, PasteMode};
+use crate::interaction::editor::{Part, PasteMode, Setup};
 use crate::programs::ui::field::FieldView;
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::jobs::JobKind;
 use crate::programs::ui::keys::{Action, TOOLS};
 use crate::programs::ui::message::Message;
 use crate::programs::ui::playback::Playback;
+use crate::programs::ui::tab::Tab;
 
 /// A small bar that floats at a side or a corner of `ui`.
 fn float(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
@@ -46,16 +47,15 @@ fn work_bar(ui: &Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
 pub(in crate::programs::ui) fn show(
     ui: &mut Ui,
     controls: &mut Controls,
-    field: &FieldView,
-    playback: &Playback,
+    tab: &Tab,
     look: Look,
     jobs: &[JobKind],
     share_exported: f32,
 ) {
-    let status = &playback.status;
+    let (Tab { field, playback, .. }, status) = (tab, &tab.playback.status);
     if Arrangement::of(ui) == Arrangement::Desk {
         float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field.state, look));
-        float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field)));
+        float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field, playback)));
     }
     let job = jobs.iter().find(|job| matches!(job, JobKind::Reading | JobKind::Saving | JobKind::Exporting));
     let seek = status.seek.clone().filter(|seek| seek.end.saturating_sub(seek.start) > 1);
@@ -75,12 +75,22 @@ pub(in crate::programs::ui) fn show(
                 controls.text_button(ui, "Cancel", Action::Stop);
             }
         });
+    } else if field.picks_ship || playback.seeks_busiest {
+        work_bar(ui, "wait", |ui| {
+            ui.label(if field.picks_ship { " Click a ship to follow " } else { " Looking for the busiest place… " });
+            controls.text_button(ui, "Cancel", if field.picks_ship { Action::FollowShip } else { Action::Stop });
+        });
     } else if let Some(area) = field.selection() {
         let population = status.selected.map(|(_, population)| population);
         work_bar(ui, "selection", |ui| selection(ui, controls, area, population));
     } else if let Some(reached) = playback.within_step {
         let step = playback.pace.generations();
         progress(ui, controls, playback.pace.next_after(reached), (reached % step) as f32 / step as f32);
+    } else if let Some(ship) = tab.followed_ship() {
+        work_bar(ui, "ship", |ui| {
+            ui.label(format!(" Following the {ship} "));
+            controls.intent_button(ui, "Let go", || Intent::Perform(Action::FollowShip));
+        });
     }
 }
 
@@ -103,16 +113,27 @@ pub(super) fn tools(ui: &mut Ui, controls: &mut Controls, drawn: State, look: Lo
     }
 }
 
-fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView) {
-    let camera = field.camera;
-    let scale = match camera.scale() {
+/// `scale` is in pixels a cell.
+pub(super) fn scale_in_words(scale: f64) -> String {
+    match scale {
         close @ 1.0.. => format!("{} px a cell", rounded((close * 10.0).round() / 10.0)),
         far => format!("{} cells a pixel", rounded((10.0 / far).round() / 10.0)),
-    };
+    }
+}
+
+fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView, playback: &Playback) {
+    let (camera, scale, Setup { rule, topology, .. }) =
+        (field.camera, scale_in_words(field.camera.scale()), playback.status.setup);
     // If the readout went when the pointer came over it, the bar would shrink, and a click would land on a cell.
     let over_bar = ui.pointer_hover_pos().filter(|&at| ui.layer_id_at(at) == Some(ui.layer_id()));
     let over_bar = over_bar.map(|at| Vector::new(at.x.into(), at.y.into()) * ui.pixels_per_point().into());
-    let cell = field.pointer.or(over_bar).map(|at| format!("{}   ", camera.cell_at(at))).unwrap_or_default();
+    let readout = |cell| match playback.pointed {
+        _ if !topology.area().contains(cell) => format!("{cell} outside   "),
+        // The editor's answer is a moment behind the pointer. A blank for that long would make the bar jitter.
+        Some((known, state)) => format!("{known} {}   ", states::name_of(rule, state)),
+        None => format!("{cell}   "),
+    };
+    let cell = field.pointer.or(over_bar).map(|at| readout(camera.cell_at(at))).unwrap_or_default();
     ui.weak(format!(" {cell}{scale} "));
     controls.icon_button(ui, Action::ZoomOut);
     controls.icon_button(ui, Action::ZoomIn);
@@ -194,7 +215,7 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
 pub(in crate::programs::ui) fn caption(ui: &Ui, text: String) {
     let (font, ink, field) = (egui::FontId::proportional(14.0), ui.visuals().text_color(), ui.max_rect());
     let (corner, taken, inset) = match Arrangement::of(ui) {
-        Arrangement::Desk if field.width() > 700.0 => (Align2::LEFT_BOTTOM, 420.0, vec2(22.0, -20.0)),
+        Arrangement::Desk if field.width() > 760.0 => (Align2::LEFT_BOTTOM, 480.0, vec2(22.0, -20.0)),
         Arrangement::Desk => (Align2::LEFT_BOTTOM, 44.0, vec2(22.0, -82.0)),
         _ => (Align2::LEFT_TOP, 36.0, vec2(18.0, 13.0)),
     };

@@ -4,12 +4,13 @@ use egui::{Align, Layout, Panel, RichText, ScrollArea, Ui, vec2};
 
 use super::buttons::Controls;
 use super::style::{self, Arrangement, heading};
-use super::{figures, overlay, tabs};
+use super::{figures, overlay, tabs, timeline, toolbar};
 use crate::cells::State;
 use crate::graphics::render::Look;
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::keys::{Action, MENUS, Side};
 use crate::programs::ui::playback::Playback;
+use crate::programs::ui::tab::Tab;
 
 /// The width of the controls for time.
 const TIME_WIDTH: f32 = 316.0;
@@ -101,7 +102,9 @@ pub(in crate::programs::ui) fn menu(
     controls: &mut Controls,
     labels: impl Iterator<Item = String>,
     front: usize,
+    tab: &Tab,
 ) {
+    timeline::track(ui, controls, &tab.playback);
     let [library, world, analysis] = [Side::Library, Side::World, Side::Analysis].map(Action::Show);
     let first =
         [library, world, analysis, Action::GoTo, Action::DuplicateTab, Action::Duel, Action::Paste, Action::Save];
@@ -115,4 +118,5 @@ pub(in crate::programs::ui) fn menu(
         heading(ui, menu.name);
         entries(ui, controls, menu.bindings().map(|binding| binding.action).filter(|action| !first.contains(action)));
     }
+    toolbar::list_bookmarks(ui, controls, &tab.bookmarks);
 }

@@ -3,11 +3,20 @@
 use egui::{Button, Color32, RichText, Ui, vec2};
 
 use super::style::colour;
-use crate::cells::State;
+use crate::cells::{Rule, State};
 use crate::graphics::render::Look;
 
 /// States with no names are shown in rows of this many.
 const ACROSS: State = 16;
+
+/// Such as `alive`, `3: wire` or `state 7`.
+pub(super) fn name_of(rule: Rule, state: State) -> String {
+    match rule.state_name(state) {
+        Some(name) => format!("{state}: {name}"),
+        None if rule.last_state() == 1 => ["dead", "alive"][usize::from(state.min(1))].into(),
+        None => format!("state {state}"),
+    }
+}
 
 fn swatch(ui: &Ui, state: State, Look { rule, palette, .. }: Look) -> Button<'static> {
     let fill = colour(palette.under(rule).of_state(state, rule.last_state()));

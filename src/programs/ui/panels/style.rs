@@ -53,6 +53,8 @@ pub(in crate::programs::ui) fn apply(ui: &mut Ui, theme: Theme, is_for_fingers: 
         Theme::Dark => [0x141922, 0x242c3a, 0xe3e9f2, 0x8c98ab, 0x6fdcb7],
         Theme::Light => [0xf3f5f8, 0xdfe4eb, 0x111c2b, 0x505e72, 0x1f63b5],
         Theme::ColourBlind => [0x171717, 0x2e2e2e, 0xf2f2f2, 0xa6a6a6, 0x56b4e9],
+        Theme::Ocean => [0x0a1628, 0x182b47, 0xe0ecfa, 0x869dbd, 0x5cc8f0],
+        Theme::Neon => [0x170f26, 0x2c2045, 0xeee8fa, 0xa195bd, 0xf07cc0],
     }
     .map(|digits| colour(Colour::hex(digits)));
     if (ui.visuals().panel_fill, ui.spacing().interact_size.y) == (panel, target) {

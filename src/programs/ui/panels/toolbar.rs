@@ -8,6 +8,7 @@ use super::buttons::Controls;
 use super::style;
 use crate::base::printable;
 use crate::interaction::editor::{Command, Pace};
+use crate::programs::ui::field::Bookmark;
 use crate::programs::ui::intent::{Intent, Reading};
 use crate::programs::ui::keys::{Action, MENUS, Menu, Side};
 use crate::programs::ui::playback::Playback;
@@ -16,17 +17,19 @@ use crate::programs::ui::playback::Playback;
 const SLIDER_TOP: i32 = 20;
 
 /// Below this width, the controls for time have a row of their own.
-const ONE_ROW: f32 = 960.0;
+const ONE_ROW: f32 = 1000.0;
 
 /// With less than this left for the panels' buttons, the search is only in the menu.
 const ROOM_FOR_SEARCH: f32 = 340.0;
 
-pub(in crate::programs::ui) fn show(
-    ui: &mut Ui,
-    controls: &mut Controls,
-    playback: &Playback,
-    recent_files: &[PathBuf],
-) {
+/// What the menus have beside their actions.
+#[derive(Clone, Copy)]
+pub(in crate::programs::ui) struct Lists<'a> {
+    pub recent_files: &'a [PathBuf],
+    pub bookmarks: &'a [Bookmark],
+}
+
+pub(in crate::programs::ui) fn show(ui: &mut Ui, controls: &mut Controls, playback: &Playback, lists: Lists) {
     let is_wide = ui.available_width() > ONE_ROW * if style::is_for_fingers(ui) { 1.2 } else { 1.0 };
     ui.horizontal(|ui| {
         ui.scope(|ui| {
@@ -36,7 +39,7 @@ pub(in crate::programs::ui) fn show(
                 ui.menu_button(menu.name, |ui| {
                     let height = ui.content_rect().height() - 80.0;
                     let scroll = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-                    scroll.show(ui, |ui| entries(ui, controls, menu, recent_files));
+                    scroll.show(ui, |ui| entries(ui, controls, menu, lists));
                 });
             }
         });
@@ -62,7 +65,7 @@ pub(in crate::programs::ui) fn show(
     }
 }
 
-fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, recent_files: &[PathBuf]) {
+fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, Lists { recent_files, bookmarks }: Lists) {
     ui.set_min_width(230.0);
     ui.spacing_mut().item_spacing.y = 1.0;
     if !style::is_for_fingers(ui) {
@@ -81,8 +84,20 @@ fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, recent_files: &[Pa
             }
             if binding.action == Action::Open && !recent_files.is_empty() {
                 ui.menu_button("Recent files", |ui| recent(ui, controls, recent_files));
+            } else if binding.action == Action::NextBookmark {
+                list_bookmarks(ui, controls, bookmarks);
             }
         }
+    }
+}
+
+pub(super) fn list_bookmarks(ui: &mut Ui, controls: &mut Controls, bookmarks: &[Bookmark]) {
+    for (index, Bookmark { x, y, scale }) in bookmarks.iter().enumerate() {
+        ui.horizontal(|ui| {
+            controls.intent_button(ui, "×", || Intent::ForgetBookmark(index)).on_hover_text("Forget this bookmark");
+            let label = format!("{}.  ({x}, {y}), {}", index + 1, super::overlay::scale_in_words(*scale));
+            controls.intent_button(ui, &label, || Intent::GoToBookmark(index));
+        });
     }
 }
 

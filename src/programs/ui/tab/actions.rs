@@ -1,11 +1,13 @@
 //! What the keys, the menus and the pointer do to a tab.
 
+use std::mem::take;
+
 use super::Tab;
 use crate::base::grouped;
-use crate::cells::{Annotation, Rect, Rule, World};
+use crate::cells::{Annotation, Point, Rect, Rule, World};
 use crate::engines::EngineKind;
 use crate::interaction::editor::{Command, Part, Setup, Task, Travel};
-use crate::programs::ui::field::{Clip, Effect, FieldView, Gesture};
+use crate::programs::ui::field::{Clip, Effect, FieldView, Fit, Gesture};
 use crate::programs::ui::jobs::JobKind;
 use crate::programs::ui::keys::Action;
 use crate::programs::ui::message::Button;
@@ -22,6 +24,7 @@ impl Tab {
             Action::Redo => status.can_redo,
             Action::StepBack if let Some(floating) = &self.field.floating => floating.phase() > 0,
             Action::StepBack | Action::Reset => status.now.generation > status.first_generation,
+            Action::NextBookmark => !self.bookmarks.is_empty(),
             Action::History => status.setup.rule.annotated(Annotation::History).is_some(),
             Action::Shrink | Action::FitSelection | Action::Advance(Part::Outside) => has_selection,
             Action::Transform(_) | Action::Nudge(_) | Action::Advance(_) => {
@@ -97,29 +100,44 @@ impl Tab {
             Action::Faster => self.send(Command::SetPace(pace.doubled())),
             Action::Slower => self.send(Command::SetPace(pace.halved())),
             Action::StopAtFate => self.send(Command::StopAtFate(!self.playback.stops_at_fate)),
+            Action::Throttle(throttle) => self.playback.switch_throttle(throttle),
 
-            Action::ZoomIn | Action::ZoomOut => self.field.steer().zoom_a_step(action == Action::ZoomIn),
-            Action::OneToOne => {
-                let middle = self.field.camera.middle();
-                self.field.steer().zoom_to(1.0, middle);
-            }
+            Action::ZoomIn | Action::ZoomOut => self.field.fly(|camera| camera.zoom_a_step(action == Action::ZoomIn)),
+            Action::OneToOne => self.field.fly(|camera| camera.zoom_to(1.0, camera.middle())),
             Action::Fit => {
-                self.field.wants_fit = true;
+                self.field.wants_fit = Some(Fit::Gliding);
                 self.message.take_if(|message| message.buttons.contains(&Button::Fit));
             }
             Action::FitSelection => match self.field.selection() {
-                Some(area) => self.field.steer().fit(area),
+                Some(area) => {
+                    self.field.stop_following();
+                    self.field.fly(|camera| camera.fit(area));
+                }
                 None => self.tell(NO_SELECTION),
             },
             Action::AutoFit => self.field.keep_fitted(!self.field.keeps_fitted),
             Action::Pan(direction) => self.field.pan(direction),
+            Action::Busiest => self.playback.find_busiest(),
+            Action::FollowShip => self.follow_or_let_go(),
+            Action::NextBookmark => {
+                let here = self.bookmarks.iter().position(|bookmark| *bookmark == self.field.bookmark());
+                self.go_to_bookmark(here.map_or(0, |here| (here + 1) % self.bookmarks.len()));
+            }
 
             // These are the window's.
             Action::New | Action::Open | Action::OpenClipboard | Action::Save | Action::SaveAs | Action::Export => {}
             Action::Duel | Action::Quit | Action::Paste | Action::GoTo | Action::TypePace | Action::Show(_) => {}
-            Action::Activity | Action::Theme(_) | Action::FullScreen | Action::Help => {}
+            Action::Activity | Action::NextColouring | Action::Colour(_) | Action::Theme(_) | Action::Help => {}
+            Action::FullScreen | Action::GoToCell | Action::AddBookmark | Action::Minimap | Action::Glide => {}
             Action::NewTab | Action::CloseTab | Action::NextTab | Action::PreviousTab => {}
             Action::SaveGeneration | Action::Lines | Action::Preview => {}
+        }
+    }
+
+    pub fn go_to_bookmark(&mut self, index: usize) {
+        match self.bookmarks.get(index) {
+            Some(it) => self.field.centre_on(Point::new(it.x, it.y), Some(it.scale)),
+            None => self.tell("There are no bookmarks yet. The Go menu adds one."),
         }
     }
 
@@ -134,6 +152,7 @@ impl Tab {
             Some(Effect::Order(task)) => self.order(task),
             Some(Effect::OrderAll(tasks)) => tasks.into_iter().for_each(|task| self.order(task)),
             Some(Effect::Tell(text)) => self.tell(text),
+            Some(Effect::PickShip(area)) => self.pick_ship(area),
             None => {}
         }
     }
@@ -151,8 +170,9 @@ impl Tab {
     /// Stops all that is going on but a save. Returns whether there was anything.
     pub fn stop_everything(&mut self) -> bool {
         let was_busy = self.playback.is_busy() || self.transfers.jobs.kinds().next().is_some();
+        let was_busy = was_busy | take(&mut self.playback.seeks_busiest) | take(&mut self.field.picks_ship);
         self.send(Command::Stop);
-        self.transfers.jobs.cancel(&[JobKind::Copying, JobKind::Exporting, JobKind::Inspecting]);
+        self.transfers.jobs.cancel(&[JobKind::Copying, JobKind::Exporting, JobKind::Inspecting, JobKind::Following]);
         self.field.floating.take().is_some() | self.message.take().is_some() || was_busy
     }
 

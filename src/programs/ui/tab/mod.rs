@@ -1,6 +1,7 @@
 //! One open pattern: its editor, its view, its file, and the work under way for it. It knows nothing of the window.
 
 mod actions;
+mod following;
 mod news;
 mod safety;
 
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 
 use super::backup::Backup;
 use super::contents::{Contents, File};
-use super::field::{Clip, FieldView};
+use super::field::{Bookmark, Clip, FieldView};
 use super::files::Saving;
 use super::message::{Button, Message};
 use super::panels::WorldForm;
@@ -16,11 +17,11 @@ use super::playback::Playback;
 use super::study::Inspection;
 use super::transfers::{Inspected, Purpose, Transfers};
 use crate::base::{grouped, printable};
-use crate::cells::{Extent, Pattern, Point, Viewport, World};
-use crate::device::Frame;
+use crate::cells::{Extent, World};
 use crate::documents::format::Document;
 use crate::evolution::simulation::Scene;
-use crate::interaction::editor::{Command, LeftBehind, Moment, Setup, Start, Task, Ticket, Travel};
+use crate::graphics::export::Export;
+use crate::interaction::editor::{Command, LeftBehind, Moment, Pace, Setup, Start, Task, Ticket, Travel};
 
 /// What a tab needs the window for.
 pub(super) enum Report {
@@ -45,9 +46,8 @@ pub(super) struct Tab {
     pub notes: Document,
     pub file: Option<File>,
     pub is_soup: bool,
-    /// The latest, which is kept so that the tab has one as soon as it comes to the front.
-    pub picture: Frame,
-    pub has_new_picture: bool,
+    pub bookmarks: Vec<Bookmark>,
+    pursuit: Option<following::Pursuit>,
     pub transfers: Transfers,
     pub backup: Backup,
     pub form: WorldForm,
@@ -67,7 +67,6 @@ pub(super) struct Tab {
 
 impl Tab {
     pub fn new(playback: Playback, backup: Backup, transfers: Transfers) -> Self {
-        let nothing = Pattern::default().picture(Viewport { area: Point::ORIGIN.into(), level: 0 });
         Self {
             form: WorldForm::new(playback.status.setup),
             playback,
@@ -75,8 +74,8 @@ impl Tab {
             notes: Document::default(),
             file: None,
             is_soup: false,
-            picture: Frame::Host(nothing),
-            has_new_picture: true,
+            bookmarks: Vec::new(),
+            pursuit: None,
             transfers,
             backup,
             inspection: None,
@@ -96,13 +95,19 @@ impl Tab {
         self.opening = Some(contents);
     }
 
-    /// The editor has started on `contents`. A pattern opens paused and fitted, and a soup running.
+    /// The editor has started on `contents`. A pattern opens paused, fitted and at a pace that suits it, and a soup running.
     pub fn begin(&mut self, contents: Contents, extent: Extent) {
         let Contents { start: Start { scene: Scene { document, soup }, .. }, file, view, backup } = contents;
         self.is_soup = soup.is_some() && document.world.pattern.is_empty();
         self.reports.extend(file.as_ref().map(|file| Report::Used(file.path.clone())));
         (self.file, self.inspection, self.message, self.playback.status.extent) = (file, None, None, extent);
         self.field.begin(self.is_soup && extent.bounds.is_some_and(|bounds| bounds.width.max(bounds.height) > 512));
+        (self.bookmarks, self.playback.seeks_busiest) = (Vec::new(), false);
+        self.transfers.jobs.cancel(&[super::jobs::JobKind::Following]);
+        if view.is_none() {
+            let suited = extent.bounds.filter(|_| !self.is_soup).map(Pace::suiting);
+            self.playback.set_pace(suited.unwrap_or(self.playback.chosen_pace));
+        }
         if let Some((camera, selection)) = view {
             *self.field.steer() = camera;
             self.field.select(selection);
@@ -214,6 +219,20 @@ impl Tab {
 
     pub fn save(&mut self, saving: Saving, path: PathBuf) {
         self.recall(saving.moment(), u128::MAX, Purpose::Save(saving, path));
+    }
+
+    /// The export starts from as far back as the colours on the screen do, and shows itself the same frames.
+    pub fn export(&mut self, path: PathBuf, export: Export) {
+        let (status, step) = (&self.playback.status, self.playback.pace.generations());
+        let (now, export) = (status.now, Export { watched_at: Some(step), ..export });
+        let watched = now.generation.saturating_sub(self.playback.field.unbroken_since.max(status.design.generation));
+        match watched.min(export.useful_lead_in()) / step * step {
+            lead_in @ 1.. if self.playback.has_arrived() => {
+                let earlier = Moment { generation: now.generation - lead_in, ..now };
+                self.recall(earlier, u128::MAX, Purpose::Export(path, Export { lead_in, ..export }));
+            }
+            _ => self.fetch(Purpose::Export(path, export)),
+        }
     }
 
     /// Whether the editor has yet to answer something that the user's next action may build on.

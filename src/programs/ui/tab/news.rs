@@ -8,6 +8,7 @@ use crate::cells::World;
 use crate::documents::format::Document;
 use crate::interaction::editor::{Command, Moment, Reply, Ticket};
 use crate::programs::ui::contents::{Contents, File};
+use crate::programs::ui::field::Fit;
 use crate::programs::ui::files::{Loss, Saving, stem_of};
 use crate::programs::ui::message::{Button, Message};
 use crate::programs::ui::transfers::{Inspected, Outcome, Purpose};
@@ -16,14 +17,16 @@ impl Tab {
     /// Takes in the news from the editor and the jobs.
     pub fn catch_up(&mut self) -> Vec<Report> {
         let before = self.playback.status.setup;
-        let (replies, frame) = self.playback.catch_up();
+        let (replies, busiest) = self.playback.catch_up();
         let (setup, has_arrived) = (self.playback.status.setup, self.playback.has_arrived());
-        if let Some(frame) = frame {
-            (self.picture, self.has_new_picture) = (frame, true);
+        match busiest {
+            Some(Some(area)) => self.field.go_to(area.grown(area.width.min(64) as u32)),
+            Some(None) => self.tell("Nothing is changing anywhere, apart from any short oscillations."),
+            None => {}
         }
         if setup != before {
             self.form.show(setup);
-            self.field.wants_fit |= setup.topology != before.topology;
+            self.field.wants_fit = self.field.wants_fit.or((setup.topology != before.topology).then_some(Fit::AtOnce));
         }
         replies.into_iter().for_each(|reply| self.hear(reply));
         if self.playback.has_failed {
@@ -42,6 +45,7 @@ impl Tab {
             self.field.carry_on(setup.topology).into_iter().for_each(|task| self.order(task));
         }
         self.transfers.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
+        self.check_on_ship();
         self.keep_backup();
         std::mem::take(&mut self.reports)
     }
@@ -67,6 +71,7 @@ impl Tab {
                 (Some(Purpose::Save(saving, path)), Some(cells)) => {
                     self.transfers.save(saving, path, cells, self.notes.clone());
                 }
+                (Some(Purpose::Export(path, export)), Some(cells)) => self.transfers.export(path, export, cells),
                 _ => self.conclude(Err(anyhow::anyhow!("those cells are no longer in the history; save again"))),
             },
             Reply::Bounds(ticket, bounds) => {
@@ -97,7 +102,7 @@ impl Tab {
             Some(Purpose::Duplicate) => {
                 let name = Some(format!("{} copy", stem_of(&self.name())));
                 let mut contents = Contents::of_document(Document { world, name, ..self.notes.clone() });
-                contents.view = Some((self.field.camera, self.field.selection()));
+                contents.view = Some((self.field.settled_camera(), self.field.selection()));
                 contents.start.is_unsaved = self.playback.status.has_unsaved_edits();
                 self.reports.push(Report::Duplicated(contents));
             }
@@ -111,6 +116,7 @@ impl Tab {
             Ok(Outcome::Inspected(subject, inspection)) => {
                 return (self.inspection, self.last_found) = (Some((subject, inspection)), None);
             }
+            Ok(Outcome::Ship(sought, found)) => return self.hear_of_ship(sought, found),
             Ok(Outcome::Copied(text, clip)) => (Message::news("Copied."), Report::Copied(text, clip)),
             Ok(Outcome::Saved(saving, path, loss)) => self.note_saved(saving, path, loss),
             Ok(Outcome::Exported(path, size)) => {
