@@ -103,6 +103,11 @@ fn tone(share: f32, loneliness: f32) -> u32 {
     return u32(mix(22 * sqrt(share), lone, loneliness) + 0.5);
 }
 
+fn glow_of_fire(warmth: f32, nearby: f32, has_cells: bool) -> f32 {
+    let own = warmth * (0.5 + 2.4 * nearby * max(1 - 1.1 * nearby, 0));
+    return min(own + select(0, 0.22 * nearby * max(1 - warmth, 0), has_cells), 1);
+}
+
 // The steady weight and the warmth of a neighbour.
 fn neighbour(place: vec2i) -> vec2f {
     let mark = mark_at(place, passes.size);
@@ -125,8 +130,8 @@ fn update(@builtin(position) pixel: vec4f) -> @location(0) vec4u {
 
     let nearby = (neighbour(place + vec2i(2, 1)) + neighbour(place + vec2i(-1, 2)) + neighbour(place + vec2i(-2, -1))
         + neighbour(place + vec2i(1, -2))) / 4;
-    let turned_down = min(warmth * (1 - 0.3 * nearby.y * nearby.y), 1);
-    glow = select(glow, turned_down, (passes.colouring == ACTIVITY) & (passes.is_near == 0u));
+    let fire = glow_of_fire(warmth, nearby.y, steady_key(mark) != 0u);
+    glow = select(glow, fire, (passes.colouring == ACTIVITY) & (passes.is_near == 0u));
 
     var counts = counts_of(sample);
     counts.y = select(counts.y, 0, (passes.others_are_marks == 1u) & (counts.x > 0));

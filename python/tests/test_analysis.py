@@ -77,3 +77,18 @@ def test_a_search_adds_up_the_censuses_of_apgsearch_s_soups() -> None:
         expected.update(gpulife.census(soup))
     assert found.objects == expected == json.loads(found.to_json())["objects"]
     assert (found.soups, sorted(found.longest_lived)) == (5, [0, 1, 2, 3, 4])
+
+
+def test_a_lead_in_leaves_trails_and_a_state_takes_its_colour(tmp_path: Path) -> None:
+    def shades(lead_in: int) -> set[int]:
+        life = Simulation("glider")
+        life.advance(40 - lead_in)
+        path, white = tmp_path / "glider.y4m", {1: (255, 255, 255)}
+        life.render(path, region=(0, 0, 16, 16), scale=1, frames=1, colour="trails", lead_in=lead_in, state_colours=white)
+        assert life.generation == 40
+        return set(path.read_bytes().split(b"FRAME\n")[1][: 16 * 16])
+
+    assert len(shades(0)) == 2 < len(shades(40))
+    assert max(shades(0)) == 235  # white, in a video's range
+    with pytest.raises(ValueError, match="plain, age, activity or trails"):
+        Simulation("glider").render(tmp_path / "glider.png", colour="heat")  # type: ignore[arg-type]

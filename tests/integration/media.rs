@@ -7,6 +7,11 @@ use crate::common::{Folder, Tool, has};
 
 /// The size of a video or a picture, and the brightness of each pixel of each frame.
 fn decoded(folder: &Folder, name: &str) -> (usize, usize, Vec<Vec<u8>>) {
+    decoded_as(folder, name, "gray", 1)
+}
+
+/// The same in one of `ffmpeg`'s pixel formats, which has so many bytes in a pixel.
+fn decoded_as(folder: &Folder, name: &str, format: &str, bytes: usize) -> (usize, usize, Vec<Vec<u8>>) {
     let output = |program: &str, arguments: String| {
         let output = Command::new(program).current_dir(folder.path()).args(arguments.split(' ')).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -15,8 +20,8 @@ fn decoded(folder: &Folder, name: &str) -> (usize, usize, Vec<Vec<u8>>) {
     let size =
         String::from_utf8(output("ffprobe", format!("-show_entries stream=width,height -of csv=p=0 {name}"))).unwrap();
     let [width, height] = [0, 1].map(|nth| size.trim().split(',').nth(nth).unwrap().parse().unwrap());
-    let pixels = output("ffmpeg", format!("-i {name} -pix_fmt gray -f rawvideo -"));
-    (width, height, pixels.chunks(width * height).map(Vec::from).collect())
+    let pixels = output("ffmpeg", format!("-i {name} -pix_fmt {format} -f rawvideo -"));
+    (width, height, pixels.chunks(width * height * bytes).map(Vec::from).collect())
 }
 
 fn bright(frame: &[u8]) -> Vec<bool> {
@@ -134,5 +139,61 @@ fn a_video_has_a_codec_that_browsers_play() {
         let mut probe = Command::new("ffprobe");
         probe.args(["-show_entries", "stream=codec_name,pix_fmt", "-of", "csv=p=0"]).arg(folder.path().join(name));
         assert_eq!(Folder::outcome(probe, "").stdout.trim(), expected);
+    }
+}
+
+#[test]
+fn from_afar_the_fires_of_a_soup_stand_out_from_its_ash_by_default() {
+    if !has(Tool::Program("ffmpeg")) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.run("run --soup --size 4096 -g 2000 --engine cpu -o soup.mc");
+    // That of the Web Content Accessibility Guidelines, between the 99th percentile of 8x8 patches and their median.
+    let contrast = |options: &str| {
+        folder.run(&format!("render soup.mc --scale 1/16 {options} -o soup.png"));
+        let (side, _, frames) = decoded_as(&folder, "soup.png", "rgb24", 3);
+        let linear = |byte: u8| match f64::from(byte) / 255.0 {
+            dark @ ..=0.04045 => dark / 12.92,
+            bright => ((bright + 0.055) / 1.055).powf(2.4),
+        };
+        let mut patches = vec![0.05; side * side / 64];
+        for (nth, &[red, green, blue]) in frames[0].as_chunks().0.iter().enumerate() {
+            let luminance = 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
+            patches[nth / side / 8 * (side / 8) + nth % side / 8] += luminance / 64.0;
+        }
+        patches.sort_by(f64::total_cmp);
+        patches[patches.len() * 99 / 100] / patches[patches.len() / 2]
+    };
+    let [usual, plain] = ["--theme dark", "--colour plain"].map(contrast);
+    assert!(usual >= 3.0 && plain < 1.3, "{usual}, {plain}");
+}
+
+#[test]
+fn every_engine_gives_the_same_picture_and_every_colouring_another() {
+    let folder = Folder::new();
+    let engines = ["cpu", "hashlife", "reference"].into_iter().chain(has(Tool::Adapter).then_some("gpu"));
+    for scale in ["2", "1/4"] {
+        let mut pictures = Vec::new();
+        for (engine, colouring) in
+            engines.clone().flat_map(|engine| ["plain", "age", "activity", "trails"].map(|it| (engine, it)))
+        {
+            let options = format!("--scale {scale} --engine {engine} --colour {colouring}");
+            assert_eq!(folder.run(&format!("render r-pentomino -g 90 {options} -o r.png")).code, Some(0), "{options}");
+            pictures.push(fs::read(folder.path().join("r.png")).unwrap());
+        }
+        assert!(pictures.chunks(4).all(|four| four == &pictures[..4]), "{scale}");
+        assert!((1..4).all(|nth| !pictures[..nth].contains(&pictures[nth])), "{scale}");
+    }
+}
+
+#[test]
+fn a_state_takes_the_colour_that_it_is_given() {
+    let folder = Folder::new();
+    folder.run("render block --state-colour 2=ff8800 -o b.png").assert_failed(1, "states are 0 to 1");
+    folder.run("render block --state-colour 1=orange -o b.png").assert_failed(2, "1=ff8800");
+    if has(Tool::Program("ffmpeg")) {
+        folder.run("render block --region 0,0,3x1 --scale 1 --state-colour 1=ff8800 --state-colour 0=#010203 -o b.png");
+        assert_eq!(decoded_as(&folder, "b.png", "rgb24", 3).2, [[255, 136, 0, 255, 136, 0, 1, 2, 3]]);
     }
 }

@@ -162,7 +162,7 @@ fn a_user_can_step_draw_zoom_and_change_speed() {
         let blinker = desktop.wait_for_cells(3, 1, CELL);
         desktop.xdotool("key space");
         desktop.wait_for_cells(1, 3, CELL);
-        desktop.xdotool("key plus plus plus Tab space");
+        desktop.xdotool("key plus plus plus plus plus Tab space");
         desktop.wait_for_title("generation 10, population 3");
 
         let cell = |x| over(blinker, x, 0);

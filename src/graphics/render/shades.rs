@@ -107,7 +107,7 @@ impl Shades {
             _ if glow == 0.0 => dead,
             (Colouring::Trails, _) => dead.mixed(trail, 0.08 + 0.42 * glow * glow),
             (Colouring::Age, None) => dead,
-            (_, None) => dead.mixed(Colour::along(fire, 0.3 * glow), 0.65 * (2.5 * glow).min(1.0)),
+            (_, None) => dead.mixed(Colour::along(fire, 0.25 * glow), 0.5 * (1.6 * glow).min(1.0)),
             (_, Some(_)) => dead.mixed(Colour::along(fire, 0.8 * glow), (3.0 * glow).min(1.0)),
         }
     }
@@ -126,13 +126,15 @@ impl Shades {
 
     fn of_many(&self, [first, others]: [[Colour; 2]; 2], hue: u32, tone: u32, glow: f32) -> Colour {
         let Palette { dead, ash, trail, ref fire, .. } = self.palette;
-        let [lone, full] = [0, 1].map(|end| first[end].mixed(others[end], hue as f32 / (HUES - 1) as f32));
+        let share_of_others = hue as f32 / (HUES - 1) as f32;
+        let [lone, full] = [0, 1].map(|end| first[end].mixed(others[end], share_of_others));
+        let ash = ash.mixed(dead.mixed(lone, 0.5), share_of_others);
         // Under a glow there are fewer tones, so that all fit in the 256 colours of a GIF.
         let tone = if glow == 0.0 { tone as f32 } else { (tone / 4 * 4 + 2) as f32 };
         let dimmed = (tone / LONE_TONE).min(1.0);
         let own = match tone - LONE_TONE {
             above @ 0.0.. => lone.mixed(full, above / ((TONES - 1) as f32 - LONE_TONE)),
-            _ => dead.mixed(ash, (0.24 + 0.7 * dimmed).min(1.0)).mixed(lone, dimmed.powi(3)),
+            _ => dead.mixed(ash, (0.2 + 0.55 * dimmed).min(1.0)).mixed(lone, dimmed.powi(3)),
         };
         // A lone cell starts from the middle of the fire, where it is still easy to see.
         let lift = 0.25 * (2.0 * dimmed * dimmed).floor();

@@ -151,6 +151,15 @@ fn mark_at(marks: &[Mark], [width, height]: [u32; 2], [x, y]: [i32; 2]) -> Optio
     ((x as u32) < width && (y as u32) < height).then(|| marks[y as usize * width as usize + x as usize])
 }
 
+/// The glow of activity from afar, in a sample whose neighbours have a mean warmth of `nearby`.
+///
+/// A spark is dimmer than a fire, and a fire lights up the ash around it. Where everything burns, it is turned down
+/// again, or a fresh soup would be a sheet of white.
+fn glow_of_fire(warmth: f32, nearby: f32, has_cells: bool) -> f32 {
+    let own = warmth * (0.5 + 2.4 * nearby * (1.0 - 1.1 * nearby).max(0.0));
+    (own + if has_cells { 0.22 * nearby * (1.0 - warmth).max(0.0) } else { 0.0 }).min(1.0)
+}
+
 impl Mark {
     /// The larger of its two keys, which is the same in both phases of a blinker.
     fn steady_key(self) -> u16 {
@@ -223,9 +232,7 @@ impl Passes {
                 let around = NEIGHBOURS.map(|[dx, dy]| mark_at(marks, self.size, [x + dx, y + dy]).unwrap_or_default());
                 let mean = |of: fn(Mark) -> f32| around.map(of).iter().sum::<f32>() / 4.0;
                 if colouring == Colouring::Activity {
-                    // Where everything burns, the fire is turned down, so that its hottest parts still stand out.
-                    let nearby = mean(|it| f32::from(it.warmth) / FULL_WARMTH);
-                    glow = (warmth * (1.0 - 0.3 * nearby * nearby)).min(1.0);
+                    glow = glow_of_fire(warmth, mean(|it| f32::from(it.warmth) / FULL_WARMTH), mark.steady_key() != 0);
                 }
                 let is_cold = warmth < 0.02;
                 let weight = sample::decode(if is_cold { mark.steady_key() } else { mark.now }.into());

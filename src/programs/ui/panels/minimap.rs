@@ -3,7 +3,7 @@
 use egui::{Align2, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::buttons::Controls;
-use super::style::{self, Arrangement};
+use super::style::Arrangement;
 use crate::cells::Rect;
 use crate::graphics::render::{Camera, Vector};
 use crate::programs::ui::intent::Intent;
@@ -66,11 +66,23 @@ pub(in crate::programs::ui) fn show(ui: &Ui, controls: &mut Controls, minimap: &
             in_points(size).max(Vec2::splat(6.0)),
         );
         let (visuals, painter) = (ui.visuals(), ui.painter().with_clip_rect(place));
-        painter.rect_stroke(in_view, 0, Stroke::new(3.5, visuals.panel_fill), StrokeKind::Middle);
-        painter.rect_stroke(in_view, 0, Stroke::new(1.5, style::accent(ui)), StrokeKind::Middle);
+        // A veil over the rest keeps a burning soup from drawing the eye, and makes the view easy to find.
+        let beside = [place.with_max_x(in_view.left()), place.with_min_x(in_view.right())];
+        let column = egui::Rect::from_x_y_ranges(in_view.x_range(), place.y_range());
+        for part in beside.into_iter().chain([column.with_max_y(in_view.top()), column.with_min_y(in_view.bottom())]) {
+            let shape = egui::epaint::RectShape::filled(part, 0, visuals.extreme_bg_color.gamma_multiply(0.5));
+            painter.add(shape.with_round_to_pixels(true));
+        }
+        painter.rect_stroke(in_view.expand(1.0), 0, Stroke::new(3.0, visuals.extreme_bg_color), StrokeKind::Outside);
+        painter.rect_stroke(in_view, 0, Stroke::new(1.5, visuals.text_color()), StrokeKind::Outside);
         let mut painter = ui.painter().clone();
         painter.set_clip_rect(place.expand(4.0));
         painter.rect_stroke(place, 0, Stroke::new(3.0, visuals.panel_fill), StrokeKind::Outside);
-        painter.rect_stroke(place.expand(2.0), 3, visuals.window_stroke, StrokeKind::Outside);
+        painter.rect_stroke(
+            place.expand(2.0),
+            3,
+            (1.0, visuals.weak_text_color().gamma_multiply(0.6)),
+            StrokeKind::Outside,
+        );
     });
 }

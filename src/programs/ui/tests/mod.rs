@@ -8,6 +8,7 @@ mod input;
 mod phone;
 mod remembering;
 mod searching;
+mod watching;
 
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
