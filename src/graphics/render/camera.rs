@@ -94,6 +94,15 @@ impl Camera {
         self.cell_beside_anchor(self.tiling.cell_with(self.offset_from(self.anchor, pixel), self.anchor))
     }
 
+    /// The cell that a pixel shows. Those of under two pixels are drawn as squares, whatever their shape.
+    pub fn cell_shown_at(&self, pixel: Vector) -> Point {
+        if self.scale < 2.0 {
+            self.cell_beside_anchor(self.offset_from(self.anchor, pixel))
+        } else {
+            self.cell_at(pixel)
+        }
+    }
+
     /// Moves the view, so that the cells move the other way.
     pub fn pan(&mut self, pixels: Vector) {
         let moved = self.fraction + self.in_cells(pixels);

@@ -74,7 +74,7 @@ impl Canvas {
         let (pixels, dead) = (Vec::with_capacity(size.area() as usize), colour_of(Ink::Cells(0)));
         let mut canvas = Self { size, colours: Vec::new(), pixels, dead };
         let mut numbers = HashMap::<Ink, u8>::new();
-        let cell_at = |x: u32, y: f64| camera.cell_at(Vector::new(f64::from(x) - 0.5, y + 0.5));
+        let cell_at = |x: u32, y: f64| camera.cell_shown_at(Vector::new(f64::from(x) - 0.5, y + 0.5));
         let mut above: Vec<Point> = (0..=size.width).map(|x| cell_at(x, -1.0)).collect();
         let mut row = above.clone();
         for y in (0..size.height).map(f64::from) {

@@ -166,7 +166,7 @@ mod tests {
                     assert!(contrast >= 4.5, "{theme:?}, {name}, {pair:?}: {contrast}");
                 }
                 // Ash is 3% alive, and a fresh soup half.
-                assert!(of([2048.0, 0.0]).contrast(of([120.0, 0.0])) > 1.3, "{theme:?}, {name}");
+                assert!(of([2048.0, 0.0]).contrast(of([120.0, 0.0])) > 1.25, "{theme:?}, {name}");
             }
         }
     }

@@ -37,7 +37,7 @@ impl Feed {
         self.succession = Some(self.succession.map_or(succession, |unshown| unshown.min(succession)));
         self.outlook.take_if(|_| generation != self.generation);
         (self.frame, self.generation) = (frame, generation);
-        if self.succession != Some(Succession::Next) {
+        if !follows {
             self.unbroken_since = generation;
         }
     }

@@ -25,7 +25,7 @@ const REACH: f64 = 12.0;
 pub(super) struct Pursuit {
     pub name: String,
     checked: (Moment, Instant),
-    /// A ship that brushes past something is hard to tell from it, so it has to be missed twice.
+    /// A ship that brushes past something is hard to tell from it, so in a run it has to be missed twice.
     was_missed: bool,
 }
 
@@ -74,7 +74,8 @@ impl Tab {
         match (sought, found, &mut self.pursuit) {
             (Sought::Again(ship), found, Some(pursuit)) if self.field.followed() == Some(ship) => {
                 let is_missed = found.is_none_or(|found| !found.place.moves_as(ship));
-                if std::mem::replace(&mut pursuit.was_missed, is_missed) && is_missed {
+                let was_missed = std::mem::replace(&mut pursuit.was_missed, is_missed);
+                if is_missed && (was_missed || !self.playback.is_running) {
                     let text = format!("The {} is gone, so the view has stopped.", pursuit.name);
                     self.field.stop_following();
                     self.tell(&text);

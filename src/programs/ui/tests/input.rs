@@ -72,7 +72,7 @@ fn keys_wait_for_their_dialog_however_long_it_takes_unless_escape_calls_it_off()
 #[test]
 fn a_quick_click_on_the_track_moves_the_slider() {
     let mut bench = Bench::on("block");
-    let track = bench.0.get_by_role(egui::accesskit::Role::Slider).rect();
+    let track = bench.0.get_by_label_contains("Steps per frame").rect();
     bench.at_once(click(track.right_center() - egui::vec2(2.0, 0.0)));
     assert_eq!(bench.app().tab().playback.pace.generations(), 1 << 20);
 }

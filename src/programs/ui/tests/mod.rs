@@ -52,7 +52,7 @@ fn buttons_and_menus_move_through_time() {
     bench.click("Time");
     bench.click("Go to generation");
     bench.type_text("1,103");
-    bench.click("Go");
+    bench.0.key_press(Key::Enter);
     bench.until_title("generation 1103, population 116");
     bench.click("Reset");
     bench.until_title("generation 0, population 5");
@@ -64,7 +64,7 @@ fn buttons_and_menus_move_through_time() {
 #[test]
 fn a_typed_pace_gives_each_redraw_at_most_one_step_however_slow_the_redraws_are() {
     let mut bench = Bench::on("gosper-gun");
-    bench.click("1 step a frame");
+    bench.click("1 step every 2 frames");
     bench.type_text("0");
     assert!(bench.0.query_by_label("Write a whole number from 1 to 2^40.").is_some());
     bench.type_text("46");

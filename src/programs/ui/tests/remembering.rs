@@ -85,6 +85,8 @@ fn choices_and_recent_files_are_there_at_the_next_start() {
     let mut bench = started_in(home.path());
     bench.app().ask(Intent::Read(path.clone(), Reading::Edit));
     let actions = [Action::Theme(Theme::Light), Action::Show(Side::World), Action::Faster, Action::Lines];
+    // A small pattern opens at a quarter of a step a frame.
+    bench.app().press_all(&[Action::Faster; 2]);
     bench.app().press_all(&actions);
     bench.until(|app| app.title().starts_with("row.rle - ") && app.tab().playback.pace.generations() == 2);
     drop(bench);
@@ -92,7 +94,8 @@ fn choices_and_recent_files_are_there_at_the_next_start() {
     let mut bench = started_in(home.path());
     let app = bench.app();
     assert_eq!([actions[0], actions[1], actions[3]].map(|action| app.is_on(action)), [true, true, false]);
-    assert_eq!(app.tab().playback.pace.generations(), 2);
+    app.press(Action::NewTab);
+    bench.until(|app| app.title().starts_with("untitled") && app.tab().playback.pace.generations() == 2);
     for label in ["File", "Recent files", "row.rle"] {
         bench.click(label);
     }
