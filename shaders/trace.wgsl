@@ -15,6 +15,8 @@ struct Passes {
     keeps_empty_warm: u32,
     others_are_marks: u32,
     carries: u32,
+    rates: vec2f,
+    padding: vec2u,
 }
 
 struct Mark {
@@ -33,8 +35,6 @@ const UNKNOWN = 0xffffu;
 const FRESH = 0xffffu;
 const FULL_WARMTH = 32768.0;
 const MOST_CHANGE = 1.25;
-const WARMING = 0.25;
-const COOLING = 0.05;
 const FADING = 1.0 / 255;
 
 const GLOWS = 32u;
@@ -89,7 +89,7 @@ fn warmth_after(old: Mark, key: u32) -> f32 {
     let far_change = 0.56 * abs(weights.y - weights.x) * inverseSqrt(max(max(weights.x, weights.y), 1));
     let measured = select(min(far_change, MOST_CHANGE), select(0, MOST_CHANGE, then != key), is_near);
     let change = select(measured, warmth, then == UNKNOWN);
-    let activity = mix(warmth, change, select(COOLING, WARMING, change > warmth));
+    let activity = mix(warmth, change, select(passes.rates.y, passes.rates.x, change > warmth));
 
     let is_renewed_near = select(old.now != 0u, key != old.now, passes.colouring == AGE);
     let is_renewed = select((then != UNKNOWN) & (then != key), is_renewed_near, is_near);

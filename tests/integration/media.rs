@@ -197,3 +197,29 @@ fn a_state_takes_the_colour_that_it_is_given() {
         assert_eq!(decoded_as(&folder, "b.png", "rgb24", 3).2, [[255, 136, 0, 255, 136, 0, 1, 2, 3]]);
     }
 }
+
+#[test]
+fn a_coloured_loop_has_no_seam() {
+    if !has(Tool::Program("ffmpeg")) {
+        return;
+    }
+    let folder = Folder::new();
+    for (pattern, period) in [("pulsar --region -2,-2,17x17", 3), ("glider --follow --region -9,-9,16x16", 4)] {
+        for colouring in ["activity", "trails"] {
+            let options = format!("{pattern} --scale 4 --colour {colouring}");
+            folder.run(&format!("render {options} -o loop.gif"));
+            folder.run(&format!("render {options} --zoom 1.000001 --frames {} -o long.gif", 100 * period));
+            let (looped, long) = (decoded(&folder, "loop.gif").2, decoded(&folder, "long.gif").2);
+            assert!(looped[..] == long[99 * period..], "{options}");
+        }
+    }
+}
+
+#[test]
+fn cells_that_cannot_be_stepped_on_are_still_drawn_from_afar() {
+    let folder = Folder::new();
+    folder.write("edge.rle", "#CXRLE Pos=4611686018427387890,4611686018427387890\nx = 3, y = 3\nbo$2bo$3o!");
+    for pattern in ["edge.rle", "glider --rule R500,C0,S1-9,B1-1"] {
+        assert_eq!(folder.run(&format!("render {pattern} --scale 1/4 -o far.png")).code, Some(0), "{pattern}");
+    }
+}

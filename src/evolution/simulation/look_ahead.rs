@@ -17,6 +17,9 @@ const LOOKS: u64 = 6;
 /// The cells of a band take about this much memory.
 const BAND_BYTES: u128 = 2 << 20;
 
+/// Under a rule that reaches further than this, a few cells can fill millions within the looks, so there are none.
+const LONGEST_RANGE: u32 = 16;
+
 /// The busiest place is a square of this many samples a side.
 const BUSIEST_SIDE: u32 = 8;
 
@@ -68,14 +71,15 @@ impl LookAhead {
     /// `extent` is that of the simulation's cells. A sample of the outlook has at least four cells.
     pub fn new(simulation: &Simulation, extent: Extent, viewport: Viewport) -> Self {
         let reach = (LOOKS * STRIDE) as u32 * simulation.rule().range();
-        let area = extent.bounds.and_then(|bounds| bounds.grown(reach).intersection(viewport.area));
+        let bounds = extent.bounds.filter(|_| simulation.rule().range() <= LONGEST_RANGE);
+        let area = bounds.and_then(|bounds| bounds.grown(reach).intersection(viewport.area));
         let level = viewport.level.max(1);
         let raster = match area.and_then(|area| area.intersection(simulation.topology().area())) {
             Some(area) => Viewport { area, level }.raster(simulation.setting.origin().into()),
             None => Raster { corner: viewport.area.corner(), level, size: Size::square(0) },
         };
-        // HashLife's tree is small only while it is whole, and a twisted edge cannot be copied more than a cell deep.
-        let is_whole = simulation.engine() == EngineKind::HashLife || simulation.topology().is_twisted();
+        // HashLife's tree is small only while it is whole.
+        let is_whole = simulation.engine() == EngineKind::HashLife;
         let bytes = Extent { bounds: area, ..extent }.max_bytes(simulation.rule().bit_planes());
         let bands = if is_whole { 1 } else { bytes.div_ceil(BAND_BYTES).clamp(1, u32::MAX.into()) as u32 };
         let zeros = vec![0.0; raster.size.area() as usize];
@@ -119,12 +123,17 @@ impl LookAhead {
 impl Band {
     async fn copied_from(simulation: &mut Simulation, viewport: Viewport) -> Result<Self, EngineError> {
         let (topology, mut sources) = (simulation.topology(), Vec::new());
-        let needed = viewport.area.grown((LOOKS * STRIDE) as u32 * simulation.rule().range());
-        match needed.intersection(Rect::EVERYTHING) {
-            Some(needed) if !topology.is_twisted() && !needed.encloses(topology.area()) => {
-                topology.for_each_image(needed, |image| sources.push(image.source));
+        let (grid, reach) = (topology.area(), (LOOKS * STRIDE) as u32 * simulation.rule().range());
+        match viewport.area.grown(reach).intersection(Rect::EVERYTHING).filter(|needed| !needed.encloses(grid)) {
+            None => sources.push(grid),
+            // What lies beyond a twisted edge is somewhere along the grid's border.
+            Some(needed) if topology.is_twisted() && !grid.encloses(needed) => {
+                let inner = |side: u64| side.saturating_sub(2 * u64::from(reach));
+                let corner = grid.corner().offset(reach.into(), reach.into());
+                sources.extend(grid.without(Rect::new(corner.x, corner.y, inner(grid.width), inner(grid.height))));
+                sources.extend(needed.intersection(grid));
             }
-            _ => sources.push(topology.area()),
+            Some(needed) => topology.for_each_image(needed, |image| sources.push(image.source)),
         }
         let mut cells = Pattern::default();
         for source in sources {
@@ -179,14 +188,14 @@ mod tests {
 
     #[test]
     fn bands_give_what_stepping_the_whole_grid_does_and_leave_the_cells_alone() {
-        for grid in ["T300,200", "P300,200", "K300*,200"] {
+        for grid in ["T300,200", "P300,200", "K300*,200", "C200,200"] {
             let topology: Topology = grid.parse().unwrap();
             let cells = Soup::new(topology.area(), Density::HALF, 3).to_pattern(crate::Rule::LIFE);
             let world = World::new(cells).with_topology(topology);
             let start = |engine| Simulation::new(&world, &Options::default().engine(engine)).unwrap();
             let (mut simulation, viewport) = (start(EngineKind::Cpu), Viewport { area: topology.area(), level: 2 });
             let mut look_ahead = LookAhead::new(&simulation, world.pattern.extent(), viewport);
-            look_ahead.rows_in_a_band = if topology.is_twisted() { look_ahead.rows_in_a_band } else { 7 };
+            look_ahead.rows_in_a_band = 7;
             assert!(block_on(look_ahead.work(&mut simulation, &mut Watch::default())).unwrap());
             let Outlook { raster, turnover, .. } = look_ahead.into_outlook();
             assert_eq!(simulation.world().unwrap(), world);

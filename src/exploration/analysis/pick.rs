@@ -1,9 +1,9 @@
 //! Finds the spaceship that a user has pointed at, among other cells.
 
-use super::clusters::{clusters, reach, shift_onto_the_plane};
+use super::clusters::{clusters, reach};
 use super::cycle::Motion;
 use super::{Fate, Limits, Place, common_name};
-use crate::cells::{Pattern, Point, Rect, Topology, World};
+use crate::cells::{Pattern, Point, Rect, World};
 use crate::engines::{EngineError, Options};
 use crate::evolution::simulation::Simulation;
 
@@ -24,7 +24,7 @@ pub(crate) struct Ship {
     pub place: Place,
 }
 
-/// The spaceship that touches `area` and is nearest to its middle. If `tries_all`, that may be all the cells together.
+/// On the plane, the spaceship that touches `area` and is nearest to its middle. If `tries_all`, that may be all the cells together.
 pub(crate) fn ship_in(
     world: &World,
     area: Rect,
@@ -45,9 +45,7 @@ pub(crate) fn ship_in(
     for cells in candidates {
         let Some(bounds) = cells.bounds() else { continue };
         let limits = Limits { population: 4 * cells.population() + 100, ..Limits::generations(LONGEST_PERIOD) };
-        let alone =
-            world.with_pattern(cells.translated(shift_onto_the_plane(&world), 0)).with_topology(Topology::PLANE);
-        let verdict = Simulation::new(&alone, options)?.identify_within(limits)?;
+        let verdict = Simulation::new(&world.with_pattern(cells), options)?.identify_within(limits)?;
         // Without its sparks, a ship takes a generation or two to be itself again.
         let is_ship = verdict.fate == Fate::Spaceship && verdict.generation - world.generation <= 2;
         if let (true, Some(period), Some(dx), Some(dy)) = (is_ship, verdict.period, verdict.dx, verdict.dy) {
@@ -63,7 +61,7 @@ pub(crate) fn ship_in(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::LibraryPattern;
+    use crate::{LibraryPattern, Topology};
 
     #[test]
     fn the_nearest_ship_is_found_in_any_phase_and_is_where_its_place_says_long_after() {

@@ -1,5 +1,6 @@
 //! Pictures of a world: one generation as a PNG, or several as a looping GIF or a video.
 
+mod lead_in;
 mod painter;
 #[cfg(not(target_arch = "wasm32"))]
 mod ranks;
@@ -21,6 +22,7 @@ use crate::cells::{Rect, Size, State, World};
 use crate::engines::EngineError;
 use crate::evolution::simulation::Simulation;
 use crate::graphics::render::{Animation, Camera, Canvas, Colouring, Look, Theme};
+use lead_in::LeadIn;
 use painter::Painter;
 use shot::Shot;
 
@@ -142,9 +144,9 @@ pub struct Export {
     /// would in a window that showed them at `generations_per_frame`.
     #[serde(default)]
     pub lead_in: u64,
-    /// The steps per frame at which a window has shown the lead-in, if one has.
+    /// The generations of the lead-in that a window has shown, in order, if one has.
     #[serde(default)]
-    pub(crate) watched_at: Option<u64>,
+    pub(crate) watched: Vec<u64>,
     /// Whether there are grid lines between cells that are large enough.
     pub has_lines: bool,
     /// By default, a GIF has one period of what repeats, or else 100 frames, and a video lasts ten seconds.
@@ -177,7 +179,7 @@ impl Default for Export {
             state_colours: BTreeMap::new(),
             colouring: None,
             lead_in: 0,
-            watched_at: None,
+            watched: Vec::new(),
             has_lines: true,
             frames: None,
             generations_per_frame: 1,
@@ -320,25 +322,25 @@ impl Export {
         let token = &simulation.token();
         let out = Stoppable { out, token };
         let outcome = simulation.with_temporary_reserve(|simulation| {
-            let earlier = self.step_lead_in(simulation)?;
+            let lead_in = LeadIn::step(self, simulation)?;
             let world = simulation.world()?;
-            let held = u128::from(world.pattern.bytes() + earlier.as_ref().map_or(0, |it| it.pattern.bytes()));
+            let held = u128::from(world.pattern.bytes() + lead_in.bytes());
             simulation.reserve(held)?;
             let mut shot = Shot::plan(self, simulation, &world)?;
             let Shot { size, frames, .. } = shot;
             self.reserve(simulation, held + u128::from(world.pattern.bytes()), size, &shot.widest())?;
             let colouring = self.colouring_for(&shot.widest());
             let mut painter = Painter::new(self, &world, shot.camera_before(0), colouring, token.clone());
-            self.show_lead_in(&mut painter, simulation, earlier, &world, &shot)?;
+            lead_in.show(self, &mut painter, simulation, &world, &shot)?;
             if self.medium == Medium::Png {
-                painter.draw(&world.pattern, world.generation, shot.camera_for(0, simulation)?)?.write_png(out)?;
+                painter.draw(&world.pattern, 0, shot.camera_for(0, simulation)?)?.write_png(out)?;
                 return Ok(Exported { size, frames });
             }
             self.write_film(out, size, token, |record| {
                 self.each_frame(simulation, &world, frames, |frame, simulation| {
                     let camera = shot.camera_for(frame, simulation)?;
                     let in_view = simulation.region(camera.viewport().area)?;
-                    record(painter.draw(&in_view, simulation.generation(), camera)?)?;
+                    record(painter.draw(&in_view, self.generations_per_frame, camera)?)?;
                     report(frame + 1, frames);
                     Ok(())
                 })
@@ -400,46 +402,6 @@ impl Export {
     /// `widest` is the camera of the frame with the most cells in a pixel.
     fn colouring_for(&self, widest: &Camera) -> Colouring {
         self.colouring.unwrap_or(if widest.scale() < 1.0 { Colouring::Activity } else { Colouring::Plain })
-    }
-
-    fn lead_in_step(&self) -> u64 {
-        self.watched_at.unwrap_or(self.generations_per_frame)
-    }
-
-    /// The longest lead-in that can show in the first frame.
-    pub(crate) fn useful_lead_in(&self) -> u64 {
-        self.colouring.map_or(0, Colouring::memory).saturating_mul(self.lead_in_step())
-    }
-
-    /// Steps the lead-in. Returns the world as it was at the first of its frames that matters, if any does.
-    fn step_lead_in(&self, simulation: &mut Simulation) -> Result<Option<World>, EngineError> {
-        let shown = self.lead_in.min(self.useful_lead_in()) / self.lead_in_step() * self.lead_in_step();
-        simulation.advance(self.lead_in - shown)?;
-        let earlier = (shown > 0).then(|| simulation.world()).transpose()?;
-        simulation.advance(shown).map(|()| earlier)
-    }
-
-    /// Shows the painter the frames from `earlier` up to `world`, where it leaves the simulation.
-    fn show_lead_in(
-        &self,
-        painter: &mut Painter,
-        simulation: &mut Simulation,
-        earlier: Option<World>,
-        world: &World,
-        shot: &Shot,
-    ) -> Result<(), EngineError> {
-        // Looking ahead is much quicker, and is what a window does too, unless it has watched the run.
-        let start = earlier.as_ref().filter(|_| !painter.looks_ahead() || self.watched_at.is_some()).unwrap_or(world);
-        if simulation.generation() != start.generation {
-            simulation.restart(&start.pattern, start.generation)?;
-        }
-        painter.begin(simulation)?;
-        while simulation.generation() < world.generation {
-            let camera = shot.camera_before(world.generation - simulation.generation());
-            painter.observe(&simulation.region(camera.viewport().area)?, simulation.generation(), camera)?;
-            simulation.advance(self.lead_in_step())?;
-        }
-        Ok(())
     }
 
     fn look(&self, world: &World, camera: Camera) -> Look {

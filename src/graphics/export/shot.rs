@@ -38,6 +38,7 @@ pub(super) struct Shot {
     pub frames: u64,
     pub size: Size,
     first_generation: u64,
+    lap: Option<Point>,
     motion: Motion,
     zoom: f64,
     /// Before any zoom. It moves only if it tracks the cells.
@@ -50,6 +51,13 @@ impl Shot {
     pub fn plan(export: &Export, simulation: &mut Simulation, world: &World) -> Result<Self, ExportError> {
         let cycle = cycle(export, simulation, world)?;
         let frames = frames(export, cycle.as_ref().and_then(|cycle| cycle.period));
+        let span = frames.saturating_mul(export.generations_per_frame);
+        let is_loop = export.medium == Medium::Gif && export.zoom == 1.0;
+        let lap = cycle.as_ref().filter(|_| is_loop).and_then(|&Verdict { period, dx, dy, .. }| {
+            let periods =
+                i32::try_from(period.filter(|&period| span % period == 0).map(|period| span / period)?).ok()?;
+            Some(Point::new(dx.unwrap_or(0) * i64::from(periods), dy.unwrap_or(0) * i64::from(periods)))
+        });
         let motion = match cycle {
             _ if !export.follows || export.medium == Medium::Png => Motion::Steady(Vector::default()),
             Some(Verdict { dx: Some(dx), dy: Some(dy), period: Some(period), .. }) => {
@@ -72,7 +80,12 @@ impl Shot {
         if let (Motion::Tracking(_), Some(cells)) = (&motion, world.pattern.bounds()) {
             move_towards(&mut camera, cells, 1.0, closest);
         }
-        Ok(Self { frames, size, first_generation: world.generation, motion, zoom: export.zoom, camera, closest })
+        Ok(Self { frames, size, first_generation: world.generation, lap, motion, zoom: export.zoom, camera, closest })
+    }
+
+    /// If the frames make a loop, how far the cells move in each round of it.
+    pub fn lap(&self) -> Option<Point> {
+        self.lap
     }
 
     /// A camera that needs as many samples as any frame's does. One that zooms passes through every scale.

@@ -21,6 +21,6 @@ impl Look {
 
     pub fn sighting(&self, generation: u64, succession: Succession) -> Sighting {
         let others_are_marks = self.rule.annotation().is_some();
-        Sighting { generation, succession, colouring: self.colouring, others_are_marks }
+        Sighting { generation, succession, colouring: self.colouring, others_are_marks, has_few_frames: false }
     }
 }

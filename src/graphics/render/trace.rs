@@ -25,8 +25,8 @@ const FULL_WARMTH: f32 = 32768.0;
 
 /// Activity goes this share of the way to a higher change in each frame, and to a lower one. Both are slow enough that
 /// a fire does not twinkle.
-const WARMING: f32 = 0.25;
-const COOLING: f32 = 1.0 / 20.0;
+const RATES: [f32; 2] = [0.25, 0.05];
+const RATES_WITH_FEW_FRAMES: [f32; 2] = [0.5, 0.35];
 
 /// Warming is quicker than cooling, so the warmth of a fire is above its mean change by about this much.
 const WARMTH_PER_CHANGE: f32 = 1.4;
@@ -56,6 +56,8 @@ pub(crate) struct Sighting {
     pub colouring: Colouring,
     /// Whether the states above 1 are the marks of a History rule or its like.
     pub others_are_marks: bool,
+    /// Frames come only a few times a second, so each has to count for more.
+    pub has_few_frames: bool,
 }
 
 /// One texel of the trace.
@@ -89,6 +91,8 @@ pub(super) struct Passes {
     keeps_empty_warm: u32,
     others_are_marks: u32,
     pub carries: u32,
+    rates: [f32; 2],
+    padding: [u32; 2],
 }
 
 /// What a trace is of.
@@ -110,7 +114,7 @@ impl Subject {
 
     /// Plans the passes that take a trace of `subject` on to a new frame, and notes that frame in it.
     pub fn plan(subject: &mut Option<Self>, raster: Raster, frame: Sighting) -> Passes {
-        let Sighting { generation, succession, colouring, others_are_marks } = frame;
+        let Sighting { generation, succession, colouring, others_are_marks, has_few_frames } = frame;
         // Old embers are better than none until an outlook comes, or a scrub would flash. Nothing else outlasts a jump.
         let outlasts_a_jump = colouring == Colouring::Activity && raster.level > 0;
         let old = subject.filter(|old| {
@@ -143,6 +147,8 @@ impl Subject {
             keeps_empty_warm: (colouring == Colouring::Trails).into(),
             others_are_marks: others_are_marks.into(),
             carries: (!is_later || old_raster != raster).into(),
+            rates: if has_few_frames { RATES_WITH_FEW_FRAMES } else { RATES },
+            padding: [0; 2],
         }
     }
 }
@@ -197,7 +203,7 @@ impl Passes {
             Colouring::Plain => return 0.0,
             Colouring::Activity => {
                 let change = change.unwrap_or(warmth);
-                return warmth + (change - warmth) * if change > warmth { WARMING } else { COOLING };
+                return warmth + (change - warmth) * self.rates[usize::from(change <= warmth)];
             }
             Colouring::Age if is_near => key != old.now,
             Colouring::Trails if is_near => old.now != 0,

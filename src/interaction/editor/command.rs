@@ -120,7 +120,7 @@ pub(crate) enum Task {
     },
     Open(Box<Start>),
     Fetch(Ticket),
-    /// Fetches the cells of a box that may be moving.
+    /// Fetches what is seen in a box that may be moving, as cells on the plane.
     FetchAt(Place, Ticket),
     /// Fetches an area, or the whole field, to find its fate.
     Sample(Option<Rect>, Ticket),

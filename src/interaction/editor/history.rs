@@ -17,12 +17,20 @@ pub(super) enum Cause {
     EditInRun,
 }
 
+/// One end of an action that can be undone or redone.
+#[derive(Clone, Copy)]
+pub(super) struct Stop {
+    pub moment: Moment,
+    /// The action only moved through time. It may have passed edits, but it has made none.
+    pub is_move: bool,
+}
+
 pub(super) struct History {
     pub log: Log,
     /// The revisions whose cause was [`Cause::Edit`].
     paused_edits: BTreeSet<Revision>,
-    undo: Vec<Moment>,
-    redo: Vec<Moment>,
+    undo: Vec<Stop>,
+    redo: Vec<Stop>,
 }
 
 impl History {
@@ -50,33 +58,43 @@ impl History {
 
     /// Notes `now` as the place that undoing the next action returns to.
     pub fn mark(&mut self, now: Moment) {
+        self.push(Stop { moment: now, is_move: false });
+    }
+
+    /// The same, before a move in time.
+    pub fn mark_move(&mut self, now: Moment) {
+        self.push(Stop { moment: now, is_move: true });
+    }
+
+    fn push(&mut self, stop: Stop) {
         self.redo.clear();
-        self.undo.extend((self.undo.last() != Some(&now)).then_some(now));
+        self.undo.pop_if(|last| last.moment == stop.moment);
+        self.undo.push(stop);
     }
 
     pub fn can_undo(&self, now: Moment) -> bool {
-        self.undo.iter().any(|&moment| moment != now)
+        self.undo.iter().any(|stop| stop.moment != now)
     }
 
     pub fn can_redo(&self) -> bool {
         !self.redo.is_empty()
     }
 
-    pub fn undo(&mut self, now: Moment) -> Option<Moment> {
-        let earlier = std::iter::from_fn(|| self.undo.pop()).find(|&moment| moment != now)?;
-        self.redo.push(now);
+    pub fn undo(&mut self, now: Moment) -> Option<Stop> {
+        let earlier = std::iter::from_fn(|| self.undo.pop()).find(|stop| stop.moment != now)?;
+        self.redo.push(Stop { moment: now, ..earlier });
         Some(earlier)
     }
 
     pub fn redo(&mut self, now: Moment) -> Option<Moment> {
-        self.redo.pop().inspect(|_| self.undo.push(now))
+        self.redo.pop().inspect(|&later| self.undo.push(Stop { moment: now, ..later })).map(|later| later.moment)
     }
 
     /// Puts the lists back as they were before a move from `origin` to `target` that was called off.
     pub fn call_off(&mut self, origin: Moment, target: Moment) {
-        match self.redo.pop_if(|last| *last == origin) {
-            Some(_) => self.undo.push(target),
-            None => self.redo.push(target),
+        match self.redo.pop_if(|last| last.moment == origin) {
+            Some(undone) => self.undo.push(Stop { moment: target, ..undone }),
+            None => self.redo.push(Stop { moment: target, is_move: true }),
         }
     }
 

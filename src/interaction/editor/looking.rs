@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::base::{Logged, Watch};
-use crate::cells::{Point, State, Viewport};
+use crate::cells::{Image, Pattern, Point, Rect, State, Topology, Viewport, World};
 use crate::device::Frame;
 use crate::engines::EngineError;
 use crate::evolution::simulation::LookAhead;
@@ -30,6 +30,24 @@ impl Editor {
 
     pub async fn state_at(&mut self, cell: Point) -> Option<State> {
         Some(self.simulation.snapshot(cell.into()).await.or_log("read a cell")?.get(cell))
+    }
+
+    /// The cells that are seen in `area`, on the plane. Those across an edge of a torus are where they seem to be.
+    pub(super) async fn seen_in(&mut self, area: Rect) -> Result<World, EngineError> {
+        let (topology, mut images) = (self.simulation.topology(), Vec::new());
+        let (grid, centre) = (topology.area(), area.centre());
+        // No cell is to be seen twice.
+        let (width, height) = (area.width.min(grid.width), area.height.min(grid.height));
+        let area = Rect::new(centre.x - (width / 2) as i64, centre.y - (height / 2) as i64, width, height);
+        let window = if topology.is_twisted() { area.intersection(grid) } else { area.intersection(Rect::EVERYTHING) };
+        window.into_iter().for_each(|window| topology.for_each_image(window, |image| images.push(image)));
+        let mut cells = Pattern::default();
+        for Image { source, at, .. } in images {
+            cells = cells.with(&self.simulation.snapshot(source).await?.translated(at.x - source.x, at.y - source.y));
+        }
+        // Triangles have to point as they did on the grid.
+        let shift = i64::from(!self.simulation.rule().can_move_by(grid.corner()));
+        Ok(self.simulation.world_of(cells.translated(shift, 0)).with_topology(Topology::PLANE))
     }
 
     pub async fn begin_look_ahead(&mut self, viewport: Viewport) -> Result<LookAhead, EngineError> {

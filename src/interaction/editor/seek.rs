@@ -54,9 +54,10 @@ impl Editor {
     pub(super) fn travel(&mut self, travel: Travel) {
         self.extend_timeline();
         let (from, now) = (self.destination(), self.now());
+        let mut takes_back = false;
         let mut go_to = |generation| {
             let target = self.history.log.at_generation(from, generation);
-            (target != from).then(|| self.history.mark(from)).map(|()| target)
+            (target != from).then(|| self.history.mark_move(from)).map(|()| target)
         };
         let target = match travel {
             Travel::Forward(generations) => go_to(from.generation.saturating_add(generations)),
@@ -64,17 +65,17 @@ impl Editor {
             Travel::To(generation) => go_to(generation),
             Travel::Scrub { generation, begins } => {
                 let end = self.end_of_timeline;
-                begins.then(|| self.history.mark(from));
+                begins.then(|| self.history.mark_move(from));
                 Some(self.history.log.at_generation(end, generation.min(end.generation)))
             }
-            Travel::Undo => self.history.undo(from),
+            Travel::Undo => self.history.undo(from).inspect(|stop| takes_back = !stop.is_move).map(|stop| stop.moment),
             Travel::Redo => self.history.redo(from),
-            Travel::Return => self.left_behind.take().inspect(|_| self.history.mark(from)),
+            Travel::Return => self.left_behind.take().inspect(|_| self.history.mark_move(from)),
         };
         self.is_action_marked = false;
-        // What an undo takes back is what the user has asked to be rid of.
+        // An edit that an undo takes back is what the user has asked to be rid of.
         match target {
-            Some(target) if travel != Travel::Undo => self.leave_behind(from, target),
+            Some(target) if !takes_back => self.leave_behind(from, target),
             Some(target) if !self.history.log.has_edits_of(target, from) => self.end_of_timeline = target,
             _ => {}
         }

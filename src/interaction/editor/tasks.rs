@@ -71,8 +71,8 @@ impl Editor {
             }
             Task::FetchAt(place, ticket) => {
                 let area = place.at(self.simulation.generation(), self.simulation.topology());
-                let cells = self.simulation.snapshot(area).await?;
-                self.replies.push(Reply::Cells(ticket, self.simulation.world_of(cells)));
+                let world = self.seen_in(area).await?;
+                self.replies.push(Reply::Cells(ticket, world));
             }
             Task::Sample(area, ticket) => {
                 let specimen = self.specimen(area).await?;

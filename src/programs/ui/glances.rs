@@ -3,6 +3,7 @@
 //! None of it is a command. The window only says what it would like at present, so a pointer that moves quickly
 //! leaves no queue behind it, and makes no new picture of the field.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -23,6 +24,11 @@ const REST_FOR_MINIMAP: Duration = Duration::from_millis(200);
 /// within the place that was found.
 const SAMPLES_SEARCHED: u64 = 1024;
 const FINE_LEVEL: u32 = 4;
+
+/// An outlook still does for the field, and for the minimap, this many generations later. The minimap's also outlasts
+/// edits. It is of all the cells, so it is left out if those take more than so many bytes.
+const OUTLOOK_LIFE: [u64; 2] = [8, 64];
+const LARGEST_MINIMAP_OUTLOOK: u128 = 64 << 20;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Wishes {
@@ -49,17 +55,23 @@ pub(super) struct Glimpses {
 /// Something that is read again when it or the cells have changed, but not too often.
 struct Repeated<T> {
     done: Option<(T, Moment)>,
+    rest: Duration,
     rests_until: Instant,
 }
 
 impl<T: PartialEq + Copy> Repeated<T> {
     fn new() -> Self {
-        Self { done: None, rests_until: Instant::now() }
+        Self { done: None, rest: Duration::ZERO, rests_until: Instant::now() }
     }
 
     fn due_in(&self, wanted: Option<T>, editor: &Editor) -> Option<Duration> {
-        let is_stale = self.done != Some((wanted?, editor.now()));
-        is_stale.then(|| self.rests_until.saturating_duration_since(Instant::now()))
+        let (wanted, left) = (wanted?, self.rests_until.saturating_duration_since(Instant::now()));
+        match self.done {
+            Some(done) if done == (wanted, editor.now()) => None,
+            // The user is waiting for this one.
+            Some((other, _)) if other != wanted => Some(left.saturating_sub(self.rest * 3 / 4)),
+            _ => Some(left),
+        }
     }
 
     fn note(&mut self, wanted: T, editor: &Editor, began: Instant, least_rest: Duration) {
@@ -68,7 +80,7 @@ impl<T: PartialEq + Copy> Repeated<T> {
             true => (REST_PER_COST * began.elapsed()).max(least_rest),
             false => began.elapsed(),
         };
-        *self = Self { done: Some((wanted, editor.now())), rests_until: Instant::now() + rest };
+        *self = Self { done: Some((wanted, editor.now())), rest, rests_until: Instant::now() + rest };
     }
 }
 
@@ -98,7 +110,9 @@ pub(super) struct Glances {
     busiest_found: Option<u64>,
     /// Those of the cells, at the last picture.
     bounds: Option<Rect>,
-    was_running: bool,
+    bytes: u128,
+    /// In a run, the generations that its next picture can be of.
+    next_frame: Option<RangeInclusive<u64>>,
 }
 
 impl Glances {
@@ -111,13 +125,14 @@ impl Glances {
             in_hand: None,
             busiest_found: None,
             bounds: None,
-            was_running: false,
+            bytes: 0,
+            next_frame: None,
         }
     }
 
     /// What each view needs colours for.
     fn needs(&self, editor: &Editor, wishes: &Wishes) -> [Option<Coloured>; 2] {
-        [editor.viewport(), wishes.minimap].map(|viewport| {
+        [editor.viewport(), wishes.minimap.filter(|_| self.bytes <= LARGEST_MINIMAP_OUTLOOK)].map(|viewport| {
             let viewport = viewport.filter(|viewport| viewport.level > 0)?;
             let viewport = Viewport { area: viewport.area.intersection(self.bounds?)?, ..viewport };
             Some(Coloured { viewport, moment: editor.now(), serial: wishes.outlooks? })
@@ -126,9 +141,11 @@ impl Glances {
 
     /// To be called with each picture. Those of a run get their colours from the ones before.
     pub fn note_picture(&mut self, editor: &Editor, status: &Status, wishes: &Wishes) {
-        self.bounds = status.extent.bounds;
-        if std::mem::replace(&mut self.was_running, status.is_running) && status.seek.is_none() {
-            self.coloured = self.needs(editor, wishes);
+        let generation = status.now.generation;
+        (self.bounds, self.bytes) = (status.extent.bounds, status.extent.max_bytes(status.setup.rule.bit_planes()));
+        let next_frame = editor.running_at().map(|pace| generation..=pace.next_after(generation));
+        if std::mem::replace(&mut self.next_frame, next_frame).is_some_and(|range| range.contains(&generation)) {
+            self.coloured[0] = self.needs(editor, wishes)[0];
         }
         if !status.is_busy() {
             (self.pointer.rests_until, self.minimap.rests_until) =
@@ -140,12 +157,15 @@ impl Glances {
         if let Some(request) = wishes.busiest.filter(|&request| self.busiest_found != Some(request)) {
             return Some(Errand::Busiest(request, searched(self.bounds.unwrap_or(Point::ORIGIN.into()))));
         }
-        let is_met = |has: Coloured, needs: Coloured| {
-            (has.moment, has.serial, has.viewport.level) == (needs.moment, needs.serial, needs.viewport.level)
-                && has.viewport.area.encloses(needs.viewport.area)
+        let is_met = |view: usize, has: Coloured, needs: Coloured| {
+            let age = needs.moment.generation.checked_sub(has.moment.generation);
+            (has.serial, has.viewport.level) == (needs.serial, needs.viewport.level)
+                && age.is_some_and(|age| age <= OUTLOOK_LIFE[view])
+                && (view == 1 || has.moment.revision == needs.moment.revision)
+                && has.viewport.area.grown(OUTLOOK_LIFE[view] as u32).encloses(needs.viewport.area)
         };
         self.needs(editor, wishes).into_iter().enumerate().filter(|_| !is_busy(editor)).find_map(|(view, needs)| {
-            let needs = needs.filter(|&needs| !self.coloured[view].is_some_and(|has| is_met(has, needs)))?;
+            let needs = needs.filter(|&needs| !self.coloured[view].is_some_and(|has| is_met(view, has, needs)))?;
             Some(Errand::Outlook(view, needs))
         })
     }

@@ -209,9 +209,10 @@ impl Playback {
             self.meter = Meter::default()
         }
         let (now, glimpses) = (self.status.now, news.glimpses);
-        let is_in_run = was_running && self.status.seek.is_none();
         if let Some(frame) = news.frame {
-            self.field.add(frame, now.generation, if is_in_run { u64::MAX } else { 4 * self.pace.generations() });
+            // A step that was under way when the pace was lowered is as long as the one before it.
+            let step = self.pace.generations().max(if was_running { self.field.last_step() } else { 0 });
+            self.field.add(frame, now.generation, step.saturating_mul(4));
         }
         if now.generation > before {
             self.govern();

@@ -15,7 +15,7 @@ use super::jobs::{JobKind, Jobs, replayed};
 use super::link;
 use super::study::{self, Inspection, Resources};
 use crate::base::{Wake, Watch};
-use crate::cells::{Rect, World};
+use crate::cells::{Rect, Topology, World};
 use crate::documents::format::Document;
 use crate::exploration::analysis::{Place, Ship};
 use crate::graphics::export::Export;
@@ -37,7 +37,7 @@ pub(super) enum Sought {
     Near(Rect),
     Selected(Rect),
     /// The one that is being followed.
-    Again(Place),
+    Again(Place, Topology),
 }
 
 pub(super) enum Purpose {
@@ -165,7 +165,7 @@ impl Transfers {
                 let (area, tries_all) = match sought {
                     Sought::Near(area) => (area, false),
                     Sought::Selected(area) => (area, true),
-                    Sought::Again(ship) => (ship.grown(1).at(world.generation, world.topology), true),
+                    Sought::Again(ship, grid) => (ship.grown(1).at(world.generation, grid), true),
                 };
                 let resources = self.resources.clone();
                 self.jobs.start(JobKind::Following, async move |watch| {

@@ -176,8 +176,8 @@ impl OpenWindow {
         event_loop.set_control_flow(next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         let (look, minimap) = (app.look(), app.look_of_minimap());
         let playback = &mut app.tab_mut().playback;
-        playback.field.deliver(&mut screen.field, &screen.gpu, &look);
-        minimap.iter().for_each(|look| playback.minimap.deliver(&mut screen.minimap, &screen.gpu, look));
+        playback.field.deliver(&mut screen.field, &screen.gpu, &look, false);
+        minimap.iter().for_each(|look| playback.minimap.deliver(&mut screen.minimap, &screen.gpu, look, true));
         screen.draw(
             &look,
             minimap.as_ref(),

@@ -163,7 +163,9 @@ impl FieldView {
         } else if self.keeps_fitted && (has_shrunk || !settled.viewport().area.encloses(area.grown(2))) {
             // Room to grow keeps the view from moving with every frame.
             roomy.fit(area.grown((area.width.min(area.height) / 8).clamp(4, u32::MAX.into()) as u32));
-            self.set_out_for(roomy);
+            if roomy != settled {
+                self.set_out_for(roomy);
+            }
         }
     }
 

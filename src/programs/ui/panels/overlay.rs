@@ -129,9 +129,12 @@ fn zoom(ui: &mut Ui, controls: &mut Controls, field: &FieldView, playback: &Play
     let over_bar = over_bar.map(|at| Vector::new(at.x.into(), at.y.into()) * ui.pixels_per_point().into());
     let readout = |cell| match playback.pointed {
         _ if !topology.area().contains(cell) => format!("{cell} outside   "),
-        // The editor's answer is a moment behind the pointer. A blank for that long would make the bar jitter.
-        Some((known, state)) => format!("{known} {}   ", states::name_of(rule, state)),
-        None => format!("{cell}   "),
+        // While paused, the editor's answer is only a frame behind the pointer, and a blank for that long
+        // would make the bar jitter.
+        Some((known, state)) if known == cell || !playback.is_busy() && field.pointer.is_some() => {
+            format!("{cell} {}   ", states::name_of(rule, state))
+        }
+        _ => format!("{cell}   "),
     };
     let cell = field.pointer.or(over_bar).map(|at| readout(camera.cell_at(at))).unwrap_or_default();
     ui.weak(format!(" {cell}{scale} "));

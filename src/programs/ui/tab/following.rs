@@ -65,14 +65,14 @@ impl Tab {
             && (!is_busy || self.playback.is_running && pursuit.checked.1.elapsed() > CHECK_INTERVAL)
         {
             pursuit.checked = (now, Instant::now());
-            self.look_for_ship(ship.grown(CHECKED_MARGIN), Sought::Again(ship));
+            self.look_for_ship(ship.grown(CHECKED_MARGIN), Sought::Again(ship, self.playback.status.setup.topology));
         }
     }
 
     pub(super) fn hear_of_ship(&mut self, sought: Sought, found: Option<Ship>) {
         let (now, topology) = (self.playback.status.now, self.playback.status.setup.topology);
         match (sought, found, &mut self.pursuit) {
-            (Sought::Again(ship), found, Some(pursuit)) if self.field.followed() == Some(ship) => {
+            (Sought::Again(ship, _), found, Some(pursuit)) if self.field.followed() == Some(ship) => {
                 let is_missed = found.is_none_or(|found| !found.place.moves_as(ship));
                 let was_missed = std::mem::replace(&mut pursuit.was_missed, is_missed);
                 if is_missed && (was_missed || !self.playback.is_running) {
@@ -81,7 +81,7 @@ impl Tab {
                     self.tell(&text);
                 }
             }
-            (Sought::Again(_), ..) => {}
+            (Sought::Again(..), ..) => {}
             (_, Some(Ship { name, place }), _) => {
                 self.pursuit = Some(Pursuit { name, checked: (now, Instant::now()), was_missed: false });
                 self.field.select(None);

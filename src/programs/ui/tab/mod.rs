@@ -21,6 +21,7 @@ use crate::cells::{Extent, World};
 use crate::documents::format::Document;
 use crate::evolution::simulation::Scene;
 use crate::graphics::export::Export;
+use crate::graphics::render::Colouring;
 use crate::interaction::editor::{Command, LeftBehind, Moment, Pace, Setup, Start, Task, Ticket, Travel};
 
 /// What a tab needs the window for.
@@ -223,13 +224,16 @@ impl Tab {
 
     /// The export starts from as far back as the colours on the screen do, and shows itself the same frames.
     pub fn export(&mut self, path: PathBuf, export: Export) {
-        let (status, step) = (&self.playback.status, self.playback.pace.generations());
-        let (now, export) = (status.now, Export { watched_at: Some(step), ..export });
-        let watched = now.generation.saturating_sub(self.playback.field.unbroken_since.max(status.design.generation));
-        match watched.min(export.useful_lead_in()) / step * step {
-            lead_in @ 1.. if self.playback.has_arrived() => {
-                let earlier = Moment { generation: now.generation - lead_in, ..now };
-                self.recall(earlier, u128::MAX, Purpose::Export(path, Export { lead_in, ..export }));
+        let (status, memory) = (&self.playback.status, export.colouring.map_or(0, Colouring::memory) as usize);
+        let shown = &self.playback.field.shown;
+        let since_edit =
+            shown.iter().skip(shown.len().saturating_sub(memory)).filter(|&&it| it >= status.design.generation);
+        let watched = Vec::from_iter(since_edit.copied());
+        match watched.first() {
+            Some(&generation) if self.playback.has_arrived() => {
+                let (earlier, lead_in) =
+                    (Moment { generation, ..status.now }, status.now.generation.saturating_sub(generation));
+                self.recall(earlier, u128::MAX, Purpose::Export(path, Export { lead_in, watched, ..export }));
             }
             _ => self.fetch(Purpose::Export(path, export)),
         }

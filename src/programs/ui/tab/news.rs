@@ -21,7 +21,7 @@ impl Tab {
         let (setup, has_arrived) = (self.playback.status.setup, self.playback.has_arrived());
         match busiest {
             Some(Some(area)) => self.field.go_to(area.grown(area.width.min(64) as u32)),
-            Some(None) => self.tell("Nothing is changing anywhere, apart from any short oscillations."),
+            Some(None) => self.tell("No place stands out as busy."),
             None => {}
         }
         if setup != before {

@@ -101,6 +101,29 @@ fn a_picked_ship_stays_in_place_at_any_pace_until_it_is_gone() {
 }
 
 #[test]
+fn a_ship_is_followed_across_the_edges_of_a_torus() {
+    let mut bench = Bench::of("x = 3, y = 3, rule = B3/S23:T20,20\nbo$2bo$3o!".parse().unwrap());
+    bench.app().press_all(&[Action::SelectAll, Action::FollowShip]);
+    bench.until(|app| app.tab().followed_ship().is_some());
+    for generation in 34..46 {
+        bench.travel(Travel::To(generation));
+        bench.come_to_rest();
+        bench.until(|app| app.jobs().next().is_none() && !app.tab().transfers.is_writing());
+        assert_eq!(bench.app().tab().followed_ship(), Some("glider"), "{generation}");
+    }
+}
+
+#[test]
+fn a_jump_in_the_middle_of_a_run_starts_the_colours_afresh() {
+    let mut bench = Bench::on("acorn");
+    bench.app().press(Action::RunOrStop);
+    bench.until(|app| app.tab().playback.field.shown.len() > 3);
+    bench.travel(Travel::Forward(300));
+    bench.come_to_rest();
+    assert!(bench.app().tab().playback.field.shown.is_empty());
+}
+
+#[test]
 fn a_drag_along_the_timeline_goes_back_past_an_edit_and_forward_to_it_again_and_is_one_undo() {
     let mut bench = bench_of(placed("glider", 0, 0));
     bench.travel(Travel::To(500));
@@ -118,6 +141,8 @@ fn a_drag_along_the_timeline_goes_back_past_an_edit_and_forward_to_it_again_and_
     assert_eq!(bench.app().tab().playback.status.left_behind, None);
     bench.app().press(Action::Undo);
     assert_eq!(bench.world(), earlier);
+    // That has undone the drag, and not the edit.
+    assert!(bench.app().tab().has_work_to_lose() && bench.app().tab().playback.status.last_generation == 1000);
 
     // A new edit begins another future.
     bench.toggle(-20, -20);
@@ -189,6 +214,8 @@ fn an_export_has_the_trails_of_the_frames_that_were_shown_and_no_others() {
         bench.travel(travel);
         bench.come_to_rest();
     }
+    bench.app().press_all(&[Action::Faster; 9]);
+    bench.come_to_rest();
     let (path, region) = (folder.path().join("shown.png"), Some(Rect::new(0, 0, 40, 40)));
     bench.app().press(Action::Export);
     let Some(Dialog::Export(export)) = bench.app().dialog.take() else { panic!("there is no dialog") };
