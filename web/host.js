@@ -50,6 +50,8 @@ const host = {
   after: (milliseconds, call) => (isClosing && milliseconds === 0 && turnsLeft-- > 0 ? queueMicrotask(call) : setTimeout(call, milliseconds)),
   userAgent: () => navigator.userAgent,
   reducesMotion: () => matchMedia("(prefers-reduced-motion: reduce)").matches,
+  /** @param {TextDecoder} decoder @param {Uint8Array} bytes */
+  decodeSome: (decoder, bytes) => decoder.decode(bytes, { stream: bytes.length > 0 }),
   copy,
   clipboard,
   placeTextBox,

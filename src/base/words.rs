@@ -1,8 +1,7 @@
 //! Names as people type them, and text that is safe to show them.
 
-use std::io::Read;
-
-use encoding_rs_io::DecodeReaderBytesBuilder;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use super::platform::web_text::decoded;
 
 /// Text with nothing in it that could end a line or command a terminal.
 pub(crate) fn printable(text: &str) -> String {
@@ -12,8 +11,13 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// A text file as valid UTF-8. It is read as UTF-8 unless it has the byte-order mark of UTF-16, and bytes that make no
 /// sense become U+FFFD.
-pub(crate) fn decoded(file: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(file)
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn decoded(file: impl std::io::Read) -> impl std::io::Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(file)
 }
 
 /// A name without its case, spaces and punctuation.

@@ -106,7 +106,8 @@ for (const { kind, options, engine } of [
       await page.evaluate(() => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File(["3o!"], "first.rle"));
-        dataTransfer.items.add(new File(["bo$2bo$3o!"], "dropped.rle"));
+        // In UTF-16, as Windows may save it.
+        dataTransfer.items.add(new File([Uint16Array.from("\ufeff#N é\nbo$2bo$3o!", (letter) => letter.charCodeAt(0))], "dropped.rle"));
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
         return navigator.clipboard.writeText("x = 2, y = 2\n2o$2o!");
       });

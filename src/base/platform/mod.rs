@@ -13,6 +13,8 @@ mod save;
 mod threads;
 #[cfg(target_arch = "wasm32")]
 mod web;
+#[cfg(target_arch = "wasm32")]
+pub(super) mod web_text;
 
 #[cfg(target_arch = "wasm32")]
 pub(crate) use web::*;

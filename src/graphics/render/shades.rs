@@ -58,7 +58,7 @@ fn strengths(dead: Colour, hue: Colour, contrast: f32) -> [Colour; 2] {
     let shade = |strength: f32| Colour::along(&[dead, hue, dead.opposite()], strength / 2.0);
     let mut strengths = (8..64u8).map(|nth| f32::from(nth) / 32.0);
     let faintest = strengths.find(|&it| shade(it).contrast(dead) >= contrast).unwrap_or(2.0);
-    [faintest, (faintest + 0.3).max(1.0)].map(shade)
+    [faintest, (faintest + 0.45).max(1.0)].map(shade)
 }
 
 fn far_colours(&Palette { dead, alive, second, .. }: &Palette, rule: Rule) -> [[Colour; 2]; 2] {
@@ -166,7 +166,7 @@ mod tests {
                     assert!(contrast >= 4.5, "{theme:?}, {name}, {pair:?}: {contrast}");
                 }
                 // Ash is 3% alive, and a fresh soup half.
-                assert!(of([2048.0, 0.0]).contrast(of([120.0, 0.0])) > 1.25, "{theme:?}, {name}");
+                assert!(of([2048.0, 0.0]).contrast(of([120.0, 0.0])) > 1.3, "{theme:?}, {name}");
             }
         }
     }

@@ -172,13 +172,13 @@ fn an_image_file_has_the_pixels_of_the_window() {
         for (mut window, colouring) in Window::on_each_gpu().flat_map(|it| {
             Colouring::ALL.map(|colouring| (Window { renderer: it.renderer.sibling(), gpu: it.gpu.clone() }, colouring))
         }) {
-            let (mut look, mut trace) = (Look { has_lines: false, ..look(rule, colouring, 0.25) }, Trace::default());
+            let (mut look, mut trace) = (Look { has_lines: false, ..look(rule, colouring, 0.3) }, Trace::default());
             for (nth, generation) in (0..20).chain([19, 19, 20, 22, 5, 5, 6, 7, 8, 9]).enumerate() {
                 match nth {
                     4 | 14 => look.camera.pan(Vector::new(3.0, -2.0)),
-                    8 => look.camera.zoom_to(0.5, look.camera.middle()),
+                    8 => look.camera.zoom_to(0.6, look.camera.middle()),
                     12 => look.camera.zoom_to(4.0, look.camera.middle()),
-                    23 => look.camera.zoom_to(0.25, look.camera.middle()),
+                    23 => look.camera.zoom_to(0.3, look.camera.middle()),
                     25 => {
                         let mut simulation =
                             Simulation::new(&World::new(run[5].clone()).with_rule(rule), &Options::default()).unwrap();
