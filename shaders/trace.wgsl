@@ -104,7 +104,7 @@ fn tone(share: f32, loneliness: f32) -> u32 {
 }
 
 fn glow_of_fire(warmth: f32, nearby: f32, has_cells: bool) -> f32 {
-    let own = warmth * (0.5 + 2.4 * nearby * max(1 - 1.1 * nearby, 0));
+    let own = warmth * (0.42 + 2.7 * nearby * max(1 - 1.1 * nearby, 0));
     return min(own + select(0, 0.22 * nearby * max(1 - warmth, 0), has_cells), 1);
 }
 

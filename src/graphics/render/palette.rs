@@ -66,7 +66,7 @@ impl Theme {
     pub(crate) fn palette(self) -> Palette {
         let ([outside, dead, line, alive, second, faded, ash, trail], fire) = match self {
             Self::Dark => (
-                [0x1c222c, 0x0b0e14, 0x1d2430, 0x7df0c8, 0xff9d4d, 0x5a2a6e, 0x1f4a66, 0x4f8cff],
+                [0x1c222c, 0x0b0e14, 0x1d2430, 0x7df0c8, 0xff9d4d, 0x5a2a6e, 0x1a3f5e, 0x4f8cff],
                 [0x3b1450, 0xa3244f, 0xf2632b, 0xffc247, 0xfff6d8],
             ),
             Self::Light => (

@@ -134,7 +134,7 @@ impl Shades {
         let dimmed = (tone / LONE_TONE).min(1.0);
         let own = match tone - LONE_TONE {
             above @ 0.0.. => lone.mixed(full, above / ((TONES - 1) as f32 - LONE_TONE)),
-            _ => dead.mixed(ash, (0.2 + 0.55 * dimmed).min(1.0)).mixed(lone, dimmed.powi(3)),
+            _ => dead.mixed(ash, (0.18 + 0.5 * dimmed).min(1.0)).mixed(lone, dimmed.powi(3)),
         };
         // A lone cell starts from the middle of the fire, where it is still easy to see.
         let lift = 0.25 * (2.0 * dimmed * dimmed).floor();

@@ -162,7 +162,7 @@ fn mark_at(marks: &[Mark], [width, height]: [u32; 2], [x, y]: [i32; 2]) -> Optio
 /// A spark is dimmer than a fire, and a fire lights up the ash around it. Where everything burns, it is turned down
 /// again, or a fresh soup would be a sheet of white.
 fn glow_of_fire(warmth: f32, nearby: f32, has_cells: bool) -> f32 {
-    let own = warmth * (0.5 + 2.4 * nearby * (1.0 - 1.1 * nearby).max(0.0));
+    let own = warmth * (0.42 + 2.7 * nearby * (1.0 - 1.1 * nearby).max(0.0));
     (own + if has_cells { 0.22 * nearby * (1.0 - warmth).max(0.0) } else { 0.0 }).min(1.0)
 }
 

@@ -92,7 +92,7 @@ impl Arguments {
         let medium = Medium::for_path(&self.output)
             .ok_or_else(|| UsageError(format!("end {name} in .png or .gif, or for a video .mp4, .webm or .y4m")))?;
         // A picture's colours can be those of a run with that step.
-        let has_idle_step = self.step.get() != 1 && self.colour.is_none_or(|colour| colour == Colouring::Plain);
+        let has_idle_step = self.step.get() != 1 && self.colour.is_none();
         if medium == Medium::Png && (self.frames.is_some() || self.follow || has_idle_step || self.zoom != 1.0) {
             let problem =
                 format!("--frames, --step, --follow and --zoom make an animation; end {name} in .gif or .mp4");

@@ -185,6 +185,8 @@ impl Glances {
         watch: &mut Watch<'_>,
         tell: &dyn Fn(&mut dyn FnMut(&mut Glimpses)),
     ) {
+        // The window forgets a cell's state when it stops asking.
+        self.pointer.done.take_if(|_| wishes.pointer.is_none());
         let is_due = |wait: Option<Duration>| wait == Some(Duration::ZERO);
         if let Some(cell) = wishes.pointer.filter(|&cell| is_due(self.pointer.due_in(Some(cell), editor))) {
             let (began, state) = (Instant::now(), editor.state_at(cell).await);

@@ -10,6 +10,7 @@ use super::meter::{Meter, Populations};
 use super::worker::Worker;
 use crate::base::Wake;
 use crate::cells::{Point, Rect, State, Viewport};
+use crate::engines::EngineKind;
 use crate::exploration::analysis::Place;
 use crate::interaction::editor::{Command, Editor, Governor, Pace, Reply, Status, Throttle};
 
@@ -116,6 +117,10 @@ impl Playback {
 
     /// Says what else the window would like to know.
     pub fn wish(&mut self, pointer: Option<Point>, minimap: Option<Viewport>, wants_outlooks: bool) {
+        // Reading a cell back empties a GPU's queue. A fast run cannot afford that, and the state would be a blur anyway.
+        let is_readable = !self.is_running || self.status.engine != EngineKind::Gpu || self.pace.generations() == 1;
+        let pointer = pointer.filter(|_| is_readable);
+        self.pointed.take_if(|_| !is_readable);
         let busiest = self.seeks_busiest.then_some(self.busiest_requests);
         self.worker.wish(Wishes { pointer, minimap, outlooks: wants_outlooks.then_some(self.restarts), busiest });
     }
