@@ -223,3 +223,19 @@ fn cells_that_cannot_be_stepped_on_are_still_drawn_from_afar() {
         assert_eq!(folder.run(&format!("render {pattern} --scale 1/4 -o far.png")).code, Some(0), "{pattern}");
     }
 }
+
+#[test]
+fn still_lifes_stay_cold_while_the_camera_zooms_over_them() {
+    if !has(Tool::Program("ffmpeg")) {
+        return;
+    }
+    let (folder, row) = (Folder::new(), "2o3b".repeat(100));
+    folder.write("blocks.rle", &(format!("{row}${row}4$").repeat(100) + "!"));
+    for zoom in ["3", "1/3"] {
+        folder.run(&format!(
+            "render blocks.rle --region 90,90,300x300 --scale 1/8 --zoom {zoom} --frames 40 -o blocks.gif"
+        ));
+        let frames = decoded_as(&folder, "blocks.gif", "rgb24", 3).2.concat();
+        assert!(frames.as_chunks().0.iter().all(|[red, green, _]| red < green), "{zoom}");
+    }
+}

@@ -77,7 +77,7 @@ impl LeadIn {
         for (&generation, &next) in generations.iter().zip(generations.iter().skip(1).chain([&end])) {
             simulation.advance(generation - simulation.generation())?;
             let camera = shot.camera_before(end - generation);
-            let cells = simulation.region(camera.viewport().area.translated(dx, dy))?;
+            let cells = simulation.region(painter.area_for(camera).translated(dx, dy))?;
             painter.observe(&cells.translated(-dx, -dy), next - generation, camera)?;
         }
         go_to(simulation, world)

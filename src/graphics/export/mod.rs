@@ -328,9 +328,8 @@ impl Export {
             simulation.reserve(held)?;
             let mut shot = Shot::plan(self, simulation, &world)?;
             let Shot { size, frames, .. } = shot;
-            self.reserve(simulation, held + u128::from(world.pattern.bytes()), size, &shot.widest())?;
-            let colouring = self.colouring_for(&shot.widest());
-            let mut painter = Painter::new(self, &world, shot.camera_before(0), colouring, token.clone());
+            let mut painter = Painter::new(self, &world, &shot, token.clone());
+            self.reserve(simulation, held + u128::from(world.pattern.bytes()), size, &painter.widened(shot.widest()))?;
             lead_in.show(self, &mut painter, simulation, &world, &shot)?;
             if self.medium == Medium::Png {
                 painter.draw(&world.pattern, 0, shot.camera_for(0, simulation)?)?.write_png(out)?;
@@ -339,7 +338,7 @@ impl Export {
             self.write_film(out, size, token, |record| {
                 self.each_frame(simulation, &world, frames, |frame, simulation| {
                     let camera = shot.camera_for(frame, simulation)?;
-                    let in_view = simulation.region(camera.viewport().area)?;
+                    let in_view = simulation.region(painter.area_for(camera))?;
                     record(painter.draw(&in_view, self.generations_per_frame, camera)?)?;
                     report(frame + 1, frames);
                     Ok(())

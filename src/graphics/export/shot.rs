@@ -27,6 +27,9 @@ const SHARE_OF_FRAME: f64 = 0.8;
 /// Cells that spread faster than it moves fill no more than this.
 const LARGEST_SHARE_OF_FRAME: f64 = 0.94;
 
+const FRAMES_TO_WARM: f64 = 12.0;
+const WIDEST_OVERSCAN: f64 = 2.0;
+
 enum Motion {
     /// In cells a generation.
     Steady(Vector),
@@ -95,6 +98,12 @@ impl Shot {
             camera.set_scale(0.51);
         }
         camera
+    }
+
+    /// How many times as wide as a frame its colours are kept. A camera that zooms out would otherwise show a cold
+    /// border, of cells that have only just come into view.
+    pub fn overscan(&self) -> f64 {
+        self.zoom.min(1.0).powf(-FRAMES_TO_WARM / self.frames as f64).min(WIDEST_OVERSCAN)
     }
 
     /// The camera of the first frame, as it would have been so many generations earlier.
