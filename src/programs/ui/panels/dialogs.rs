@@ -35,7 +35,7 @@ pub(in crate::programs::ui) fn show(ui: &Ui, dialog: &mut Dialog, subject: &Subj
     let frame = egui::Frame::popup(ui.style()).inner_margin(margin).corner_radius(10);
     let modal = egui::Modal::new(id).area(area).frame(frame).show(ui, |ui| {
         let room = screen - egui::Vec2::splat(2.0 * f32::from(margin) + 18.0);
-        ui.set_max_size(room.min(egui::vec2(if matches!(dialog, Dialog::Help) { 1100.0 } else { 360.0 }, room.y)));
+        ui.set_max_size(room.min(egui::vec2(if matches!(dialog, Dialog::Help) { 1200.0 } else { 360.0 }, room.y)));
         ui.label(RichText::new(dialog.name()).size(17.0));
         ask(ui, dialog, subject)
     });

@@ -83,8 +83,12 @@ pub(super) fn show(ui: &mut Ui) {
                 section(ui, "Tools", TOOLS.iter().map(row));
                 menu(ui, 0);
             });
-            ui.vertical(|ui| [1, 2, 5].into_iter().for_each(|nth| menu(ui, nth)));
-            ui.vertical(|ui| [3, 4].into_iter().for_each(|nth| menu(ui, nth)));
+            let has_room_for_four = context.content_rect().width() > 1180.0;
+            let columns: &[&[usize]] =
+                if has_room_for_four { &[&[1, 2], &[3, 5], &[4]] } else { &[&[1, 2, 5], &[3, 4]] };
+            for column in columns {
+                ui.vertical(|ui| column.iter().for_each(|&nth| menu(ui, nth)));
+            }
         });
     });
 }

@@ -25,7 +25,9 @@ pub(in crate::programs::ui) fn camera(ui: &Ui, view: &Camera, pattern: Rect, bef
     }
     // On a desk it is above the zoom bar. A phone has its bars at the bottom.
     let (side, corner, inset) = match Arrangement::of(ui) {
-        Arrangement::Desk => (SIDE, Align2::RIGHT_BOTTOM, vec2(-11.0, -57.0)),
+        Arrangement::Desk => {
+            (SIDE.min((0.32 * ui.max_rect().height()).round()), Align2::RIGHT_BOTTOM, vec2(-11.0, -57.0))
+        }
         _ => (SIDE_ON_A_PHONE, Align2::RIGHT_TOP, vec2(-6.0, 6.0)),
     };
     let share = |own: f64| ((own / extent.x.max(extent.y)) as f32 * 8.0).ceil().max(8.0 * NARROWEST) / 8.0;

@@ -2,6 +2,7 @@
 
 pub(super) mod analysis;
 mod buttons;
+mod colour_picker;
 pub(super) mod colours;
 pub(super) mod dialogs;
 pub(super) mod duel;

@@ -191,7 +191,10 @@ fn bookmarks_and_picked_colours_are_there_at_the_next_start() {
         bench.go_to_cell(place);
         bench.app().press(Action::AddBookmark);
     }
-    bench.app().ask(Intent::Recolour(1, [9, 8, 7]));
+    bench.app().press(Action::Show(keys::Side::Colours));
+    bench.come_to_rest();
+    bench.click("alive");
+    bench.type_text("090807");
     drop(bench);
 
     let mut bench = start();
