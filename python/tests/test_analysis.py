@@ -83,8 +83,8 @@ def test_a_lead_in_leaves_trails_and_a_state_takes_its_colour(tmp_path: Path) ->
     def shades(lead_in: int) -> set[int]:
         life = Simulation("glider")
         life.advance(40 - lead_in)
-        path, white = tmp_path / "glider.y4m", {1: (255, 255, 255)}
-        life.render(path, region=(0, 0, 16, 16), scale=1, frames=1, colour="trails", lead_in=lead_in, state_colours=white)
+        path, area, white = tmp_path / "glider.y4m", (0, 0, 16, 16), {1: (255, 255, 255)}
+        life.render(path, region=area, scale=1, frames=1, colour="trails", lead_in=lead_in, state_colours=white)
         assert life.generation == 40
         return set(path.read_bytes().split(b"FRAME\n")[1][: 16 * 16])
 

@@ -24,7 +24,8 @@ pub(crate) struct Ship {
     pub place: Place,
 }
 
-/// On the plane, the spaceship that touches `area` and is nearest to its middle. If `tries_all`, that may be all the cells together.
+/// On the plane, the spaceship that touches `area` and is nearest to its middle. If `tries_all`, that may be all the
+/// cells together.
 pub(crate) fn ship_in(
     world: &World,
     area: Rect,

@@ -306,8 +306,8 @@ impl<W: Write> Write for Stoppable<'_, W> {
 type Recorder<'a> = &'a mut dyn FnMut(Canvas) -> io::Result<()>;
 
 impl Export {
-    /// Draws the simulation from the end of any [lead-in](Export::lead_in) on, and leaves it at the last one drawn. After an error it
-    /// may have been stepped on.
+    /// Draws the simulation from the end of any [lead-in](Export::lead_in) on, and leaves it at the last one drawn.
+    /// After an error it may have been stepped on.
     pub fn write(&self, simulation: &mut Simulation, out: impl Write) -> Result<Exported, ExportError> {
         self.write_reporting(simulation, out, |_, _| {})
     }

@@ -58,7 +58,8 @@ impl Shot {
         let is_loop = export.medium == Medium::Gif && export.zoom == 1.0;
         let lap = cycle.as_ref().filter(|_| is_loop).and_then(|&Verdict { period, dx, dy, .. }| {
             let periods =
-                i32::try_from(period.filter(|&period| span % period == 0).map(|period| span / period)?).ok()?;
+                i32::try_from(period.filter(|&period| span.is_multiple_of(period)).map(|period| span / period)?)
+                    .ok()?;
             Some(Point::new(dx.unwrap_or(0) * i64::from(periods), dy.unwrap_or(0) * i64::from(periods)))
         });
         let motion = match cycle {

@@ -73,7 +73,8 @@ impl Theme {
                 [0xdde2e9, 0xffffff, 0xe4e8ee, 0x17324d, 0xc44a05, 0xf7d3b0, 0xa9c1d9, 0x2f74d0],
                 [0xffd98a, 0xf79a3e, 0xd9401f, 0xa3123a, 0x4a0a3c],
             ),
-            // The cells' colours are from Okabe and Ito's set. The fire has no red or green, and grows lighter throughout.
+            // The cells' colours are from Okabe and Ito's set. The fire has no red or green, and grows lighter
+            // throughout.
             Self::ColourBlind => (
                 [0x222222, 0x080808, 0x262626, 0x8fd3fa, 0xd55e00, 0x4a3000, 0x1b3f6b, 0x3f7fe0],
                 [0x33290c, 0x7a5c10, 0xd6a10a, 0xf0e442, 0xfffff0],
@@ -97,7 +98,8 @@ impl Theme {
     fn colours_under(self, annotation: Annotation) -> &'static [Rgb] {
         static ALL: LazyLock<[[Vec<Rgb>; 3]; 5]> = LazyLock::new(|| {
             Theme::ALL.map(|theme| {
-                // The envelope, a marked live cell, a marked dead one, one that has lived from the start, and a boundary.
+                // The envelope, a marked live cell, a marked dead one, one that has lived from the start, and a
+                // boundary.
                 let marks = match theme {
                     Theme::Light => [0xbfd9f5, 0x9c27b0, 0xf5a3a3, 0x9a6a00, 0x8c8c8c],
                     _ => [0x123a66, 0xffffff, 0xd55e00, 0xf0e442, 0x6e6e6e],
@@ -133,7 +135,8 @@ pub(super) fn line_strength(scale: f64) -> f32 {
 }
 
 impl Palette {
-    /// With the colours that the user has picked for the states of `rule`. They show once it is put [under](Self::under) that.
+    /// With the colours that the user has picked for the states of `rule`. They show once it is put
+    /// [under](Self::under) that.
     pub fn with_picked(self, rule: Rule, colours: &StateColours) -> Self {
         let picked = || (rule, std::array::from_fn(|state| colours.get(&(state as State)).copied().map(Colour)));
         Self { picked: (!colours.is_empty()).then(picked), ..self }

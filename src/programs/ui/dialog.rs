@@ -99,7 +99,8 @@ pub(super) fn travel_for(text: &str) -> Result<Travel, &'static str> {
     }
 }
 
-/// The cell that the text of [`Dialog::GoToCell`] names. It can be written as the readout and the status bar write numbers.
+/// The cell that the text of [`Dialog::GoToCell`] names. It can be written as the readout and the status bar write
+/// numbers.
 pub(super) fn cell_for(text: &str) -> Result<Point, &'static str> {
     const ADVICE: &str = "Write two whole numbers, such as 120, -45.";
     let text = text.trim().trim_matches(['(', ')', '[', ']']).trim().replace('−', "-");

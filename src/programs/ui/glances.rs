@@ -52,6 +52,24 @@ pub(super) struct Glimpses {
     pub busiest: Option<Option<Rect>>,
 }
 
+impl Glimpses {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self { pointed: None, minimap: None, outlooks: [None, None], busiest: None })
+    }
+
+    /// Takes whatever `newer` has.
+    pub fn update(&mut self, newer: Self) {
+        let (Self { pointed, minimap, outlooks: [field, small], busiest }, [new_field, new_small]) =
+            (std::mem::take(self), newer.outlooks);
+        *self = Self {
+            pointed: newer.pointed.or(pointed),
+            minimap: newer.minimap.or(minimap),
+            outlooks: [new_field.or(field), new_small.or(small)],
+            busiest: newer.busiest.or(busiest),
+        };
+    }
+}
+
 /// Something that is read again when it or the cells have changed, but not too often.
 struct Repeated<T> {
     done: Option<(T, Moment)>,
@@ -177,26 +195,20 @@ impl Glances {
         all.into_iter().flatten().min().filter(|_| editor.has_cells())
     }
 
-    /// Does what is due, until `watch` is over. `tell` is given a way to note each result.
-    pub async fn work(
-        &mut self,
-        editor: &mut Editor,
-        wishes: &Wishes,
-        watch: &mut Watch<'_>,
-        tell: &dyn Fn(&mut dyn FnMut(&mut Glimpses)),
-    ) {
+    /// Does what is due, until `watch` is over.
+    pub async fn work(&mut self, editor: &mut Editor, wishes: &Wishes, watch: &mut Watch<'_>, glimpses: &mut Glimpses) {
         // The window forgets a cell's state when it stops asking.
         self.pointer.done.take_if(|_| wishes.pointer.is_none());
         let is_due = |wait: Option<Duration>| wait == Some(Duration::ZERO);
         if let Some(cell) = wishes.pointer.filter(|&cell| is_due(self.pointer.due_in(Some(cell), editor))) {
             let (began, state) = (Instant::now(), editor.state_at(cell).await);
             self.pointer.note(cell, editor, began, Duration::ZERO);
-            tell(&mut |glimpses| glimpses.pointed = state.map(|state| (cell, state)));
+            glimpses.pointed = state.map(|state| (cell, state));
         }
         if let Some(viewport) = wishes.minimap.filter(|&it| is_due(self.minimap.due_in(Some(it), editor))) {
-            let (began, mut frame) = (Instant::now(), editor.frame_of(viewport).await);
+            let (began, frame) = (Instant::now(), editor.frame_of(viewport).await);
             self.minimap.note(viewport, editor, began, REST_FOR_MINIMAP);
-            tell(&mut |glimpses| glimpses.minimap = frame.take().zip(Some(editor.now().generation)));
+            glimpses.minimap = frame.zip(Some(editor.now().generation));
         }
         let Some(next) = self.next_errand(editor, wishes) else { return self.in_hand = None };
         // An outlook for a view that has only moved a little is worth finishing, or a slow pan would never get one.
@@ -216,14 +228,14 @@ impl Glances {
             };
             editor.look_ahead(&mut work, watch).await.map(|is_done| (work, is_done))
         };
-        let mut outlook = match slice.await.or_log("look ahead") {
+        let outlook = match slice.await.or_log("look ahead") {
             Some((work, false)) => return self.in_hand = Some((errand, work)),
             finished => finished.map(|(work, _)| work.into_outlook()),
         };
         match errand {
             Errand::Outlook(view, coloured) => {
                 self.coloured[view] = Some(coloured);
-                tell(&mut |glimpses| glimpses.outlooks[view] = outlook.take().map(|it| (coloured.moment, it)));
+                glimpses.outlooks[view] = outlook.map(|it| (coloured.moment, it));
             }
             Errand::Busiest(request, _) => {
                 let place = outlook.and_then(|outlook| outlook.busiest());
@@ -233,7 +245,7 @@ impl Glances {
                     return self.in_hand = Some((Errand::Busiest(request, closer), work));
                 }
                 self.busiest_found = Some(request);
-                tell(&mut |glimpses| glimpses.busiest = Some(place));
+                glimpses.busiest = Some(place);
             }
         }
     }

@@ -117,7 +117,8 @@ impl Playback {
 
     /// Says what else the window would like to know.
     pub fn wish(&mut self, pointer: Option<Point>, minimap: Option<Viewport>, wants_outlooks: bool) {
-        // Reading a cell back empties a GPU's queue. A fast run cannot afford that, and the state would be a blur anyway.
+        // Reading a cell back empties a GPU's queue. A fast run cannot afford that, and the state would be a blur
+        // anyway.
         let is_readable = !self.is_running || self.status.engine != EngineKind::Gpu || self.pace.generations() == 1;
         let pointer = pointer.filter(|_| is_readable);
         self.pointed.take_if(|_| !is_readable);

@@ -264,12 +264,13 @@ impl Work {
         let (Self { editor, glances, shared, wake, inbox, .. }, began) = (self, Instant::now());
         let (wishes, mut whole) = (*shared.wishes(), Watch::default());
         let mut slice = whole.until(|_| began.elapsed() >= if inbox.is_empty() { SLICE } else { SLICE / 8 });
-        let tell = |add: &mut dyn FnMut(&mut Glimpses)| {
-            add(&mut shared.news().glimpses);
-            wake();
-        };
+        let mut glimpses = Glimpses::default();
         if editor.has_cells() {
-            Box::pin(glances.work(editor, &wishes, &mut slice, &tell)).await;
+            Box::pin(glances.work(editor, &wishes, &mut slice, &mut glimpses)).await;
+        }
+        if !glimpses.is_empty() {
+            shared.news().glimpses.update(glimpses);
+            wake();
         }
     }
 

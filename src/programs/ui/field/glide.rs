@@ -1,4 +1,5 @@
-//! Moves of the camera that take some time: a flight to another view, a turn of the wheel, and the coasting after a drag.
+//! Moves of the camera that take some time: a flight to another view, a turn of the wheel, and the coasting after a
+//! drag.
 
 use crate::cells::Point;
 use crate::graphics::render::{Camera, Vector};

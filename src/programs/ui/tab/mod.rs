@@ -96,7 +96,8 @@ impl Tab {
         self.opening = Some(contents);
     }
 
-    /// The editor has started on `contents`. A pattern opens paused, fitted and at a pace that suits it, and a soup running.
+    /// The editor has started on `contents`. A pattern opens paused, fitted and at a pace that suits it, and a soup
+    /// running.
     pub fn begin(&mut self, contents: Contents, extent: Extent) {
         let Contents { start: Start { scene: Scene { document, soup }, .. }, file, view, backup } = contents;
         self.is_soup = soup.is_some() && document.world.pattern.is_empty();
