@@ -1,23 +1,9 @@
 //! Names as people type them, and text that is safe to show them.
 
-#[cfg(target_arch = "wasm32")]
-pub(crate) use super::platform::web_text::decoded;
-
 /// Text with nothing in it that could end a line or command a terminal.
 pub(crate) fn printable(text: &str) -> String {
     let is_harmless = |c: char| c == '\t' || !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}');
     text.chars().map(|c| if is_harmless(c) { c } else { ' ' }).collect()
-}
-
-/// A text file as valid UTF-8. It is read as UTF-8 unless it has the byte-order mark of UTF-16, and bytes that make no
-/// sense become U+FFFD.
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn decoded(file: impl std::io::Read) -> impl std::io::Read {
-    encoding_rs_io::DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding_rs::UTF_8))
-        .bom_override(true)
-        .strip_bom(true)
-        .build(file)
 }
 
 /// A name without its case, spaces and punctuation.

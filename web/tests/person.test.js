@@ -110,8 +110,8 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await titled("population 4");
       await sees(() => true);
       await tap(...AT.menu);
-      for (let swipes = 0; swipes < 9; swipes++) await swipe([487, 350, 487, 115]);
-      await until(async () => (await tap(555, 335).then(() => page.title())).includes("Help"), () => "the last entry was not reached");
+      for (let swipes = 0; swipes < 11; swipes++) await swipe([487, 350, 487, 115]);
+      await until(async () => (await tap(420, 335).then(() => page.title())).includes("Help"), () => "the last entry was not reached");
     });
 
     test("keeps the browser's keys for the browser, and has Cmd on a Mac", async () => {
@@ -157,7 +157,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
     test("finds settings and unsaved edits after a reload, but not those of a page that is still open", async () => {
       const { page, titled, press, click } = await browser.open("pattern=block");
       await titled("population 4");
-      await press("+", "+");
+      await press(..."++++");
       await click(200, 400);
       await titled("block* - generation 0, population 5");
       assert.ok(await asksBeforeLeaving(page));

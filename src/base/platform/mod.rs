@@ -10,16 +10,18 @@ mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod save;
 #[cfg(not(target_arch = "wasm32"))]
+mod text;
+#[cfg(not(target_arch = "wasm32"))]
 mod threads;
 #[cfg(target_arch = "wasm32")]
 mod web;
 #[cfg(target_arch = "wasm32")]
-pub(super) mod web_text;
+mod web_text;
 
-#[cfg(target_arch = "wasm32")]
-pub(crate) use web::*;
 #[cfg(not(target_arch = "wasm32"))]
-pub(crate) use {folders::*, lock::*, memory::*, save::*, threads::*};
+pub(crate) use {folders::*, lock::*, memory::*, save::*, text::*, threads::*};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use {web::*, web_text::*};
 
 pub(crate) const IS_WEB: bool = cfg!(target_arch = "wasm32");
 

@@ -7,7 +7,7 @@ use super::file::{Sections, advice_on_old_rule, section_of_old_rule};
 use super::notation::{self, Problem};
 use super::{Definition, LifeLike, Rule, RuleError, WrittenRule};
 use crate::base::Logged;
-use crate::base::words::decoded;
+use crate::base::platform::decoded;
 
 /// Where `.rule` files are looked for: first in any folders that are added, then in those that `GPULIFE_RULES` lists,
 /// then in `rules` in the user's data folder, and last in an installed Golly.

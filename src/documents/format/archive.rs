@@ -6,7 +6,8 @@ use std::path::Path;
 
 use super::ReadError;
 use super::text::{self, is_inflated_too_far};
-use crate::base::words::{decoded, printable};
+use crate::base::platform::decoded;
+use crate::base::words::printable;
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
 

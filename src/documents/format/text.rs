@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::rc::Rc;
 
 use super::ReadError;
-use crate::base::words::{decoded, printable};
+use crate::base::platform::decoded;
+use crate::base::words::printable;
 
 const LONGEST_LINE: usize = 1 << 30;
 

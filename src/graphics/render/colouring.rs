@@ -3,18 +3,18 @@
 /// What colours show. It parses from its name, such as `trails`.
 ///
 /// All but [`Colouring::Plain`] go by the frames that came before, and not by the generations between those.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Colouring {
-    /// Each state has its colour, and from afar brightness is density
+    /// Each state has its colour, and from afar brightness is density.
     Plain,
-    /// Newborn cells are hot, and cool as they grow old
+    /// Newborn cells are hot, and cool as they grow old.
     Age,
-    /// What changes burns, and what has settled is calm
+    /// What changes burns, and what has settled is calm.
     #[default]
     Activity,
-    /// Cells leave a fading track where they have been
+    /// Cells leave a fading track where they have been.
     Trails,
 }
 
@@ -35,6 +35,9 @@ impl std::str::FromStr for Colouring {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        clap::ValueEnum::from_str(name, true).or(Err("use plain, age, activity or trails"))
+        Self::ALL
+            .into_iter()
+            .find(|it| format!("{it:?}").to_lowercase() == name)
+            .ok_or("use plain, age, activity or trails")
     }
 }

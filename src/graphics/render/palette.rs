@@ -8,22 +8,19 @@ use crate::cells::rule::appearance::Rgb;
 use crate::cells::{Annotation, Rule, State};
 
 /// A set of colours for the cells. It parses from its name, such as `dark` or `colour-blind`.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Theme {
-    /// Green on black, with embers
+    /// Green on black, with embers.
     #[default]
     Dark,
-    /// Ink on white
+    /// Ink on white.
     Light,
-    /// Blue and yellow, safe for every kind of colour blindness
-    #[value(alias = "color-blind")]
+    /// Blue and yellow, safe for every kind of colour blindness.
     ColourBlind,
-    /// Blue on deep blue, with a green glow
+    /// Blue on deep blue, with a green glow.
     Ocean,
-    /// Violet and pink
+    /// Violet and pink.
     Neon,
 }
 
@@ -31,7 +28,14 @@ impl std::str::FromStr for Theme {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        clap::ValueEnum::from_str(name, true).or(Err("use dark, light, colour-blind, ocean or neon"))
+        match name {
+            "dark" => Ok(Self::Dark),
+            "light" => Ok(Self::Light),
+            "colour-blind" | "color-blind" => Ok(Self::ColourBlind),
+            "ocean" => Ok(Self::Ocean),
+            "neon" => Ok(Self::Neon),
+            _ => Err("use dark, light, colour-blind, ocean or neon"),
+        }
     }
 }
 

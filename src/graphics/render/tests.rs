@@ -164,6 +164,8 @@ fn ash_does_not_flicker_from_afar_whatever_the_steps_between_frames() {
 /// A run with pans, zooms, an edit, a jump and an outlook. The two may round a glow or a tone differently.
 #[test]
 fn an_image_file_has_the_pixels_of_the_window() {
+    // At a round scale, the middles of some pixels lie exactly between two samples, and either could be shown.
+    const FAR: f64 = 0.301_37;
     for name in ["Life", "Immigration", "LifeHistory", "R1,C0,S3-5,B4,NL", "B2/S34H"] {
         let rule: Rule = name.parse().unwrap();
         let world =
@@ -172,13 +174,13 @@ fn an_image_file_has_the_pixels_of_the_window() {
         for (mut window, colouring) in Window::on_each_gpu().flat_map(|it| {
             Colouring::ALL.map(|colouring| (Window { renderer: it.renderer.sibling(), gpu: it.gpu.clone() }, colouring))
         }) {
-            let (mut look, mut trace) = (Look { has_lines: false, ..look(rule, colouring, 0.3) }, Trace::default());
+            let (mut look, mut trace) = (Look { has_lines: false, ..look(rule, colouring, FAR) }, Trace::default());
             for (nth, generation) in (0..20).chain([19, 19, 20, 22, 5, 5, 6, 7, 8, 9]).enumerate() {
                 match nth {
                     4 | 14 => look.camera.pan(Vector::new(3.0, -2.0)),
-                    8 => look.camera.zoom_to(0.6, look.camera.middle()),
+                    8 => look.camera.zoom_to(2.0 * FAR, look.camera.middle()),
                     12 => look.camera.zoom_to(4.0, look.camera.middle()),
-                    23 => look.camera.zoom_to(0.3, look.camera.middle()),
+                    23 => look.camera.zoom_to(FAR, look.camera.middle()),
                     25 => {
                         let mut simulation =
                             Simulation::new(&World::new(run[5].clone()).with_rule(rule), &Options::default()).unwrap();

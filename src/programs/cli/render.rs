@@ -2,8 +2,10 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::failure::{UsageError, cannot_write};
 use super::files::{self, Use};
@@ -15,6 +17,32 @@ use crate::base::parse_count;
 use crate::{Colouring, EngineError, Export, ExportError, Medium, Rect, Scale, Scene, Size, State, Theme};
 
 const FILM: &str = "GIF and video";
+
+const COLOURINGS: [[&str; 2]; 4] = [
+    ["plain", "Each state has its colour, and from afar brightness is density"],
+    ["age", "Newborn cells are hot, and cool as they grow old"],
+    ["activity", "What changes burns, and what has settled is calm"],
+    ["trails", "Cells leave a fading track where they have been"],
+];
+
+const THEMES: [[&str; 2]; 5] = [
+    ["dark", "Green on black, with embers"],
+    ["light", "Ink on white"],
+    ["colour-blind", "Blue and yellow, safe for every kind of colour blindness"],
+    ["ocean", "Blue on deep blue, with a green glow"],
+    ["neon", "Violet and pink"],
+];
+
+/// Parses one of some names, each of which has its help. American spellings will do too.
+fn one_of<T>(names: &[[&'static str; 2]]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = &'static str> + Clone + Send + Sync + 'static,
+{
+    let value = |&[name, help]: &[&'static str; 2]| {
+        PossibleValue::new(name).help(help).aliases((name == "colour-blind").then_some("color-blind"))
+    };
+    PossibleValuesParser::new(names.iter().map(value)).try_map(|name| name.parse::<T>())
+}
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -34,10 +62,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     resolution: Option<Size>,
     /// What the colours show [default: activity if a pixel may cover several cells, or else plain]
-    #[arg(long, alias = "color", value_enum)]
+    #[arg(long, alias = "color", value_parser = one_of::<Colouring>(&COLOURINGS))]
     colour: Option<Colouring>,
     /// The palette
-    #[arg(long, default_value = "dark", value_enum)]
+    #[arg(long, default_value = "dark", value_parser = one_of::<Theme>(&THEMES))]
     theme: Theme,
     /// Another colour for one state, such as 1=ff8800; may be repeated
     #[arg(long, alias = "state-color", value_name = "STATE=RRGGBB", value_parser = parse_state_colour)]

@@ -256,6 +256,21 @@ pub(super) const MENUS: &[Menu] = &[
         ],
     },
     Menu {
+        name: "Go",
+        groups: &[
+            &[
+                plain(Action::GoToCell, "Go to a cell…", &[Key::J]),
+                shift(Action::Busiest, "Go to the busiest place", &[Key::A]),
+                shift(Action::FollowShip, "Follow a ship", &[Key::P]),
+            ],
+            &[plain(Action::Minimap, "Minimap", &[]), plain(Action::Glide, "Glide between views", &[])],
+            &[
+                shift(Action::AddBookmark, "Bookmark this view", &[Key::B]),
+                shift(Action::NextBookmark, "Next bookmark", &[Key::J]),
+            ],
+        ],
+    },
+    Menu {
         name: "View",
         groups: &[
             &[
@@ -281,21 +296,6 @@ pub(super) const MENUS: &[Menu] = &[
                 plain(Action::Preview, "Preview the next generation", &[Key::P]),
             ],
             &[plain(Action::Help, "Help", &[Key::F1, Key::Questionmark])],
-        ],
-    },
-    Menu {
-        name: "Go",
-        groups: &[
-            &[
-                plain(Action::GoToCell, "Go to a cell…", &[Key::J]),
-                shift(Action::Busiest, "Go to the busiest place", &[Key::A]),
-                shift(Action::FollowShip, "Follow a ship", &[Key::P]),
-            ],
-            &[plain(Action::Minimap, "Minimap", &[]), plain(Action::Glide, "Glide between views", &[])],
-            &[
-                shift(Action::AddBookmark, "Bookmark this view", &[Key::B]),
-                shift(Action::NextBookmark, "Next bookmark", &[Key::J]),
-            ],
         ],
     },
 ];

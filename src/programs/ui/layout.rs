@@ -13,6 +13,7 @@ use super::panels::{
     Controls, analysis, colours, dialogs, duel, figures, library, marks, minimap, overlay, phone, style, tabs,
     timeline, toolbar, world,
 };
+use super::tab::Tab;
 use crate::graphics::render::Colouring;
 
 const SIDE_WIDTH: f32 = 300.0;
@@ -142,7 +143,8 @@ fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, ad
         }
         Side::Menu => {
             let labels = app.tabs.all().iter().map(|tab| tab.label());
-            scroll.show(ui, |ui| phone::menu(ui, controls, labels, app.tabs.front_index(), app.tab()));
+            let (front, Tab { playback, bookmarks, .. }) = (app.tabs.front_index(), app.tab());
+            scroll.show(ui, |ui| phone::menu(ui, controls, labels, front, playback, bookmarks));
         }
     }
 }
@@ -157,7 +159,7 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     }
     let has_sheet = Arrangement::of(ui) != Arrangement::Desk && app.settings().panel.is_some();
     let (glides, settings) = (app.glides(), &app.stored.settings);
-    let (previews, super::tab::Tab { field, playback, .. }) = (settings.shows_preview, app.tabs.front_mut());
+    let (previews, Tab { field, playback, .. }) = (settings.shows_preview, app.tabs.front_mut());
     field.move_on(ui, glides);
     let pattern = Some(whole_pattern(&playback.status)).filter(|_| playback.status.extent.bounds.is_some());
     let mapped = pattern.filter(|_| settings.shows_minimap && !has_sheet);
@@ -172,7 +174,8 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     if !has_sheet {
         tab.field.minimap.iter().for_each(|camera| minimap::show(ui, controls, camera, &tab.field.camera));
         let share_exported = tab.transfers.jobs.progress(JobKind::Exporting).unwrap_or(0) as f32 / 100.0;
-        overlay::show(ui, controls, tab, app.look(), &jobs, share_exported);
+        let doings = overlay::Doings { jobs: &jobs, share_exported, followed_ship: tab.followed_ship() };
+        overlay::show(ui, controls, &tab.field, &tab.playback, app.look(), doings);
     }
     if let Some(verdict) = tab.playback.status.verdict.as_ref().filter(|_| tab.playback.status.now.generation > 0) {
         // On a phone, a message takes the same place.

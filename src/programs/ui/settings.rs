@@ -146,7 +146,7 @@ fn read(store: &Store) -> anyhow::Result<Option<Settings>> {
     }
     let Some(bytes) = store.read(NAME)? else { return Ok(Some(Settings::default())) };
     // Someone may have edited it, with a program that adds a byte-order mark.
-    let text = std::io::read_to_string(crate::base::words::decoded(&bytes[..]))?;
+    let text = std::io::read_to_string(crate::base::platform::decoded(&bytes[..]))?;
     let is_known = serde_json::from_str::<VersionOnly>(&text)?.version <= VERSION;
     Ok(is_known.then(|| serde_json::from_str(&text)).transpose()?)
 }

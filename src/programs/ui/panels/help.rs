@@ -85,7 +85,7 @@ pub(super) fn show(ui: &mut Ui) {
             });
             let has_room_for_four = context.content_rect().width() > 1180.0;
             let columns: &[&[usize]] =
-                if has_room_for_four { &[&[1, 2], &[3, 5], &[4]] } else { &[&[1, 2, 5], &[3, 4]] };
+                if has_room_for_four { &[&[1, 2], &[3, 4], &[5]] } else { &[&[1, 2, 4], &[3, 5]] };
             for column in columns {
                 ui.vertical(|ui| column.iter().for_each(|&nth| menu(ui, nth)));
             }

@@ -16,7 +16,6 @@ use crate::programs::ui::jobs::JobKind;
 use crate::programs::ui::keys::{Action, TOOLS};
 use crate::programs::ui::message::Message;
 use crate::programs::ui::playback::Playback;
-use crate::programs::ui::tab::Tab;
 
 /// A small bar that floats at a side or a corner of `ui`.
 fn float(ui: &Ui, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
@@ -44,15 +43,22 @@ fn work_bar(ui: &Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
+/// What goes on beside the run, and may need a bar.
+pub(in crate::programs::ui) struct Doings<'a> {
+    pub jobs: &'a [JobKind],
+    pub share_exported: f32,
+    pub followed_ship: Option<&'a str>,
+}
+
 pub(in crate::programs::ui) fn show(
     ui: &mut Ui,
     controls: &mut Controls,
-    tab: &Tab,
+    field: &FieldView,
+    playback: &Playback,
     look: Look,
-    jobs: &[JobKind],
-    share_exported: f32,
+    Doings { jobs, share_exported, followed_ship }: Doings,
 ) {
-    let (Tab { field, playback, .. }, status) = (tab, &tab.playback.status);
+    let status = &playback.status;
     if Arrangement::of(ui) == Arrangement::Desk {
         float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field.state, look));
         float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field, playback)));
@@ -86,7 +92,7 @@ pub(in crate::programs::ui) fn show(
     } else if let Some(reached) = playback.within_step {
         let step = playback.pace.generations();
         progress(ui, controls, playback.pace.next_after(reached), (reached % step) as f32 / step as f32);
-    } else if let Some(ship) = tab.followed_ship() {
+    } else if let Some(ship) = followed_ship {
         work_bar(ui, "ship", |ui| {
             ui.label(format!(" Following the {ship} "));
             controls.intent_button(ui, "Let go", || Intent::Perform(Action::FollowShip));

@@ -7,10 +7,10 @@ use super::style::{self, Arrangement, heading};
 use super::{figures, overlay, tabs, timeline, toolbar};
 use crate::cells::State;
 use crate::graphics::render::Look;
+use crate::programs::ui::field::Bookmark;
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::keys::{Action, MENUS, Side};
 use crate::programs::ui::playback::Playback;
-use crate::programs::ui::tab::Tab;
 
 /// The width of the controls for time.
 const TIME_WIDTH: f32 = 316.0;
@@ -102,13 +102,14 @@ pub(in crate::programs::ui) fn menu(
     controls: &mut Controls,
     labels: impl Iterator<Item = String>,
     front: usize,
-    tab: &Tab,
+    playback: &Playback,
+    bookmarks: &[Bookmark],
 ) {
-    timeline::track(ui, controls, &tab.playback);
     let [library, world, analysis] = [Side::Library, Side::World, Side::Analysis].map(Action::Show);
     let first =
         [library, world, analysis, Action::GoTo, Action::DuplicateTab, Action::Duel, Action::Paste, Action::Save];
     entries(ui, controls, first.into_iter());
+    timeline::track(ui, controls, playback);
     heading(ui, "Tabs");
     let width = ui.available_width() - ui.spacing().interact_size.y - 2.0;
     for tab in labels.enumerate() {
@@ -117,6 +118,8 @@ pub(in crate::programs::ui) fn menu(
     for menu in MENUS {
         heading(ui, menu.name);
         entries(ui, controls, menu.bindings().map(|binding| binding.action).filter(|action| !first.contains(action)));
+        if menu.bindings().any(|binding| binding.action == Action::NextBookmark) {
+            toolbar::list_bookmarks(ui, controls, bookmarks);
+        }
     }
-    toolbar::list_bookmarks(ui, controls, &tab.bookmarks);
 }

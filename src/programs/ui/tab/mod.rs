@@ -107,7 +107,7 @@ impl Tab {
         (self.bookmarks, self.playback.seeks_busiest) = (Vec::new(), false);
         self.transfers.jobs.cancel(&[super::jobs::JobKind::Following]);
         if view.is_none() {
-            let suited = extent.bounds.filter(|_| !self.is_soup).map(Pace::suiting);
+            let suited = extent.bounds.filter(|_| !self.is_soup && backup.is_none()).map(Pace::suiting);
             self.playback.set_pace(suited.unwrap_or(self.playback.chosen_pace));
         }
         if let Some((camera, selection)) = view {
