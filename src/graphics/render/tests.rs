@@ -179,7 +179,13 @@ fn an_image_file_has_the_pixels_of_the_window() {
                 match nth {
                     4 | 14 => look.camera.pan(Vector::new(3.0, -2.0)),
                     8 => look.camera.zoom_to(2.0 * FAR, look.camera.middle()),
-                    12 => look.camera.zoom_to(4.0, look.camera.middle()),
+                    12 => {
+                        look.camera.zoom_to(4.0, look.camera.middle());
+                        // The same goes for the sides of hexagons.
+                        if look.camera.tiling == Tiling::Hexagons {
+                            look.camera.pan(Vector::new(0.137, 0.071));
+                        }
+                    }
                     23 => look.camera.zoom_to(FAR, look.camera.middle()),
                     25 => {
                         let mut simulation =
