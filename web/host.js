@@ -53,6 +53,8 @@ const host = {
   /** @param {TextDecoder} decoder @param {Uint8Array} bytes */
   decodeSome: (decoder, bytes) => decoder.decode(bytes, { stream: bytes.length > 0 }),
   copy,
+  /** @param {string} address */
+  visit: (address) => void window.open(address, "_blank", "noopener"),
   clipboard,
   placeTextBox,
   catchBack,

@@ -1,7 +1,7 @@
 // The keyboard and the clipboard: which keys are the browser's, a phone's keyboard, and pasting in order.
 
 /** @typedef {{Pasted: string} | {Typed: string} | {Pressed: string}} Typing */
-/** @typedef {{id: string, place: number[], text: string | null, selection: number[], paper: string, ink: string}} TextBox */
+/** @typedef {{id: string, place: number[], text: string | null, selection: number[], has_lines: boolean, paper: string, ink: string}} TextBox */
 
 /** The keys that reload the page, go to its address, or open and close the browser's own tabs. */
 const BROWSER_KEYS = ["F5", "F11", "F12"];
@@ -17,7 +17,8 @@ let isTouching = false;
 let lastTouch = { x: 0, y: 0 };
 
 const canvas = () => document.querySelector("canvas");
-const textBox = () => /** @type {HTMLInputElement} */ (document.getElementById("typing"));
+/** The box for one line, and the one for several. An `input` would drop their line ends. */
+const textBoxes = () => ["typing", "lines"].map((id) => /** @type {HTMLInputElement} */ (document.getElementById(id)));
 
 /** @param {string} text */
 export function copy(text) {
@@ -53,10 +54,11 @@ export function placeTextBox(json) {
   /** @type {TextBox | null} */
   const drawn = JSON.parse(json);
   isTyping = drawn !== null;
-  const box = textBox();
+  const [box, other] = drawn?.has_lines ? textBoxes().reverse() : textBoxes();
   if (drawn && isTouching) {
     const { id, place, text, selection, paper, ink } = drawn;
     if (text === null) return;
+    other.hidden = true;
     const [left, top, width, height] = place.map((points) => `${points}px`);
     Object.assign(box.style, { left, top, width, height, background: paper, color: ink });
     const isNew = box.hidden || box.dataset.id !== id;
@@ -65,10 +67,10 @@ export function placeTextBox(json) {
     if (document.activeElement !== box) box.focus({ preventScroll: true });
     if (!isNew) return;
     const [start, end] = selection.map((characters) => [...text].slice(0, characters).join("").length);
-    const caret = start === end ? caretAtLastTouch(box) : undefined;
+    const caret = start === end && !drawn.has_lines ? caretAtLastTouch(box) : undefined;
     box.setSelectionRange(caret ?? start, caret ?? end);
-  } else if (!box.hidden) {
-    box.hidden = true;
+  } else if (!box.hidden || !other.hidden) {
+    box.hidden = other.hidden = true;
     canvas()?.focus();
   }
 }
@@ -78,13 +80,15 @@ export function listenToKeyboard(arrive, drop) {
   isTouching = matchMedia("(pointer: coarse)").matches;
   addEventListener("pointerdown", ({ pointerType, x, y }) => ([isTouching, lastTouch] = [pointerType !== "mouse", { x, y }]), { capture: true });
 
-  const box = textBox();
-  box.addEventListener("input", () => arrive({ Typed: box.value }));
-  box.addEventListener("keydown", ({ key }) => ["Enter", "Escape"].includes(key) && arrive({ Pressed: key }));
+  const [line, lines] = textBoxes();
+  for (const box of [line, lines]) {
+    box.addEventListener("input", () => arrive({ Typed: box.value }));
+    box.addEventListener("keydown", ({ key }) => (key === "Escape" || (key === "Enter" && box === line)) && arrive({ Pressed: key }));
+  }
 
   addEventListener("paste", ({ clipboardData, target }) => {
     const [files, text] = [clipboardData?.files, clipboardData?.getData("text") ?? ""];
-    if (target === box) return;
+    if (target === line || target === lines) return;
     if (files?.length) return drop(files);
     if (isTyping) return arrive({ Pasted: text });
     // As a key, the paste keeps its place among the other keys.

@@ -33,6 +33,9 @@ class Verdict:
         heat: How many cells change in a generation, on average.
         volatility: The share of an oscillator's cells that change.
         mod: The generations until it has its shape again, perhaps turned or flipped.
+        min_rule: The isotropic rule with the fewest transitions in which it lives the same.
+        max_rule: The one with the most.
+        catagolue: The address of its page on Catagolue.
     """
 
     fate: Literal["dies", "still", "oscillator", "spaceship", "settles", "grows", "undecided"]
@@ -52,6 +55,9 @@ class Verdict:
     heat: float | None
     volatility: float | None
     mod: int | None
+    min_rule: str | None
+    max_rule: str | None
+    catagolue: str | None
     _sentence: str = field(repr=False, compare=False)
 
     def __str__(self) -> str:

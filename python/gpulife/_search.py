@@ -17,6 +17,7 @@ class Findings:
         unfinished: How many soups never ended, as "grows" or "undecided".
         undecided: The numbers of the soups that were given up, up to the first thousand.
         first_seen: For each key of `objects` and `unfinished`, the number of the first soup that had it.
+        samples: For each key of `objects`, the numbers of the first ten soups that had it.
         longest_lived: The numbers of ten soups, with the generations that each lasted.
     """
 
@@ -28,6 +29,7 @@ class Findings:
         self.unfinished: dict[str, int] = figures["unfinished"]
         self.undecided: list[int] = figures["undecided"]
         self.first_seen: dict[str, int] = figures["first_seen"]
+        self.samples: dict[str, list[int]] = figures["samples"]
         self.longest_lived: dict[int, int] = {one["soup"]: one["generations"] for one in figures["longest_lived"]}
 
     def soup(self, number: int) -> Pattern:

@@ -69,6 +69,7 @@ fn a_search_of_version_2_gets_the_codes_of_catagolue() {
     let codes = ["xp8_073_3_2", "xq2_02ae4_694_414", "xq2_0ree_r4_a", "xs4_33"];
     assert_eq!(codes.map(|code| &migrated["objects"][code]), [5, 2, 4, 18]);
     assert_eq!(codes.map(|code| &migrated["first_seen"][code]), [2, 25, 6, 1]);
+    assert_eq!(migrated["samples"]["xq2_02ae4_694_414"], serde_json::json!([25]));
     assert_eq!(folder.json("merge migrated.json"), migrated);
 }
 

@@ -107,7 +107,16 @@ impl World {
 
     /// The rule and the grid as Golly writes them: `B3/S23:T640,480`.
     pub fn rule_with_grid(&self) -> String {
-        if self.topology.is_plane() { self.rule.to_string() } else { format!("{}:{}", self.rule, self.topology) }
+        self.with_grid(self.rule.to_string())
+    }
+
+    /// The same, [as files have it](Rule::for_files).
+    pub(crate) fn rule_for_files(&self) -> String {
+        self.with_grid(self.rule.for_files())
+    }
+
+    fn with_grid(&self, rule: String) -> String {
+        if self.topology.is_plane() { rule } else { format!("{rule}:{}", self.topology) }
     }
 
     /// Checks that the cells are inside the grid, and in states that the rule has.

@@ -12,6 +12,7 @@ pub(crate) mod logic;
 mod names;
 mod notation;
 mod table;
+mod transitions;
 
 use std::fmt;
 use std::str::FromStr;
@@ -27,6 +28,7 @@ pub(crate) use life_like::{LifeLike, States};
 pub(crate) use names::NAMED_RULES;
 pub use notation::WrittenRule;
 pub(crate) use table::{Configuration, Table};
+pub(crate) use transitions::{Isotropic, Transition};
 
 use crate::cells::geometry::{Point, Symmetry};
 
@@ -35,7 +37,7 @@ pub type State = u8;
 
 /// What a cell becomes, given its neighbours.
 ///
-/// It parses from any usual spelling or a common name, and prints as Golly does. A rule that needs a `.rule` file comes
+/// It parses from any usual spelling or a common name, and prints in its usual form. A rule that needs a `.rule` file comes
 /// from [`RuleFolders`] or [`Rule::from_rule_file`].
 ///
 /// ```

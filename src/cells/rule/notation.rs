@@ -8,9 +8,11 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::hensel::{self, Arrangement};
-use super::{Annotation, Configuration, Definition, LifeLike, Neighbourhood, Rule, RuleError, States, Table};
+use super::{
+    Annotation, Configuration, Definition, Isotropic, LifeLike, Neighbourhood, Rule, RuleError, States, Table,
+};
 use super::{file, larger, names};
-use crate::cells::geometry::{Point, Symmetry, Topology};
+use crate::cells::geometry::{Point, Topology};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -245,12 +247,6 @@ impl LifeLike {
         list
     }
 
-    /// Golly has no letters for hexagons, so such a rule is written as a MAP, which it reads.
-    fn has_lists(self) -> bool {
-        let is_isotropic = || Symmetry::ALL.iter().all(|turn| self.table.respects(|at| turn.apply(at)));
-        self.table.counts(self.neighbourhood).is_some() || self.neighbourhood == Neighbourhood::Moore && is_isotropic()
-    }
-
     fn map_digits(self) -> String {
         let mut bytes = vec![0u8; (2 << self.neighbourhood.size()) / 8];
         for cells in Configuration::all().filter(|&cells| self.table.get(cells)) {
@@ -259,16 +255,15 @@ impl LifeLike {
         }
         BASE64.encode(bytes)
     }
-}
 
-impl fmt::Display for LifeLike {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// `is_for_golly` avoids the letters for hexagons, which Golly does not read.
+    fn write(&self, f: &mut fmt::Formatter<'_>, is_for_golly: bool) -> fmt::Result {
         let states = match self.states {
             States::Immigration => return f.write_str("Immigration"),
             States::Annotated(annotation) => {
                 return match (Self { states: States::Two, ..*self }) {
                     Self::LIFE => write!(f, "Life{}", annotation.suffix()),
-                    plain => write!(f, "{plain}{}", annotation.suffix()),
+                    plain => plain.write(f, is_for_golly).and_then(|()| f.write_str(annotation.suffix())),
                 };
             }
             States::Two if self.neighbourhood == Neighbourhood::Above => {
@@ -278,7 +273,9 @@ impl fmt::Display for LifeLike {
             States::Two => String::new(),
             States::Generations { last } => format!("/{}", u16::from(last) + 1),
         };
-        if !self.has_lists() {
+        let may_have_letters = self.neighbourhood == Neighbourhood::Moore || !is_for_golly;
+        let has_letters = || may_have_letters && Isotropic::of((*self).into()).is_some();
+        if self.table.counts(self.neighbourhood).is_none() && !has_letters() {
             return write!(f, "MAP{}{states}", self.map_digits());
         }
         let (birth, survival) = (self.list(false), self.list(true));
@@ -291,6 +288,32 @@ impl fmt::Display for LifeLike {
             Neighbourhood::Hexagonal => f.write_char('H'),
             Neighbourhood::VonNeumann => f.write_char('V'),
         }
+    }
+}
+
+impl fmt::Display for LifeLike {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, false)
+    }
+}
+
+impl Rule {
+    /// As pattern files have it. An isotropic hexagonal rule is a `MAP` there, so that Golly can open them.
+    pub(crate) fn for_files(self) -> String {
+        self.life_like().map_or_else(|| self.to_string(), |rule| fmt::from_fn(|f| rule.write(f, true)).to_string())
+    }
+
+    /// As Catagolue's addresses have it, if it is an isotropic rule on squares or hexagons.
+    pub(crate) fn for_catagolue(self) -> Option<String> {
+        let rule = self.plain().life_like().filter(|&rule| Isotropic::of(rule.into()).is_some())?;
+        let states =
+            if rule.last_state() > 1 { format!("g{}", u16::from(rule.last_state()) + 1) } else { String::new() };
+        let lattice = match rule.neighbourhood {
+            Neighbourhood::Moore => "",
+            Neighbourhood::Hexagonal => "h",
+            Neighbourhood::VonNeumann | Neighbourhood::Above => return None,
+        };
+        Some(format!("{states}b{}s{}{lattice}", rule.list(false), rule.list(true)))
     }
 }
 
@@ -314,6 +337,7 @@ mod tests {
             (&["B2ceikn/S12", "b2-as12"], "B2-a/S12"),
             (&["B2/S345/C4", "345/2/4", "g4b2s345", "B2/S345/4", "Star Wars"], "345/2/4"),
             (&["34/2h", "b2s34H"], "B2/S34H"),
+            (&["b2os2m34h", "B2-mp/S2m3mop4H"], "B2o/S2m34H"),
             (&["B2/S013/C256V"], "013/2/256V"),
             (&[life_as_map], "B3/S23"),
             (&["MAPEjRWeA"], "MAPEjRWeA"),
@@ -405,7 +429,8 @@ mod tests {
             let seen = Neighbourhood::Hexagonal.cells();
             assert_eq!(table_of(&text), Table::from_fn(|cells| !cells.middle() && expected.contains(&(cells & seen))));
             let rule: Rule = text.parse().unwrap();
-            assert_eq!(rule.to_string().parse(), Ok(rule));
+            assert_eq!([rule.to_string().parse(), rule.for_files().parse()], [Ok(rule), Ok(rule)]);
+            assert!(rule.to_string().starts_with('B') && rule.for_files().starts_with("MAP"));
         }
     }
 }

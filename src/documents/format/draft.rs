@@ -3,7 +3,7 @@
 use super::apgcode::Numbers;
 use super::rule_words::rule_mentioned_in;
 use super::text::{Lines, after, quoted};
-use super::{Document, ReadError, ReadOptions};
+use super::{Document, ReadError, ReadOptions, labels};
 use crate::base::numbers::ungrouped;
 use crate::base::printable;
 use crate::cells::geometry::{COORDINATE_LIMIT, Point, Rect, Topology};
@@ -151,6 +151,14 @@ impl Draft {
             None => frame.translated(-frame.centre().x, -frame.centre().y),
         };
         self.document.frame = self.document.frame.map(place);
+        // So do the labels, unless the file has a grid, whose coordinates they then have.
+        if own_topology.is_none_or(Topology::is_plane) {
+            let origin = match self.placement {
+                Placement::At(corner) => corner,
+                _ => place(Point::ORIGIN.into()).corner(),
+            };
+            self.document.comments = labels::shift(&self.document.comments, origin.x, origin.y).into();
+        }
         self.document.world = World { pattern, rule, topology, ..self.document.world };
         self.document.world.validate()?;
         if self.document.world.is_inverted() {

@@ -59,10 +59,10 @@ pub(super) fn read_from_block(
 pub(super) fn write_blocks(document: &Document, out: &mut impl Write) -> io::Result<()> {
     let world = &document.world;
     writeln!(out, "#Life 1.05")?;
-    document.write_notes(out, ["#D Name: ", "#D Author: ", "#D "])?;
+    document.write_notes(out, ["#D Name: ", "#D Author: ", "#D "], Point::ORIGIN)?;
     match world.rule == Rule::LIFE && world.topology.is_plane() {
         true => writeln!(out, "#N")?,
-        false => writeln!(out, "#R {}", world.rule_with_grid())?,
+        false => writeln!(out, "#R {}", world.rule_for_files())?,
     }
     // A block to a tile keeps within the format's 80 columns.
     let mut result = Ok(());

@@ -208,11 +208,11 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
     let level = level.ok_or_else(|| {
         io::Error::other("macrocell cannot hold the top row of the plane; move the pattern down or save it as .rle")
     })?;
-    writeln!(out, "{SIGNATURE} {level}\n#R {}", world.rule_with_grid())?;
+    writeln!(out, "{SIGNATURE} {level}\n#R {}", world.rule_for_files())?;
     if world.generation > 0 {
         writeln!(out, "#G {}", world.generation)?;
     }
-    document.write_notes(out, ["#C Name: ", "#C Author: ", "#C "])?;
+    document.write_notes(out, ["#C Name: ", "#C Author: ", "#C "], Point::ORIGIN)?;
     world.rule.rule_file().unwrap_or_default().lines().try_for_each(|line| writeln!(out, "#{RULE_FILE_TAG} {line}"))?;
     if level == 0 {
         return Ok(());

@@ -7,6 +7,7 @@ mod array;
 mod detect;
 mod draft;
 mod header;
+pub(crate) mod labels;
 mod life;
 mod macrocell;
 mod mcell;
@@ -52,7 +53,8 @@ pub struct Document {
     pub name: Option<String>,
     /// Who found it.
     pub author: Option<String>,
-    /// Free text, with a line feed after each line.
+    /// Free text, with a line feed after each line. Any `LABEL` commands in it have the coordinates of the world, and
+    /// not those that LifeViewer takes, which depend on where a file's cells begin.
     pub comments: String,
     /// The cells that an array or a picture covered, dead ones too. On the plane, one that is written covers them again.
     pub frame: Option<Rect>,
@@ -290,6 +292,7 @@ impl Document {
         if let Some(Point { x, y }) = frame.or(outside).filter(|_| !topology.is_plane()).map(Rect::centre) {
             self.world.pattern = self.world.pattern.translated(-x, -y);
             self.frame = self.frame.map(|frame| frame.translated(-x, -y));
+            self.comments = labels::shift(&self.comments, -x, -y).into();
             if frame.is_none() {
                 self.notices.push(format!("the pattern reached outside its grid, so it was moved by ({}, {})", -x, -y));
             }
@@ -366,6 +369,15 @@ impl Document {
         Ok(out.flush()?)
     }
 
+    /// RLE as people post it: with no `#CXRLE` line, and so with no generation.
+    #[cfg(feature = "gui")]
+    pub(crate) fn for_a_forum(&self) -> Result<String, WriteError> {
+        let mut text = Vec::new();
+        Format::Rle.check(self)?;
+        rle::write_for_a_forum(self, &mut text)?;
+        Ok(String::from_utf8_lossy(&text).into())
+    }
+
     /// Replaces a file in one step, so that a failure leaves the old one whole. A name that ends in `.gz` is gzipped.
     pub fn save(&self, path: &Path, format: Format) -> Result<(), WriteError> {
         write_atomically(path, |file| self.write_for(path, format, file))
@@ -381,10 +393,11 @@ impl Document {
         Ok(compressed.try_finish()?)
     }
 
-    /// Writes the name, the author and each line of the comments after its own marker.
-    fn write_notes(&self, out: &mut impl Write, [name, author, comment]: [&str; 3]) -> io::Result<()> {
+    /// Writes the name, the author and each line of the comments after its own marker. Labels count from `origin`.
+    fn write_notes(&self, out: &mut impl Write, [name, author, comment]: [&str; 3], origin: Point) -> io::Result<()> {
+        let comments = labels::shift(&self.comments, -origin.x, -origin.y);
         let labelled = [(name, self.name.as_deref()), (author, self.author.as_deref())];
-        for (marker, text) in labelled.into_iter().chain(self.comments.lines().map(|line| (comment, Some(line)))) {
+        for (marker, text) in labelled.into_iter().chain(comments.lines().map(|line| (comment, Some(line)))) {
             if let Some(text) = text {
                 writeln!(out, "{}", format!("{marker}{}", printable(text)).trim_end())?;
             }

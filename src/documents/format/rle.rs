@@ -143,16 +143,30 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
     let bounds = world.pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let generation = if world.generation > 0 { format!(" Gen={}", world.generation) } else { String::new() };
     writeln!(out, "#CXRLE Pos={},{}{generation}", bounds.x, bounds.y)?;
-    document.write_notes(out, ["#N ", "#O ", "#C "])?;
-    writeln!(out, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, world.rule_with_grid())?;
+    write_in(bounds, &world.rule_for_files(), document, out)
+}
+
+/// With no position, Golly and LifeViewer centre the frame on a grid. So the whole grid is the frame, if it has ends.
+#[cfg(feature = "gui")]
+pub(super) fn write_for_a_forum(document: &Document, out: &mut impl Write) -> io::Result<()> {
+    let world = &document.world;
+    let frame = world.topology.size().map(Rect::centred).or(world.pattern.bounds());
+    write_in(frame.unwrap_or(Rect::new(0, 0, 0, 0)), &world.rule_with_grid(), document, out)
+}
+
+fn write_in(frame: Rect, rule: &str, document: &Document, out: &mut impl Write) -> io::Result<()> {
+    let world = &document.world;
+    let origin = if world.topology.is_plane() { frame.corner() } else { Point::ORIGIN };
+    document.write_notes(out, ["#N ", "#O ", "#C "], origin)?;
+    writeln!(out, "x = {}, y = {}, rule = {rule}", frame.width, frame.height)?;
 
     let is_two_state = world.rule.last_state() == 1;
     let mut encoder = Encoder { out, line: Vec::new() };
-    let mut at = bounds.corner();
+    let mut at = frame.corner();
     for run in world.pattern.runs() {
         if run.start.y > at.y {
             encoder.run(run.start.y.abs_diff(at.y), b"$")?;
-            at.x = bounds.x;
+            at.x = frame.x;
         }
         encoder.cells(run.start.x.abs_diff(at.x), 0, is_two_state)?;
         encoder.cells(run.length, run.state, is_two_state)?;

@@ -47,7 +47,7 @@ impl RunIdentity {
         let hash = Sha256::new_with_prefix(world.pattern.sha256())
             .chain_update(rest.map(Option::unwrap_or_default).join("\n"));
         let sha256 = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        Self { rule: world.rule_with_grid(), first_generation: world.generation, sha256 }
+        Self { rule: world.rule_for_files(), first_generation: world.generation, sha256 }
     }
 }
 

@@ -1,9 +1,6 @@
 //! Separates what a pattern leaves into objects, as Catagolue does: parts that live the same alone count apart.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use hashbrown::HashMap;
 
 use super::analyser::Analyser;
 use super::clusters::{Shape, ShapeCache, reach, shift_onto_the_plane};
@@ -13,10 +10,8 @@ use super::limits::Limits;
 use super::marks::on_live_cells;
 use super::place::Place;
 use super::separation;
-use crate::base::Logged;
-use crate::cells::{Cell, Edges, Lattice, Pattern, Point, Rect, Rule, Topology, World};
-use crate::documents::library::LibraryPattern;
-use crate::engines::{EngineError, EngineKind, Options};
+use crate::cells::{Cell, Edges, Lattice, Pattern, Point, Rect, Topology, World};
+use crate::engines::EngineError;
 use crate::evolution::simulation::Simulation;
 
 /// A ship on a twisted grid is named once it is clear of the edges. It is looked at after so many generations.
@@ -50,41 +45,6 @@ impl Simulation {
 
 /// Is told an object's code and its place.
 pub(crate) type Found<'a> = &'a mut dyn FnMut(&str, Place);
-
-/// What people call the object with this apgcode under `rule`, if it is a well-known one of Life's.
-///
-/// ```
-/// assert_eq!(gpulife::common_name("xs6_696", gpulife::Rule::LIFE), Some("beehive"));
-/// ```
-pub fn common_name(apgcode: &str, rule: Rule) -> Option<&'static str> {
-    static NAMES: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
-        let named = |pattern: &LibraryPattern| {
-            let world = Some(pattern.document().world).filter(|world| world.rule == Rule::LIFE)?;
-            let code =
-                Simulation::new(&world, &Options::default().engine(EngineKind::Cpu)).and_then(|mut simulation| {
-                    let analyser = &mut Analyser::new(&mut simulation);
-                    Cycle::find(analyser, &world, 30)?.map_or(Ok(None), |cycle| cycle.apgcode(analyser))
-                });
-            Some((code.or_log("find a library pattern's code")??, pattern.name))
-        };
-        let without_entries = [
-            ("xs12_g8o653z11", "ship-tie"),
-            ("xs14_g88m952z121", "half-bakery"),
-            ("xs10_g8o652z01", "boat-tie"),
-            ("xs8_69ic", "mango"),
-            ("xs14_69bqic", "paperclip"),
-            ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "block-laying switch engine"),
-            ("yl384_1_59_7aeb1999980c43b4945fb7fcdb023326", "glider-producing switch engine"),
-        ];
-        LibraryPattern::all()
-            .iter()
-            .filter(|pattern| ["still life", "oscillator", "spaceship"].contains(&pattern.kind))
-            .filter_map(named)
-            .chain(without_entries.map(|(code, name)| (code.into(), name)))
-            .collect()
-    });
-    NAMES.get(apgcode).copied().filter(|_| rule == Rule::LIFE)
-}
 
 /// Names the objects in cycles, and remembers those of the shapes that it has met, with their places in the shape.
 #[derive(Default)]

@@ -10,6 +10,8 @@ use super::cycle::common_period;
 use super::ending::{Ending, Finder};
 use super::limits::Limits;
 use super::marks::on_live_cells;
+use super::names::catagolue_page;
+use super::rule_range::rule_range;
 use crate::base::{counted, grouped};
 use crate::cells::{Pattern, Point, Population, Rule, Symmetry, World};
 use crate::documents::format::Document;
@@ -76,6 +78,12 @@ pub struct Verdict {
     /// The *mod* of an oscillator or a spaceship: the generations until it has its shape again, perhaps turned or flipped.
     #[serde(rename = "mod")]
     pub modulus: Option<u64>,
+    /// The isotropic rule with the fewest transitions in which a still life, oscillator or spaceship lives the same.
+    pub min_rule: Option<String>,
+    /// The one with the most.
+    pub max_rule: Option<String>,
+    /// The address of the object's page on Catagolue.
+    pub catagolue: Option<String>,
 }
 
 /// Runs `world` for up to `generations`, to find how it ends.
@@ -169,6 +177,12 @@ fn judge(analyser: &mut Analyser, limits: Limits) -> Result<Verdict, EngineError
             }
             if fleets.is_empty() && rule.annotation().is_none() {
                 verdict.apgcode = core.apgcode(analyser)?;
+                verdict.catagolue = verdict.apgcode.as_ref().and_then(|code| catagolue_page(code, rule));
+                if let Some([_, highest]) = range
+                    && let Some(rules) = rule_range(analyser, &world, period, highest)?
+                {
+                    [verdict.min_rule, verdict.max_rule] = rules.map(|rule| Some(rule.to_string()));
+                }
             }
         }
         _ => {}
@@ -213,6 +227,9 @@ impl Verdict {
             ("heat", self.heat.map(|heat| heat.to_string())),
             ("volatility", self.volatility.map(|share| share.to_string())),
             ("mod", self.modulus.map(grouped)),
+            ("min rule", self.min_rule.clone()),
+            ("max rule", self.max_rule.clone()),
+            ("Catagolue", self.catagolue.clone()),
         ];
         details.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
     }
@@ -241,6 +258,9 @@ impl Verdict {
             heat: None,
             volatility: None,
             modulus: None,
+            min_rule: None,
+            max_rule: None,
+            catagolue: None,
         }
     }
 

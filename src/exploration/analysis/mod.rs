@@ -8,14 +8,19 @@ mod cycle;
 mod ending;
 mod fate;
 #[cfg(not(target_arch = "wasm32"))]
+mod formation;
+#[cfg(not(target_arch = "wasm32"))]
 mod growers;
 mod growth;
 mod limits;
 mod marks;
+mod names;
+mod path;
 mod pick;
 mod place;
 #[cfg(not(target_arch = "wasm32"))]
 mod replicators;
+mod rule_range;
 mod separation;
 mod ships;
 #[cfg(not(target_arch = "wasm32"))]
@@ -23,10 +28,15 @@ pub(crate) mod soups;
 mod trend;
 
 pub use activity::Ratio;
-pub use census::{Census, common_name};
+pub use census::Census;
 pub use fate::{Fate, Verdict, identify};
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use formation::formation;
 pub(crate) use limits::Limits;
 pub use limits::USUAL_GENERATIONS;
+pub(crate) use names::catagolue_page;
+pub use names::common_name;
+pub(crate) use path::along_its_path;
 pub(crate) use pick::{Ship, ship_in};
 pub(crate) use place::Place;
 

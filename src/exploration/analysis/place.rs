@@ -44,6 +44,11 @@ impl Place {
         Self { area: self.area.grown(margin).intersection(Rect::EVERYTHING).unwrap_or(self.area), ..self }
     }
 
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(super) fn period(self) -> u64 {
+        self.period
+    }
+
     pub fn moves_as(self, other: Self) -> bool {
         (self.period, self.shift) == (other.period, other.shift)
     }

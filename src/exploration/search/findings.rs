@@ -14,6 +14,7 @@ use crate::exploration::analysis::Census;
 
 const FORMAT_VERSION: u32 = 3;
 const LONGEST_KEPT: usize = 10;
+pub(super) const SAMPLES_KEPT: usize = 10;
 const UNDECIDED_KEPT: usize = 1000;
 
 /// What a soup counts as when it does not end.
@@ -51,6 +52,9 @@ pub struct Findings {
     pub undecided: Vec<u64>,
     /// For each object and each kind of unfinished soup, the number of the first soup with it.
     pub first_seen: BTreeMap<String, u64>,
+    /// For each object, the numbers of the first ten soups with it, in order.
+    #[serde(default)]
+    pub samples: BTreeMap<String, Vec<u64>>,
     /// The ten soups that took longest to end, the longest first.
     pub longest_lived: Vec<Lifespan>,
 }
@@ -98,7 +102,7 @@ pub enum FindingsError {
 
 impl Findings {
     pub(super) fn new(rule: Rule, Series { seed, root, symmetry }: Series, planned: u64) -> Self {
-        let (objects, unfinished, undecided, first_seen, done, longest_lived) = Default::default();
+        let (objects, unfinished, undecided, first_seen, samples, done, longest_lived) = Default::default();
         let version = FORMAT_VERSION;
         Self {
             version,
@@ -113,6 +117,7 @@ impl Findings {
             unfinished,
             undecided,
             first_seen,
+            samples,
             longest_lived,
         }
     }
@@ -145,7 +150,10 @@ impl Findings {
 
     /// One object's old code may be another's new one, so all the old go before any new comes.
     fn rename(&mut self, codes: Vec<(String, String)>) {
-        let take = |(old, new): (String, String)| (new, self.objects.remove(&old), self.first_seen.remove(&old));
+        let take = |(old, new): (String, String)| {
+            self.samples.remove(&old);
+            (new, self.objects.remove(&old), self.first_seen.remove(&old))
+        };
         for (code, count, first_soup) in Vec::from_iter(codes.into_iter().map(take)) {
             add_count(&mut self.objects, &code, count.unwrap_or(0));
             first_soup.into_iter().for_each(|soup| self.add_sighting(&code, soup));
@@ -227,6 +235,11 @@ impl Findings {
             theirs.iter().for_each(|(code, &count)| add_count(ours, code, count));
         }
         other.first_seen.iter().for_each(|(code, &soup)| self.add_sighting(code, soup));
+        // A file of an earlier gpulife has only the first soup of each object.
+        for (code, soup) in other.first_seen.iter().filter(|(code, _)| self.objects.contains_key(*code)) {
+            add_sample(self.samples.entry(code.clone()).or_default(), *soup);
+        }
+        other.samples.iter().for_each(|(code, soups)| self.add_samples(code, soups));
         other.undecided.into_iter().for_each(|soup| self.list_as_undecided(soup));
         other.longest_lived.into_iter().for_each(|lifespan| self.add_lifespan(lifespan));
         Ok(())
@@ -239,9 +252,16 @@ impl Findings {
         self.soups = self.done.iter().map(|soups| soups.end - soups.start).sum();
     }
 
-    pub(super) fn add_objects(&mut self, code: &str, count: u64, first_soup: u64) {
+    pub(super) fn add_objects(&mut self, code: &str, count: u64, soups: &[u64]) {
         add_count(&mut self.objects, code, count);
-        self.add_sighting(code, first_soup);
+        self.add_samples(code, soups);
+    }
+
+    fn add_samples(&mut self, code: &str, soups: &[u64]) {
+        let Some(&first) = soups.iter().min() else { return };
+        self.add_sighting(code, first);
+        let samples = self.samples.entry(code.into()).or_default();
+        soups.iter().for_each(|&soup| add_sample(samples, soup));
     }
 
     pub(super) fn add_unfinished(&mut self, kind: &str, soup: u64) {
@@ -274,6 +294,14 @@ impl Findings {
 
     pub(super) fn would_keep(&self, lifespan: &Lifespan) -> bool {
         self.longest_lived.get(LONGEST_KEPT - 1).is_none_or(|last| lifespan.rank() < last.rank())
+    }
+}
+
+/// Keeps the lowest numbers, so that the samples do not depend on the order in which the soups were run.
+pub(super) fn add_sample(samples: &mut Vec<u64>, soup: u64) {
+    if let Err(place) = samples.binary_search(&soup) {
+        samples.insert(place, soup);
+        samples.truncate(SAMPLES_KEPT);
     }
 }
 

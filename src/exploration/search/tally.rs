@@ -2,14 +2,22 @@
 
 use std::ops::Range;
 
-use super::findings::{Findings, GROWS, Lifespan, UNDECIDED};
+use super::findings::{Findings, GROWS, Lifespan, SAMPLES_KEPT, UNDECIDED, add_sample};
 use super::shapes::Object;
 use crate::exploration::analysis::soups::Outcome;
 
+/// What is known of one object.
+#[derive(Clone)]
+struct Counted {
+    count: u64,
+    samples: Vec<u64>,
+    /// A soup of this number or more is too late to be a sample. Nearly all are, so this is all that they look at.
+    too_late: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Tally {
-    /// For each object, how many there were, and the first soup with one.
-    counts: Vec<(u64, u64)>,
+    objects: Vec<Counted>,
     unfinished: Vec<(&'static str, u64)>,
     lifespans: Vec<Lifespan>,
     bounds: Vec<Lifespan>,
@@ -19,11 +27,15 @@ pub(super) struct Tally {
 impl Tally {
     #[inline]
     pub fn add(&mut self, object: Object, count: u64, soup: u64) {
-        if self.counts.len() <= object as usize {
-            self.counts.resize(object as usize + 1, (0, u64::MAX));
+        if self.objects.len() <= object as usize {
+            self.objects.resize(object as usize + 1, Counted { count: 0, samples: Vec::new(), too_late: u64::MAX });
         }
-        let (sum, first) = &mut self.counts[object as usize];
-        (*sum, *first) = (*sum + count, soup.min(*first));
+        let counted = &mut self.objects[object as usize];
+        counted.count += count;
+        if soup < counted.too_late {
+            add_sample(&mut counted.samples, soup);
+            counted.too_late = counted.samples.get(SAMPLES_KEPT - 1).copied().unwrap_or(counted.too_late);
+        }
     }
 
     /// Notes the most that a soup can have lived, unless that is too little to matter.
@@ -51,9 +63,9 @@ impl Tally {
 
     /// `codes` are those of the objects. The bounds go to `bounds`, until their soups' lifespans have been found.
     pub fn empty_into(&mut self, codes: &[impl AsRef<str>], findings: &mut Findings, bounds: &mut Vec<Lifespan>) {
-        for (code, counted) in codes.iter().zip(&mut self.counts).filter(|(_, (count, _))| *count > 0) {
-            let (count, first) = std::mem::replace(counted, (0, u64::MAX));
-            findings.add_objects(code.as_ref(), count, first);
+        for (code, counted) in codes.iter().zip(&mut self.objects).filter(|(_, counted)| counted.count > 0) {
+            findings.add_objects(code.as_ref(), std::mem::take(&mut counted.count), &counted.samples);
+            counted.samples.clear();
         }
         self.unfinished.drain(..).for_each(|(kind, soup)| findings.add_unfinished(kind, soup));
         self.lifespans.drain(..).for_each(|lifespan| findings.add_lifespan(lifespan));

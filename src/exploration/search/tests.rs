@@ -183,3 +183,21 @@ fn soups_that_all_die_at_once_do_not_pile_up_to_be_ranked() {
     assert!(showings.windows(2).all(|pair| pair[1] - pair[0] <= most), "{showings:?}");
     assert!(findings.longest_lived.iter().map(|it| (it.generations, it.soup)).eq((0..10).map(|soup| (1, soup))));
 }
+
+#[test]
+fn the_samples_of_an_object_are_its_first_ten_soups_however_the_search_is_split() {
+    let (search, options) = (Search::new(Rule::LIFE, 3, 60), Options::default());
+    let mut expected = std::collections::BTreeMap::<String, Vec<u64>>::new();
+    for number in 0..60 {
+        let mut soup = crate::Simulation::new(&search.no_findings().soup(number), &options).unwrap();
+        soup.census(100_000)
+            .unwrap()
+            .unwrap()
+            .into_keys()
+            .for_each(|code| expected.entry(code).or_default().push(number));
+    }
+    expected.values_mut().for_each(|soups| soups.truncate(10));
+    let mut findings = search.run(7.., &options).unwrap();
+    findings.merge(search.run(..7, &options).unwrap()).unwrap();
+    assert_eq!([&findings.samples, &search.run(.., &options).unwrap().samples], [&expected; 2]);
+}

@@ -1,8 +1,10 @@
 //! What the editor can be told, and what it says back.
 
-use super::{Forecast, Moment, Pace, Replay, Revision, Setup, Specimen};
-use crate::cells::{Extent, Pattern, Point, Rect, Soup, State, Symmetry, Viewport, World};
+use super::{Clip, Forecast, Moment, Notes, Pace, PasteMode, Replay, Revision, Setup, Specimen};
+use crate::cells::{Extent, Pattern, Point, Rect, Rule, Soup, State, Symmetry, Viewport, World};
 use crate::device::Gpu;
+use crate::documents::format::Document;
+use crate::documents::format::labels::Label;
 use crate::engines::EngineKind;
 use crate::evolution::simulation::Scene;
 use crate::exploration::analysis::Place;
@@ -81,11 +83,13 @@ pub(crate) enum Travel {
 pub(crate) struct Start {
     pub scene: Scene,
     /// Designs that were made from the scene at later generations, in order. It opens on the last.
-    pub later: Vec<World>,
+    pub later: Vec<Document>,
     /// By default, it is the one in use.
     pub engine: Option<EngineKind>,
     /// No file holds these cells.
     pub is_unsaved: bool,
+    /// The document's cells are a soup of a search.
+    pub is_soup: bool,
 }
 
 /// Work on the cells. It waits for a move in time to arrive.
@@ -94,15 +98,26 @@ pub(crate) enum Task {
     /// Starts a stroke in a state, or one that erases if the cell already has it.
     Press(Point, State),
     DragTo(Point),
+    Line([Point; 2], State),
+    /// If it starts within the `wall`, it stays within.
+    Flood {
+        from: Point,
+        state: State,
+        wall: Option<Rect>,
+    },
+    /// Fills an area with copies of a clip, or else of its own cells.
+    Tile(Rect, Option<Clip>),
+    Invert(Rect),
     Clear(Rect),
     ClearOutside(Rect),
     Fill(Soup),
-    /// Cells, and the rectangle that they were copied in.
-    Paste(Pattern, Rect, PasteMode),
+    Paste(Clip, PasteMode),
     /// Turns or mirrors an area in place.
     Transform(Rect, Symmetry),
     /// Steps one side of an area, and leaves the generation as it is.
     Advance(Rect, Part),
+    /// Moves the ships and oscillators of an area along their paths by so many generations, while the rest stands still.
+    MoveInTime(Rect, i64),
     /// Moves the cells of an area. One undo takes back all the moves since the last that `begins` a drag.
     Carry {
         area: Rect,
@@ -111,6 +126,17 @@ pub(crate) enum Task {
     },
     /// The selection is another one now, so cells that were moved with the last become part of the field.
     LetGo,
+    /// Adds a label, or replaces the one on its cell. With no text, it removes that.
+    Label(Label),
+    Describe {
+        name: String,
+        author: String,
+        comments: String,
+    },
+    /// Makes the present cells the start, as this generation.
+    StartHere(u64),
+    /// Changes the rule. A soup that has not been edited starts again under it.
+    TryRule(Rule),
     /// Replies with the smallest rectangle around the cells of an area.
     Bound(Rect, Ticket),
     /// Keeps the cells. Unless it may cut some off, it replies with how many it would.
@@ -157,25 +183,16 @@ impl Task {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ticket(pub u64);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum PasteMode {
-    /// Adds the live cells.
-    #[default]
-    Or,
-    /// Replaces the whole rectangle.
-    Copy,
-    /// Flips the cells under the live ones.
-    Xor,
-}
-
 #[derive(Debug)]
 pub(crate) enum Reply {
     Opened(Box<Scene>, Extent),
     Cells(Ticket, World),
+    /// The world has the cells of the clip.
+    Copied(Ticket, World, Clip),
     /// With the design that the cells have run from.
     Specimen(Ticket, Specimen, Moment),
     /// `None` if the cells are too large, or the history no longer has them.
-    Recalled(Ticket, Option<Box<Replay>>),
+    Recalled(Ticket, Option<(Box<Replay>, Notes)>),
     MostlyOutOfView,
     WouldCut(Setup, u128),
     Bounds(Ticket, Option<Rect>),

@@ -49,7 +49,7 @@ impl Editor {
 
     /// The present cells of `area`, or of the whole field.
     pub(super) async fn specimen(&mut self, area: Option<Rect>) -> Result<Specimen, EngineError> {
-        let (design, now) = (self.history.log.start_of(self.revision), self.now());
+        let (design, now) = (self.history.design_of_cells(self.revision), self.now());
         let cells = match area {
             Some(area) => self.piece(area).await?.cells,
             None => self.simulation.snapshot(Rect::EVERYTHING).await?,
@@ -69,7 +69,10 @@ impl Editor {
     pub(super) fn leave_behind(&mut self, moment: Moment, instead: Moment) {
         // One step back after another may pass several edits, and the way back is to all of them.
         let is_covered = self.left_behind.is_some_and(|later| self.history.log.has_edits_of(later, moment));
-        if !is_covered && !self.history.log.has_edits_of(instead, moment) {
+        if !is_covered
+            && !self.history.is_untouched_soup(moment.revision)
+            && !self.history.log.has_edits_of(instead, moment)
+        {
             self.left_behind = Some(moment);
         }
     }

@@ -4,7 +4,7 @@ use super::{Editor, Specimen};
 use crate::base::Logged;
 
 /// The fate of a larger population is not looked for.
-const LARGEST_FORECAST: u128 = 1 << 16;
+pub(crate) const LARGEST_FORECAST: u128 = 1 << 16;
 
 /// What is known of the fate of the cells as last edited.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -1,7 +1,8 @@
-//! What the editor adds to the replay log: the undo and redo stacks, and which changes made a design.
+//! What the editor adds to the replay log: the undo and redo stacks, the notes, and which changes made a design.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use super::Notes;
 use crate::cells::World;
 use crate::engines::{Edit, EngineKind};
 use crate::evolution::simulation::Scene;
@@ -10,11 +11,32 @@ use crate::evolution::simulation::replay::{Checkpoint, Log, Moment, Revision, Se
 /// What a change was.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cause {
-    /// The history begins with cells that can be had again: a file's, the library's, or a soup.
+    /// The history begins with cells that can be had again: a file's, or the library's.
     Opening,
+    /// It begins with a soup, or only the rule of such a soup has changed. Nobody would miss those cells.
+    Soup,
     Edit,
     /// The cells went on at once, so nobody has seen or arranged them as they then were.
     EditInRun,
+}
+
+impl Cause {
+    /// `is_soup` is for a soup whose cells are spelt out.
+    pub fn of_opening(scene: &Scene, is_soup: bool) -> Self {
+        if is_soup || scene.soup.is_some() && scene.document.world.pattern.is_empty() {
+            Self::Soup
+        } else {
+            Self::Opening
+        }
+    }
+}
+
+/// What is known of a revision, beyond what the log has.
+struct Entry {
+    cause: Cause,
+    notes: Notes,
+    /// The last revision, up to this one, that changed more than the notes.
+    cells_of: Revision,
 }
 
 /// One end of an action that can be undone or redone.
@@ -27,8 +49,7 @@ pub(super) struct Stop {
 
 pub(super) struct History {
     pub log: Log,
-    /// The revisions whose cause was [`Cause::Edit`].
-    paused_edits: BTreeSet<Revision>,
+    entries: BTreeMap<Revision, Entry>,
     undo: Vec<Stop>,
     redo: Vec<Stop>,
 }
@@ -38,9 +59,9 @@ impl History {
     pub fn new(scene: &Scene, revision: Revision, cause: Cause, engine: EngineKind, budget: u64) -> Self {
         let World { ref pattern, rule, topology, generation } = scene.document.world;
         let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
-        let paused_edits = BTreeSet::from_iter((cause == Cause::Edit).then_some(revision));
+        let entries = [(revision, Entry { cause, notes: Notes::of(&scene.document), cells_of: revision })].into();
         let log = Log::new(origin, Setup { rule, topology, engine }, budget);
-        Self { log, paused_edits, undo: Vec::new(), redo: Vec::new() }
+        Self { log, entries, undo: Vec::new(), redo: Vec::new() }
     }
 
     pub fn record(
@@ -50,10 +71,47 @@ impl History {
         setup: Setup,
         edits: Vec<Edit>,
         inverse: Option<Vec<Edit>>,
+        notes: Notes,
     ) -> Revision {
         let revision = self.log.record(made_to, setup, edits, inverse);
-        self.paused_edits.extend((cause == Cause::Edit).then_some(revision));
+        self.add(revision, made_to.revision, Entry { cause, notes, cells_of: revision })
+    }
+
+    pub fn record_origin(
+        &mut self,
+        cause: Cause,
+        made_to: Moment,
+        setup: Setup,
+        origin: Checkpoint,
+        notes: Notes,
+    ) -> Revision {
+        let revision = self.log.record_origin(made_to, setup, origin);
+        self.add(revision, made_to.revision, Entry { cause, notes, cells_of: revision })
+    }
+
+    /// A revision with the cells of `old` at every generation.
+    pub fn record_notes(&mut self, old: Revision, notes: Notes) -> Revision {
+        let revision = self.log.record(self.log.start_of(old), self.log.setup(old), Vec::new(), Some(Vec::new()));
+        self.add(revision, old, Entry { cause: Cause::Edit, notes, cells_of: self.entries[&old].cells_of })
+    }
+
+    fn add(&mut self, revision: Revision, parent: Revision, entry: Entry) -> Revision {
+        self.log.add_needed_bytes(entry.notes.bytes_beside(self.notes(parent)));
+        self.entries.insert(revision, entry);
         revision
+    }
+
+    pub fn notes(&self, revision: Revision) -> &Notes {
+        &self.entries[&revision].notes
+    }
+
+    pub fn is_untouched_soup(&self, revision: Revision) -> bool {
+        self.entries[&revision].cause == Cause::Soup
+    }
+
+    /// The design of `revision`, or the earlier one that differs from it only in its notes.
+    pub fn design_of_cells(&self, revision: Revision) -> Moment {
+        self.log.start_of(self.entries[&revision].cells_of)
     }
 
     /// Notes `now` as the place that undoing the next action returns to.
@@ -103,10 +161,12 @@ impl History {
     pub fn designs_since(&self, saved: Option<Revision>, revision: Revision) -> Vec<Moment> {
         let (mut found, mut last_of_generation) = (Vec::new(), None::<Moment>);
         let designs = self.log.ancestry(self.log.start_of(revision)).map(|moment| self.log.start_of(moment.revision));
-        for design in designs.take_while(|design| Some(design.revision) != saved) {
+        for design in
+            designs.take_while(|design| Some(design.revision) != saved && !self.is_untouched_soup(design.revision))
+        {
             last_of_generation.take_if(|last| last.generation != design.generation);
             let last = *last_of_generation.get_or_insert(design);
-            if found.is_empty() || self.paused_edits.contains(&design.revision) && found.last() != Some(&last) {
+            if found.is_empty() || self.entries[&design.revision].cause == Cause::Edit && found.last() != Some(&last) {
                 found.push(last);
             }
         }

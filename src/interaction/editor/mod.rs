@@ -1,17 +1,21 @@
 //! What the window does to a simulation, apart from any window, thread or clock.
 
 mod budget;
+mod clip;
 mod command;
 mod design;
+mod drawing;
 mod forecast;
 mod history;
 mod looking;
+mod notes;
 mod pace;
 mod piece;
 mod recovery;
 mod running;
 mod seek;
 mod selection;
+mod starting;
 mod state;
 mod status;
 mod tasks;
@@ -20,16 +24,18 @@ mod throttle;
 use std::collections::VecDeque;
 
 pub(crate) use budget::Budget;
-pub(crate) use command::{Command, Part, PasteMode, Preview, Reply, Start, Task, Ticket, Travel};
+pub(crate) use clip::{Clip, PasteMode};
+pub(crate) use command::{Command, Part, Preview, Reply, Start, Task, Ticket, Travel};
 pub(crate) use design::Specimen;
-pub(crate) use forecast::Forecast;
+pub(crate) use drawing::line;
+pub(crate) use forecast::{Forecast, LARGEST_FORECAST};
 use history::{Cause, History};
+pub(crate) use notes::Notes;
 pub(crate) use pace::Pace;
 pub(crate) use piece::transformed_area;
 pub(crate) use selection::one_step_on;
 use state::State;
 pub(crate) use status::{LeftBehind, Status};
-pub(crate) use tasks::line;
 pub(crate) use throttle::{Governor, Throttle};
 
 use crate::base::Logged;
@@ -62,7 +68,7 @@ pub(crate) struct Editor {
     viewport: Option<Viewport>,
     /// A ship that the viewport moves with, and the generation at which it is as given.
     followed: Option<(Place, u64)>,
-    stroke: Option<tasks::Stroke>,
+    stroke: Option<drawing::Stroke>,
     hold: piece::Hold,
     selection: Option<Rect>,
     selection_count: Option<((Rect, Moment), u128)>,
@@ -93,7 +99,13 @@ impl Editor {
         let now = Moment { revision, generation: simulation.generation() };
         Self {
             simulation,
-            history: History::new(scene, revision, Cause::Opening, options.engine, share.for_history()),
+            history: History::new(
+                scene,
+                revision,
+                Cause::of_opening(scene, false),
+                options.engine,
+                share.for_history(),
+            ),
             share,
             options,
             revision,
@@ -220,7 +232,10 @@ impl Editor {
             Command::Saved(revision) => self.saved = revision,
             Command::Recall { moment, max_bytes, ticket } => {
                 let reply = match self.replay(moment, max_bytes).await {
-                    Ok(replay) => Reply::Recalled(ticket, replay.map(Box::new)),
+                    Ok(replay) => {
+                        let with_notes = |replay| (Box::new(replay), self.history.notes(moment.revision).clone());
+                        Reply::Recalled(ticket, replay.map(with_notes))
+                    }
                     Err(error) => Reply::Failed(Some(ticket), error.to_string()),
                 };
                 self.replies.push(reply);

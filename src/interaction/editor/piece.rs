@@ -1,18 +1,28 @@
-//! The selection's cells as a piece that floats over the field, from its first move until it is let go.
+//! The selection's cells as a piece that floats over the field, from its paste or its first move until it is let go.
 //!
 //! The engine has only one layer of cells, so the editor remembers which are the piece's and which lie under it. It
 //! does so for each moment since the piece was picked up, because an undo can lead back to any of them.
 
 use std::collections::BTreeMap;
 
-use super::{Editor, Moment, Revision};
-use crate::cells::{Blend, Pattern, Point, Rect, Rule, Symmetry, WorldError};
-use crate::engines::{Edit, EngineError};
+use super::clip::{Clip, PasteMode, living};
+use super::{Editor, Moment, Notes, Revision};
+use crate::cells::{Blend, Pattern, Point, Rect, Symmetry, WorldError};
+use crate::engines::{Edit, EngineError, EngineKind};
+use crate::exploration::analysis::along_its_path;
 
+/// Finding the period of more cells than this would hold up the next command.
+const LARGEST_MOVED_IN_TIME: u128 = 20_000;
+
+#[derive(Clone, Default)]
 pub(super) struct Piece {
     pub cells: Pattern,
     /// The field's own cells in the selection.
-    pub covered: Pattern,
+    covered: Pattern,
+    /// How it acts on those.
+    mode: PasteMode,
+    /// The indices of its labels among the notes.
+    pub labels: Vec<usize>,
 }
 
 /// What has become of the present selection's piece.
@@ -32,55 +42,66 @@ pub(crate) fn transformed_area(area: Rect, symmetry: Symmetry) -> Rect {
     Rect { width: area.height, height: area.width, ..area.translated(shift, -shift) }
 }
 
-/// The cells that are alive, without any that are only marked or dying.
-pub(super) fn living(cells: &Pattern, rule: Rule) -> Pattern {
-    if (1..=cells.highest_state()).all(|state| rule.is_alive(state)) {
-        return cells.clone();
-    }
-    cells.with_states(|state| if rule.is_alive(state) { state } else { 0 })
-}
-
-/// The part of `above` that can be drawn over `below` without removing a live cell.
-pub(super) fn addable(above: &Pattern, below: &Pattern, rule: Rule) -> Pattern {
-    let alive = living(above, rule);
-    alive.with(&above.without(&alive).without(&living(below, rule)))
-}
-
 impl Editor {
-    /// The piece in the selection `area`, if it has been moved there.
+    /// The piece in the selection `area`, if it has been moved or pasted there.
     pub(super) fn floating(&self, area: Rect) -> Option<Piece> {
-        let Piece { cells, covered } = self.hold.pieces.get(&self.now())?;
-        let is_whole = cells.bounds().is_none_or(|bounds| area.encloses(bounds));
-        is_whole.then(|| Piece { cells: cells.clone(), covered: covered.within(area) })
+        let piece = self.hold.pieces.get(&self.now())?;
+        let is_whole = piece.cells.bounds().is_none_or(|bounds| area.encloses(bounds));
+        is_whole.then(|| Piece { covered: piece.covered.within(area), ..piece.clone() })
     }
 
-    /// That piece, or else all the cells of `area`.
+    /// That piece, or else all the cells and labels of `area`.
     pub(super) async fn piece(&mut self, area: Rect) -> Result<Piece, EngineError> {
-        Ok(match self.floating(area) {
-            Some(piece) => piece,
-            None => Piece { cells: self.simulation.snapshot(area).await?, covered: Pattern::default() },
-        })
+        if let Some(piece) = self.floating(area) {
+            return Ok(piece);
+        }
+        let (cells, labels) = (self.simulation.snapshot(area).await?, self.notes().labels_in(area));
+        Ok(Piece { cells, labels, ..Piece::default() })
     }
 
     /// The edits that take the piece in `area` off the field.
-    pub(super) fn lifting(&self, area: Rect) -> Vec<Edit> {
+    fn lifting(&self, area: Rect) -> Vec<Edit> {
         let uncovered = self.floating(area).map(|piece| Edit::Blend(piece.covered, Blend::Draw));
         [Edit::Clear(area)].into_iter().chain(uncovered).collect()
     }
 
-    /// Takes the piece in `area` away, and has `cells` float in `to` as what has become of it.
-    pub(super) async fn replace_piece(&mut self, area: Rect, cells: Pattern, to: Rect) -> Result<(), EngineError> {
+    /// Removes the piece in `area`, with its labels.
+    pub(super) async fn clear(&mut self, area: Rect) -> Result<(), EngineError> {
+        let labels = self.floating(area).map_or_else(|| self.notes().labels_in(area), |piece| piece.labels);
+        self.edit_with(self.lifting(area), self.notes().changed(&labels, |_| None)).await
+    }
+
+    /// Takes the piece in `area` away, and has `new` float in `to` as what has become of it. Any cells that `new`
+    /// already covers are ones that it leaves behind on the field.
+    async fn replace_piece(&mut self, area: Rect, new: Piece, to: Rect, notes: Notes) -> Result<(), EngineError> {
         let (rule, topology) = (self.simulation.rule(), self.simulation.topology());
         if !topology.area().encloses(to) {
             return Err(WorldError::DoesNotFit { bounds: to, topology }.into());
         }
-        let uncovered = self.floating(area).map(|piece| piece.covered.within(to)).unwrap_or_default();
-        let covered = self.simulation.snapshot(to).await?.outside(area).with(&uncovered);
-        let (mut edits, before) = (self.lifting(area), self.revision);
-        edits.push(Edit::Blend(addable(&cells, &covered, rule), Blend::Draw));
-        self.edit(edits).await?;
+        let covered = self.simulation.snapshot(to).await?.outside(area).with(&new.covered.within(to));
+        let mut edits = vec![Edit::Clear(area), Edit::Blend(new.covered.clone(), Blend::Draw)];
+        edits.extend(new.mode.edits(&new.cells, to, &covered, rule));
+        let before = self.revision;
+        self.edit_with(edits, notes).await?;
         self.hold.places.extend([(before, area), (self.revision, to)]);
-        self.hold.pieces.insert(self.now(), Piece { cells, covered });
+        self.hold.pieces.insert(self.now(), Piece { covered, ..new });
+        Ok(())
+    }
+
+    /// Gives the piece in `area` other cells, there.
+    pub(super) async fn refill(&mut self, area: Rect, piece: Piece, cells: Pattern) -> Result<(), EngineError> {
+        self.replace_piece(area, Piece { cells, ..piece }, area, self.notes()).await
+    }
+
+    /// The paste becomes the piece, so that it can still be moved without harm to what it lies on.
+    pub(super) async fn paste(&mut self, clip: Clip, mode: PasteMode) -> Result<(), EngineError> {
+        self.simulation.world_of(clip.cells.clone()).validate()?;
+        let Some(area) = clip.area.intersection(self.simulation.topology().area()) else { return Ok(()) };
+        let (covered, notes) = (self.simulation.snapshot(area).await?, self.notes().with_labels(&clip.labels));
+        let labels = (self.notes().labels().len()..notes.labels().len()).collect();
+        self.edit_with(mode.edits(&clip.cells, area, &covered, self.simulation.rule()), notes).await?;
+        let piece = Piece { cells: clip.cells, covered, mode, labels };
+        self.hold = Hold { pieces: [(self.now(), piece)].into(), places: [(self.revision, area)].into() };
         Ok(())
     }
 
@@ -89,23 +110,50 @@ impl Editor {
         &mut self,
         change: impl AsyncFnOnce(&mut Self) -> Result<T, EngineError>,
     ) -> Result<T, EngineError> {
-        let piece = self.hold.pieces.get(&self.now());
-        let layers = piece.map(|it| [&it.cells, &it.covered].map(|cells| self.simulation.world_of(cells.clone())));
+        let (piece, old) = (self.hold.pieces.get(&self.now()).cloned(), self.simulation.world_of(Pattern::default()));
         let outcome = change(self).await?;
-        if let Some([cells, covered]) = layers.map(|it| it.map(|world| self.setup().convert(&world).pattern)) {
-            self.hold.pieces.insert(self.now(), Piece { cells, covered });
+        if let Some(piece) = piece {
+            let [cells, covered] =
+                [piece.cells, piece.covered].map(|it| self.setup().convert(&old.with_pattern(it)).pattern);
+            self.hold.pieces.insert(self.now(), Piece { cells, covered, ..piece });
         }
         Ok(outcome)
     }
 
     pub(super) async fn carry(&mut self, area: Rect, by: Point) -> Result<(), EngineError> {
-        let cells = self.piece(area).await?.cells.translated(by.x, by.y);
-        self.replace_piece(area, cells, area.translated(by.x, by.y)).await
+        let piece = self.piece(area).await?;
+        let (cells, notes) =
+            (piece.cells.translated(by.x, by.y), self.notes().moved(&piece.labels, |at| at.offset(by.x, by.y)));
+        self.replace_piece(area, Piece { cells, ..piece }, area.translated(by.x, by.y), notes).await
     }
 
     pub(super) async fn transform(&mut self, area: Rect, symmetry: Symmetry) -> Result<(), EngineError> {
-        let (from, to) = (area.transformed(symmetry), transformed_area(area, symmetry));
-        let cells = self.piece(area).await?.cells.transformed(symmetry);
-        self.replace_piece(area, cells.translated(-from.x, -from.y).translated(to.x, to.y), to).await
+        let (from, to, piece) = (area.transformed(symmetry), transformed_area(area, symmetry), self.piece(area).await?);
+        let cells = piece.cells.transformed(symmetry).translated(-from.x, -from.y).translated(to.x, to.y);
+        let notes =
+            self.notes().moved(&piece.labels, |at| symmetry.apply(at).offset(-from.x, -from.y).offset(to.x, to.y));
+        self.replace_piece(area, Piece { cells, ..piece }, to, notes).await
+    }
+
+    /// The selection then fits the cells. Any marks are the field's, and stay where they are.
+    pub(super) async fn move_in_time(&mut self, area: Rect, generations: i64) -> Result<(), EngineError> {
+        let (piece, rule) = (self.piece(area).await?, self.simulation.rule());
+        let world = self.simulation.world_of(piece.cells.clone()).plain();
+        if world.pattern.is_empty() {
+            return self.refuse("There are no cells there.");
+        } else if world.pattern.population() > LARGEST_MOVED_IN_TIME {
+            return self.refuse("Only a selection of up to 20,000 cells can be moved along its path.");
+        } else if rule.alternates() && generations % 2 != 0 {
+            return self.refuse("Under a rule with B0, move it by an even number of generations.");
+        }
+        let moved = along_its_path(&world, generations, &self.options.clone().engine(EngineKind::Cpu))?;
+        let Some(Clip { cells, area: to, .. }) = moved.and_then(Clip::of) else {
+            return self.refuse(
+                "Only ships and oscillators that stay apart have a path. Select them whole, or use Advance inside.",
+            );
+        };
+        let marks = rule.annotation().map(|_| piece.cells.without(&living(&piece.cells, rule))).unwrap_or_default();
+        let covered = marks.with(&piece.covered);
+        self.replace_piece(area, Piece { cells, covered, ..piece }, to, self.notes()).await
     }
 }

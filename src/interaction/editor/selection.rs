@@ -39,7 +39,8 @@ impl Editor {
             self.replies.push(Reply::News(text));
         }
         if part == Part::Inside {
-            return self.replace_piece(area, kept, area).await;
+            let piece = self.piece(area).await?;
+            return self.refill(area, piece, kept).await;
         }
         let cleared = Rect::EVERYTHING.without(area).map(Edit::Clear);
         let edits = cleared.chain([Edit::Blend(kept, Blend::Draw)]).collect();

@@ -1,7 +1,7 @@
 //! What the editor says of itself with each picture.
 
 use super::state::State;
-use super::{Command, Editor, Forecast, Moment, Preview, Setup};
+use super::{Command, Editor, Forecast, Moment, Notes, Preview, Setup};
 use crate::base::Logged;
 use crate::cells::{Extent, Rect};
 use crate::engines::{EngineError, EngineKind};
@@ -22,13 +22,17 @@ pub(crate) struct Status {
     /// The generations that a move in time passes through, while one is under way.
     pub seek: Option<std::ops::Range<u64>>,
     /// The ends of the timeline, and the generations on it at which the cells were edited.
-    pub first_generation: u64,
+    pub start: Moment,
     pub last_generation: u64,
     pub edited_at: Vec<u64>,
     pub can_undo: bool,
     pub can_redo: bool,
     /// The cells as last edited, counting the edits that a move in time is on its way to.
     pub design: Moment,
+    /// The same, but a change to the notes alone does not count.
+    pub design_of_cells: Moment,
+    pub notes: Notes,
+    pub is_untouched_soup: bool,
     /// The designs that are in no file, the oldest first: that one, and any from earlier generations that led to it.
     pub unsaved: Vec<Moment>,
     /// Those, and then any designs that have been left behind and are in no file either.
@@ -42,6 +46,8 @@ pub(crate) struct Status {
     pub selected: Option<(Rect, u128)>,
     /// Where the selection was at this revision, if an edit has moved it to or from there.
     pub selection_then: Option<Rect>,
+    /// Whether the selected cells float, as they do once they have been pasted or moved.
+    pub is_holding: bool,
     pub preview: Option<Preview>,
 }
 
@@ -112,12 +118,15 @@ impl Editor {
                 State::Running { .. } => None,
                 _ => self.has_work().then_some(now.generation..now.generation),
             },
-            first_generation: self.history.log.first_generation(),
+            start: self.history.log.origin_of(now.revision).moment,
             last_generation: self.end_of_timeline.generation.max(now.generation),
             edited_at,
             can_undo: self.history.can_undo(destination),
             can_redo: self.history.can_redo(),
             design,
+            design_of_cells: self.history.design_of_cells(design.revision),
+            notes: self.notes(),
+            is_untouched_soup: self.history.is_untouched_soup(now.revision),
             unsaved,
             to_back_up,
             will_edit: self.waiting.iter().any(|command| matches!(command, Command::Use(task) if task.is_edit())),
@@ -125,6 +134,7 @@ impl Editor {
             verdict,
             selected: self.count_selection().await.or_log("count the selection").flatten(),
             selection_then: self.hold.places.get(&now.revision).copied(),
+            is_holding: self.selection.is_some_and(|area| self.floating(area).is_some()),
             preview: self.preview().await.or_log("preview the next generation").flatten(),
         })
     }

@@ -21,7 +21,11 @@ pub(super) struct Arguments {
     /// A pattern file, - for standard input, a name from `gpulife patterns`, or an apgcode
     input: PathBuf,
     /// The file to write, or - for standard output
-    output: PathBuf,
+    #[arg(required_unless_present = "named_output")]
+    output: Option<PathBuf>,
+    /// The same, as the other commands take it
+    #[arg(short = 'o', long = "output", value_name = "FILE", conflicts_with = "output")]
+    named_output: Option<PathBuf>,
     /// The format [default: by the file's ending, or RLE]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     to: Option<Target>,
@@ -51,10 +55,11 @@ enum Target {
 }
 
 pub(super) fn execute(arguments: &Arguments) -> Result<()> {
+    let output = arguments.output.as_ref().or(arguments.named_output.as_ref()).context("name the file to write")?;
     let rule = arguments.rule.written(Some(&arguments.input))?;
     let options = arguments.rule.read_options(rule, &Options::default())?.alive(arguments.picture.alive);
     let document = world::read(&arguments.input, &options)?;
-    let check = |purpose| files::check(&[&arguments.input], &[("the output", Some(&arguments.output), purpose)]);
+    let check = |purpose| files::check(&[&arguments.input], &[("the output", Some(output), purpose)]);
     let format = match arguments.to {
         None => None,
         Some(Target::Rle) => Some(Format::Rle),
@@ -66,10 +71,10 @@ pub(super) fn execute(arguments: &Arguments) -> Result<()> {
         Some(Target::Pbm) => Some(Format::Pbm),
         Some(Target::Png) => Some(Format::Png),
         Some(Target::Apgcode) => {
-            return check(Use::Result).and_then(|_| write_apgcode(&document.world, &arguments.output));
+            return check(Use::Result).and_then(|_| write_apgcode(&document.world, output));
         }
     };
-    let destination = Destination::new(&arguments.output, format)?;
+    let destination = Destination::new(output, format)?;
     check(if document.notice_of_loss(destination.format).is_none() { Use::Successor } else { Use::Result })?;
     destination.write(&document)
 }

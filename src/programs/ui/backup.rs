@@ -18,7 +18,7 @@ use super::settings::storable_path;
 use super::slot::Slot;
 use crate::base::{IS_WEB, Job, Logged, Wake};
 use crate::documents::format::{Document, Format, ReadOptions};
-use crate::interaction::editor::{Moment, Replay};
+use crate::interaction::editor::{Moment, Notes, Replay};
 
 /// Version 1 had no later designs, and no generation for the file.
 const VERSION: u32 = 2;
@@ -97,10 +97,10 @@ pub(super) fn read(slot: Slot, store: &Store, options: &ReadOptions) -> Result<C
     let mut contents = *Contents::of_document(read_design(0)?);
     let (first, later) = (&mut contents.start.scene.document, &mut contents.start.later);
     for nth in later_entries(store, slot.name()) {
-        let reached = later.last().unwrap_or(&first.world).generation;
+        let reached = later.last().unwrap_or(first).world.generation;
         match read_design(nth) {
             // One that is out of order was about to be removed.
-            Ok(Document { world, .. }) => later.extend((world.generation > reached).then_some(world)),
+            Ok(design) => later.extend((design.world.generation > reached).then_some(design)),
             Err(error) => first.notices.push(format!("{error:#}.")),
         }
     }
@@ -195,8 +195,8 @@ impl Backup {
         self.designs.iter().filter(|(_, has_entry)| *has_entry).count()
     }
 
-    /// Starts to write the design that [`Backup::lacking`] gave. `notes` has the pattern's name, author and comments.
-    pub fn write_design(&mut self, design: Moment, cells: Replay, notes: Document, note: Note, is_last: bool) {
+    /// Starts to write the design that [`Backup::lacking`] gave.
+    pub fn write_design(&mut self, design: Moment, cells: Replay, notes: Notes, note: Note, is_last: bool) {
         self.write(Some((design, cells, notes)), note, is_last.then(|| self.entries() + 1));
     }
 
@@ -208,7 +208,7 @@ impl Backup {
         }
     }
 
-    fn write(&mut self, cells: Option<(Moment, Replay, Document)>, note: Note, kept: Option<usize>) {
+    fn write(&mut self, cells: Option<(Moment, Replay, Notes)>, note: Note, kept: Option<usize>) {
         let claimed = self.slot.take().map_or_else(|| Slot::new(&self.store), Ok);
         let name = claimed.map(|slot| self.slot.insert(slot).name().to_owned());
         let (store, nth, design) = (self.store.clone(), self.entries(), cells.as_ref().map(|(design, ..)| *design));
@@ -217,7 +217,7 @@ impl Backup {
             let name = name.with_context(|| format!("cannot write in {}", store.describe("")))?;
             if let Some((_, replay, notes)) = cells {
                 let mut text = Vec::new();
-                Document { world: replayed(replay, &mut watch).await?, ..notes }.write(Format::Macrocell, &mut text)?;
+                notes.on(replayed(replay, &mut watch).await?).write(Format::Macrocell, &mut text)?;
                 store.write(&entry_of(&name, nth), &text)?;
             }
             let surplus = later_entries(&store, &name).into_iter().filter(|&nth| kept.is_some_and(|kept| nth >= kept));

@@ -38,6 +38,14 @@ pub(super) struct Contents {
     pub view: Option<(Camera, Option<Rect>)>,
     /// The backup that it is from, and the generation to run on to.
     pub backup: Option<(Slot, u64)>,
+    pub sighting: Option<Sighting>,
+}
+
+/// An object to go to once its soup is open.
+pub(super) struct Sighting {
+    pub name: String,
+    pub generation: u64,
+    pub area: Rect,
 }
 
 impl Contents {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use super::contents::Contents;
 use super::files::{FileUse, Saving};
 use super::intent::Reading;
-use crate::base::parse_count;
-use crate::cells::{Point, Rect, World};
+use super::keys::Action;
+use super::prompt::Prompt;
+use crate::cells::World;
 use crate::graphics::export::Export;
-use crate::interaction::editor::{Moment, Setup, Travel};
+use crate::interaction::editor::{Moment, Setup};
 
 /// What would drop a pattern or a game.
 pub(super) enum Leaving {
@@ -31,6 +32,15 @@ pub(super) struct OtherGeneration {
     pub in_place: Option<PathBuf>,
 }
 
+#[derive(Default)]
+pub(super) struct KeysForm {
+    pub search: String,
+    /// The action that the next key is for.
+    pub listening_for: Option<Action>,
+    /// What the last change did to another action.
+    pub news: String,
+}
+
 /// A question that has the window to itself.
 pub(super) enum Dialog {
     Unsaved(Leaving),
@@ -43,9 +53,12 @@ pub(super) enum Dialog {
     TheirRule(World),
     /// A picture that is mostly black.
     WhichAlive(PathBuf, Reading),
-    GoTo(String),
-    GoToCell(String),
-    Pace(String),
+    Prompt(Prompt, String),
+    /// The pattern's name, author and comments.
+    Describe([String; 3]),
+    /// What has been typed, and the index of the chosen action among those that it finds.
+    Palette(String, usize),
+    Keys(KeysForm),
     /// Stands in for the system's file dialog.
     Path(FileUse, String),
     Export(Export),
@@ -55,7 +68,8 @@ pub(super) enum Dialog {
 
 impl Dialog {
     pub fn has_text_box(&self) -> bool {
-        matches!(self, Self::GoTo(_) | Self::GoToCell(_) | Self::Pace(_) | Self::Path(..))
+        matches!(self, Self::Prompt(..) | Self::Describe(_) | Self::Palette(..) | Self::Path(..))
+            || matches!(self, Self::Keys(KeysForm { listening_for: None, .. }))
     }
 
     pub fn name(&self) -> &'static str {
@@ -67,9 +81,10 @@ impl Dialog {
             Self::TheirRule(_) => "Use the pattern's rule?",
             Self::WhichAlive(..) => "Which pixels are alive?",
             Self::WouldCut(..) => "Cut cells off?",
-            Self::GoTo(_) => "Go to generation",
-            Self::GoToCell(_) => "Go to a cell",
-            Self::Pace(_) => "Steps a frame",
+            Self::Prompt(prompt, _) => prompt.wording().title,
+            Self::Describe(_) => "Name and comments",
+            Self::Palette(..) => "Find a command",
+            Self::Keys(_) => "Keys",
             Self::Path(FileUse::Open, _) => "Open a file",
             Self::Path(FileUse::Browse, _) => "Add a folder",
             Self::Path(FileUse::Save(Saving::Generation(_)), _) => "Save this generation as",
@@ -88,30 +103,4 @@ pub(super) enum Answer {
     /// The second of two ways to go ahead.
     Other,
     Cancel,
-}
-
-/// The move that the text of [`Dialog::GoTo`] asks for.
-pub(super) fn travel_for(text: &str) -> Result<Travel, &'static str> {
-    match text.trim().split_at_checked(1) {
-        Some(("+", count)) => parse_count(count).map(Travel::Forward),
-        Some(("-", count)) => parse_count(count).map(Travel::Back),
-        _ => parse_count(text).map(Travel::To),
-    }
-}
-
-/// The cell that the text of [`Dialog::GoToCell`] names. It can be written as the readout and the status bar write
-/// numbers.
-pub(super) fn cell_for(text: &str) -> Result<Point, &'static str> {
-    const ADVICE: &str = "Write two whole numbers, such as 120, -45.";
-    let text = text.trim().trim_matches(['(', ')', '[', ']']).trim().replace('−', "-");
-    // If spaces part the two numbers, a comma within one of them is between its thousands.
-    let words = text.split([' ', ';']).map(|word| word.trim_matches(',')).filter(|word| !word.is_empty());
-    let parts = if words.clone().count() == 1 { text.split(',').collect() } else { Vec::from_iter(words) };
-    let coordinate = |word: &str| -> Result<i64, &str> {
-        let size = parse_count(word.strip_prefix(['-', '+']).unwrap_or(word)).or(Err(ADVICE))?;
-        Ok(i64::try_from(size).unwrap_or(i64::MAX) * if word.starts_with('-') { -1 } else { 1 })
-    };
-    let [x, y] = parts[..] else { return Err(ADVICE) };
-    let cell = Point::new(coordinate(x)?, coordinate(y)?);
-    Some(cell).filter(|&cell| Rect::EVERYTHING.contains(cell)).ok_or("The plane ends 2^62 cells from the origin.")
 }

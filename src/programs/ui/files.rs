@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::host::{self, Choice, Wanted};
 use super::study::{self, Resources};
@@ -15,6 +15,7 @@ use crate::graphics::export::{Export, Medium};
 use crate::interaction::editor::Moment;
 
 pub(super) const PATTERN_ENDINGS: &[&str] = &["rle", "mc", "gz", "cells", "lif", "life", "mcl", "txt"];
+const LARGEST_POST: u128 = 1 << 22;
 const ARRAY_ENDINGS: &[&str] = if IS_WEB { &[] } else { &["npy", "pbm", "png"] };
 const ENDINGS_ONLY_READ: &[&str] = if IS_WEB { &["rule", "zip"] } else { &["rule", "zip", "json"] };
 
@@ -125,6 +126,13 @@ pub(super) fn for_clipboard(world: &World) -> Result<String> {
     let mut text = Vec::new();
     Document::new(World::new(world.pattern.clone()).with_rule(world.rule)).write(Format::Rle, &mut text)?;
     Ok(String::from_utf8(text)?)
+}
+
+pub(super) fn for_a_forum(document: &Document) -> Result<String> {
+    let World { pattern, rule, generation, .. } = &document.world;
+    ensure!(pattern.population() <= LARGEST_POST, "this is too large for a post; save it as a file instead");
+    ensure!(!rule.is_odd_phase(*generation), "a post has no generation number, so under B0 copy an even generation");
+    Ok(document.for_a_forum()?)
 }
 
 /// What a file's format could not hold.

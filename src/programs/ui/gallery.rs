@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::contents::Contents;
 use super::host::Store;
 use super::study::Resources;
 use super::thumbnail::Thumbnail;
@@ -188,6 +189,13 @@ pub(super) fn soup_of(findings: &Findings, soup: u64) -> Document {
         comments: format!("A {} soup.", findings.symmetry),
         ..Document::new(findings.soup(soup))
     }
+}
+
+/// Another rule can be tried on it without leaving anything to save.
+pub(super) fn as_a_soup(soup: Document) -> Box<Contents> {
+    let mut contents = Contents::of_document(soup);
+    contents.start.is_soup = true;
+    contents
 }
 
 /// The object alone, or its soup if its code does not give its cells.

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::contents::Contents;
 use super::field::Gesture;
 use super::files::FileUse;
-use super::keys::Action;
-use crate::cells::{Point, State, World};
-use crate::interaction::editor::{Command, PasteMode, Task};
+use super::keys::{Action, Rebinding};
+use crate::cells::{Point, State, Transition, World};
+use crate::documents::format::labels::Label;
+use crate::interaction::editor::{Command, PasteMode, Task, Travel};
 
 pub(super) enum Intent {
     /// Something that has a key or a menu entry.
@@ -16,13 +17,23 @@ pub(super) enum Intent {
     Point(Gesture),
     SetPasteMode(PasteMode),
     DrawIn(State),
+    Jump(Travel),
+    GoToCell(Point),
+    /// These two move the selection's cells.
+    Shift(Point),
+    AlongPath(i64),
+    Label(Label),
+    /// Switches transitions of the rule on or off.
+    Toggle(Vec<Transition>),
+    Rebind(Rebinding),
+    /// Opens a soup at the generation and the place at which the object with this apgcode forms.
+    #[cfg(not(target_arch = "wasm32"))]
+    OpenSample(Box<crate::Document>, String),
     /// Replaces the pattern, after asking about any unsaved edits.
     Open(Box<Contents>),
     Read(PathBuf, Reading),
     /// Picks cells up, to be put down with a click.
     Stamp(World),
-    /// Finds the fate of the selection, or of the whole field, and what it leaves.
-    Inspect,
     /// Goes to the next object of the inspection's kind with this index.
     Find(usize),
     /// Puts a cell in the middle of the view. A drag does that at once, and anything else may glide there.

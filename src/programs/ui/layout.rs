@@ -10,10 +10,10 @@ use super::jobs::JobKind;
 use super::keys::{Action, Side};
 use super::panels::style::Arrangement;
 use super::panels::{
-    Controls, analysis, colours, dialogs, duel, figures, library, marks, minimap, overlay, phone, style, tabs,
-    timeline, toolbar, world,
+    Controls, analysis, caption, colours, dialogs, duel, figures, labels, library, marks, minimap, overlay, phone,
+    rule, style, tabs, timeline, toolbar, world,
 };
-use super::tab::Tab;
+use super::tab::{GRACE, Tab};
 use crate::graphics::render::Colouring;
 
 const SIDE_WIDTH: f32 = 300.0;
@@ -26,7 +26,7 @@ const ROOM_FOR_BOTH: f32 = 440.0;
 pub(super) fn show(ui: &mut Ui, app: &mut App, adapter: &str) {
     let arrangement = Arrangement::of(ui);
     style::apply(ui, app.settings().theme, arrangement != Arrangement::Desk || app.pointer.has_been_touched);
-    let mut controls = Controls::new(|action| app.can(action), |action| app.is_on(action));
+    let mut controls = Controls::new(app.keymap.clone(), |action| app.can(action), |action| app.is_on(action));
     let field = match &mut app.duel {
         Some(view) => {
             controls.extend(duel::show(ui, view, &app.stored.settings.theme.palette()));
@@ -44,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, app: &mut App, adapter: &str) {
     let tab = app.tabs.front();
     let (name, status) = (tab.name(), &tab.playback.status);
     let subject = dialogs::Subject { name: &name, status, field: &tab.field, is_playing: app.has_game_in_progress() };
-    if let Some(answer) = app.dialog.as_mut().and_then(|dialog| dialogs::show(ui, dialog, &subject)) {
+    if let Some(answer) = app.dialog.as_mut().and_then(|dialog| dialogs::show(ui, &mut controls, dialog, &subject)) {
         app.answer(answer);
     }
     for intent in controls.into_intents() {
@@ -93,12 +93,15 @@ fn show_bars(ui: &mut Ui, controls: &mut Controls, app: &mut App, adapter: &str)
             figures::show(ui, &tab.playback);
         });
     } else {
-        phone::bars(ui, controls, &tab.playback, tab.field.state, look, side.is_some());
+        phone::bars(ui, controls, &tab.playback, &tab.field, look, side.is_some());
     }
     let Some(side) = side else { return };
     let panel = match (arrangement, ui.content_rect().height()) {
         (Arrangement::Upright, ..ROOM_FOR_BOTH) => Panel::bottom("sheet").exact_size(ui.available_height()),
         (Arrangement::Upright, height) => Panel::bottom("sheet").exact_size((height * SHEET_SHARE).round()),
+        (Arrangement::Desk, _) if side == Side::Rule => {
+            Panel::right("rule").exact_size(rule::WIDTH.min(ui.available_width() / 2.0))
+        }
         _ => Panel::right("side").exact_size(SIDE_WIDTH),
     };
     panel.frame(bar).resizable(false).show(ui, |ui| {
@@ -120,11 +123,11 @@ fn show_side(ui: &mut Ui, controls: &mut Controls, app: &mut App, side: Side, ad
             let tab = app.tabs.front_mut();
             controls.extend(scroll.show(ui, |ui| world::show(ui, &mut tab.form, &tab.playback.status, adapter)).inner);
         }
+        Side::Rule => _ = scroll.show(ui, |ui| rule::show(ui, controls, &app.tab().playback.status)),
         Side::Analysis => {
             let (tab, name) = (app.tab(), app.tab().name());
             let subject = analysis::Subject {
                 name: &name,
-                notes: &tab.notes,
                 playback: &tab.playback,
                 has_selection: tab.field.selection().is_some(),
                 is_inspecting: tab.transfers.jobs.has(JobKind::Inspecting),
@@ -169,19 +172,32 @@ fn show_field(ui: &mut Ui, controls: &mut Controls, app: &mut App) -> egui::Rect
     let (pointed, mapped) = (field.pointer.map(|pixel| camera.cell_at(pixel)), field.minimap.map(|it| it.viewport()));
     playback.wish(pointed, mapped, settings.colouring == Colouring::Activity);
 
+    let shows_outcome = settings.shows_outcome;
+    app.tab_mut().foresee(shows_outcome);
+
     let (tab, jobs): (_, Vec<JobKind>) = (app.tab(), app.jobs().collect());
     marks::show(ui, &tab.field, tab.playback.status.preview.as_ref().filter(|_| previews), app.look());
+    if app.settings().shows_labels {
+        let in_hand = tab.field.floating.as_ref().map(|floating| floating.in_place().labels).unwrap_or_default();
+        labels::show(ui, in_hand.iter().chain(tab.playback.status.notes.labels()), &camera);
+    }
     if !has_sheet {
         tab.field.minimap.iter().for_each(|camera| minimap::show(ui, controls, camera, &tab.field.camera));
         let share_exported = tab.transfers.jobs.progress(JobKind::Exporting).unwrap_or(0) as f32 / 100.0;
         let doings = overlay::Doings { jobs: &jobs, share_exported, followed_ship: tab.followed_ship() };
         overlay::show(ui, controls, &tab.field, &tab.playback, app.look(), doings);
     }
-    if let Some(verdict) = tab.playback.status.verdict.as_ref().filter(|_| tab.playback.status.now.generation > 0) {
-        // On a phone, a message takes the same place.
-        if !has_sheet && (tab.messages().is_empty() || Arrangement::of(ui) == Arrangement::Desk) {
-            overlay::caption(ui, verdict.clone());
+    let status = &tab.playback.status;
+    // On a phone, a message takes the same place.
+    let has_room = !has_sheet && (tab.messages().is_empty() || Arrangement::of(ui) == Arrangement::Desk);
+    match (tab.prospect(), &status.verdict) {
+        _ if !has_room => {}
+        (Some((prospect, is_current)), _) => {
+            caption::outcome(ui, prospect, is_current, app.look());
+            (!is_current).then(|| ui.request_repaint_after(GRACE));
         }
+        (None, Some(verdict)) if status.now.generation > 0 => caption::fate(ui, verdict),
+        _ => {}
     }
     ui.max_rect()
 }

@@ -21,6 +21,7 @@ mod message;
 mod meter;
 mod panels;
 mod playback;
+mod prompt;
 mod screen;
 mod settings;
 mod shelf;
@@ -67,7 +68,7 @@ use window::OpenWindow;
 struct News;
 
 const HINT: &str = "Enter runs and stops. Click to draw, scroll to zoom, and drag with the right button to pan. \
-                    L opens the library, and F1 lists every key.";
+                    L opens the library, Ctrl+P finds any command, and F1 lists every key.";
 const HINT_FOR_PHONES: &str = "Draw with one finger, and pan and zoom with two. The menu has a library of patterns.";
 
 /// What the window opens on.

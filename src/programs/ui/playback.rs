@@ -196,7 +196,10 @@ impl Playback {
         if let Some(status) = news.status {
             self.is_caught_up = news.commands_done == self.worker.commands_sent;
             self.is_running &= status.is_running || !self.is_caught_up;
-            self.status = status;
+            if std::mem::replace(&mut self.status, status).start != self.status.start {
+                self.populations = Populations::default();
+                self.restart_feeds();
+            }
         }
         if news.has_failed && !self.has_failed {
             (self.has_failed, self.is_caught_up, self.is_running) = (true, true, false);

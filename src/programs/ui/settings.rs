@@ -43,6 +43,10 @@ pub(super) struct Settings {
     pub bookmarks: BTreeMap<PathBuf, Vec<Bookmark>>,
     pub shows_lines: bool,
     pub shows_preview: bool,
+    pub shows_labels: bool,
+    pub shows_outcome: bool,
+    /// As [`Keymap::new`](super::keys::Keymap::new) takes them.
+    pub keys: BTreeMap<String, String>,
     pub has_seen_hint: bool,
     /// The latest first.
     pub recent_files: Vec<PathBuf>,
@@ -66,6 +70,9 @@ impl Default for Settings {
             bookmarks: BTreeMap::new(),
             shows_lines: true,
             shows_preview: false,
+            shows_labels: true,
+            shows_outcome: true,
+            keys: BTreeMap::new(),
             has_seen_hint: false,
             recent_files: Vec::new(),
             folders: Vec::new(),
@@ -82,7 +89,7 @@ impl Settings {
     /// A colour suits one theme's background. All rules with just live and dead cells share theirs.
     fn colours_key(&self, rule: Rule) -> String {
         let is_usual = rule.last_state() == 1 && rule.appearance().is_none();
-        format!("{:?}: {}", self.theme, if is_usual { "two states".into() } else { rule.to_string() })
+        format!("{:?}: {}", self.theme, if is_usual { "two states".into() } else { rule.for_files() })
     }
 
     pub fn colours_for(&self, rule: Rule) -> StateColours {
@@ -113,6 +120,7 @@ impl Settings {
         }
         let mut merged: Self = serde_json::from_value(merged)?;
         merged.bookmarks = changed_as(&stored.bookmarks, &old.bookmarks, &self.bookmarks);
+        merged.keys = changed_as(&stored.keys, &old.keys, &self.keys);
         merged.state_colours = changed_as(&stored.state_colours, &old.state_colours, &self.state_colours);
         let added = |list: fn(&Self) -> &Vec<PathBuf>, merged: &Self| -> Vec<PathBuf> {
             let is_theirs = |path: &&PathBuf| !list(old).contains(path) && !list(merged).contains(path);

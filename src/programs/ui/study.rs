@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -12,9 +13,9 @@ use super::host::{self, Offloaded};
 use super::jobs::replayed;
 use super::thumbnail::Thumbnail;
 use crate::base::{CancelToken, Logged, Watch, grouped};
-use crate::cells::{Rect, World};
+use crate::cells::{Rect, Rule, World};
 use crate::documents::format::{Document, ReadOptions};
-use crate::engines::{EngineKind, Options};
+use crate::engines::{EngineError, EngineKind, Options};
 use crate::evolution::simulation::Simulation;
 use crate::exploration::analysis::{Fate, Limits, Place, Ship, USUAL_GENERATIONS, Verdict, common_name, ship_in};
 use crate::graphics::export::Export;
@@ -66,6 +67,7 @@ enum Question {
     /// With a generation that the search must be allowed to reach, beyond its usual limit.
     Forecast(u64),
     Inspection,
+    Prospect,
     Picture(Export),
     Ship {
         area: Rect,
@@ -77,6 +79,7 @@ enum Question {
 pub(super) enum Answer {
     Forecast(Finding),
     Inspection(Inspection),
+    Prospect(Prospect),
     Picture(Picture),
     Ship(Option<Ship>),
 }
@@ -125,9 +128,28 @@ pub(super) struct Inspection {
     pub objects: Vec<Kind>,
 }
 
+/// As text to paste elsewhere.
+impl fmt::Display for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.fate.sentence)?;
+        self.details.iter().try_for_each(|(name, value)| writeln!(f, "{name}: {value}"))?;
+        self.objects.iter().try_for_each(|Kind { code, name, count, .. }| match name == code {
+            true => writeln!(f, "{} x {code}", grouped(*count)),
+            false => writeln!(f, "{} x {code} ({name})", grouped(*count)),
+        })
+    }
+}
+
+/// The same in brief, found within the time of a forecast.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Prospect {
+    pub sentence: String,
+    pub objects: Vec<Kind>,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Kind {
-    code: String,
+    pub code: String,
     pub name: String,
     pub count: u64,
     pub places: Vec<Place>,
@@ -155,17 +177,31 @@ pub(super) async fn forecast(specimen: Specimen, resources: Resources, watch: Wa
 
 pub(super) async fn inspect(specimen: Specimen, resources: Resources, watch: Watch<'_>) -> Result<Inspection> {
     let Specimen { cells: world, is_new, design } = specimen;
-    let options = ReadOptions::default().rule(world.rule.plain());
+    let rule = world.rule;
     let study = Study { world, is_new, question: Question::Inspection, resources: resources.clone() };
     let Answer::Inspection(mut inspection) = host::offload(study, watch.token().clone()).await? else {
         bail!("no answer came")
     };
     inspection.fate = inspection.fate.dated(design, resources, watch).await;
-    for kind in inspection.objects.iter_mut().take(MAX_KINDS) {
+    add_thumbnails(&mut inspection.objects, rule);
+    Ok(inspection)
+}
+
+pub(super) async fn prospect(world: World, resources: Resources, watch: Watch<'_>) -> Result<Prospect> {
+    let (rule, study) = (world.rule, Study { world, is_new: true, question: Question::Prospect, resources });
+    let Answer::Prospect(mut prospect) = host::offload(study, watch.token().clone()).await? else {
+        bail!("no answer came")
+    };
+    add_thumbnails(&mut prospect.objects, rule);
+    Ok(prospect)
+}
+
+fn add_thumbnails(kinds: &mut [Kind], rule: Rule) {
+    let options = ReadOptions::default().rule(rule.plain());
+    for kind in kinds.iter_mut().take(MAX_KINDS) {
         let object = Document::read_with(kind.code.as_bytes(), &options).or_log("draw an object from its code");
         kind.thumbnail = object.and_then(|object| Thumbnail::of(&object.world));
     }
-    Ok(inspection)
 }
 
 pub(super) async fn draw(world: World, export: Export, resources: Resources, token: CancelToken) -> Result<Picture> {
@@ -195,18 +231,14 @@ impl Offloaded for Study {
         let options = resources.options(token.clone());
         Ok(match question {
             Question::Forecast(latest) => {
-                let is_small = world.pattern.population() <= SMALL_POPULATION;
-                let deadline = Instant::now() + if is_small { SMALL_FORECAST_TIME } else { FORECAST_TIME };
-                let options = options.engine(EngineKind::Cpu).on_progress(move |_| {
-                    if Instant::now() > deadline {
-                        token.cancel();
-                    }
-                });
                 let generations = latest.saturating_sub(world.generation).saturating_add(FORECAST_GENERATIONS);
                 let limits = Limits { population: FORECAST_POPULATION, ..Limits::generations(generations) };
-                let verdict = Simulation::new(&world, &options)?.identify_within(limits)?;
+                let verdict = simulation_for_a_forecast(&world, options, token)?.identify_within(limits)?;
                 anyhow::ensure!(verdict.fate != Fate::Undecided, "{verdict}");
                 Answer::Forecast(Finding::of(&verdict, &world, is_new))
+            }
+            Question::Prospect => {
+                Answer::Prospect(prospect_of(&mut simulation_for_a_forecast(&world, options, token)?)?)
             }
             Question::Inspection => Answer::Inspection(inspection(&world, is_new, &options)?),
             Question::Ship { area, tries_all } => {
@@ -221,9 +253,38 @@ impl Offloaded for Study {
     }
 }
 
-fn inspection(world: &World, is_new: bool, options: &Options) -> Result<Inspection> {
-    let mut simulation = Simulation::new(world, options)?;
-    let verdict = simulation.identify(USUAL_GENERATIONS)?;
+/// It cancels `token` when its time is up.
+fn simulation_for_a_forecast(world: &World, options: Options, token: CancelToken) -> Result<Simulation, EngineError> {
+    let is_small = world.pattern.population() <= SMALL_POPULATION;
+    let deadline = Instant::now() + if is_small { SMALL_FORECAST_TIME } else { FORECAST_TIME };
+    let options = options.engine(EngineKind::Cpu).on_progress(move |_| {
+        if Instant::now() > deadline {
+            token.cancel();
+        }
+    });
+    Simulation::new(world, &options)
+}
+
+fn prospect_of(simulation: &mut Simulation) -> Result<Prospect, EngineError> {
+    let limits = Limits { population: FORECAST_POPULATION, ..Limits::generations(FORECAST_GENERATIONS) };
+    let (sentence, objects) = match simulation.identify_within(limits) {
+        Ok(Verdict { fate: Fate::Undecided, .. }) | Err(EngineError::Cancelled) => {
+            (format!("Not settled yet at generation {}.", grouped(simulation.generation())), Vec::new())
+        }
+        Ok(verdict) => {
+            let objects = kinds_left(simulation, &verdict).or_log("count what would be left").unwrap_or_default();
+            match objects[..] {
+                [] => (verdict.to_string(), objects),
+                _ => (format!("By generation {}, it leaves:", grouped(verdict.generation)), objects),
+            }
+        }
+        Err(error) => return Err(error),
+    };
+    Ok(Prospect { sentence, objects })
+}
+
+/// The commonest first.
+fn kinds_left(simulation: &mut Simulation, verdict: &Verdict) -> Result<Vec<Kind>, EngineError> {
     let (mut kinds, rule) = (BTreeMap::<String, Kind>::new(), simulation.rule().plain());
     if !matches!(verdict.fate, Fate::Grows | Fate::Undecided) {
         simulation.each_object(USUAL_GENERATIONS, &mut |code, place| {
@@ -236,6 +297,13 @@ fn inspection(world: &World, is_new: bool, options: &Options) -> Result<Inspecti
         |(code, kind): (String, Kind)| Kind { name: common_name(&code, rule).unwrap_or(&code).into(), code, ..kind };
     let mut objects: Vec<Kind> = kinds.into_iter().map(named).collect();
     objects.sort_by_key(|kind| Reverse(kind.count));
+    Ok(objects)
+}
+
+fn inspection(world: &World, is_new: bool, options: &Options) -> Result<Inspection> {
+    let mut simulation = Simulation::new(world, options)?;
+    let verdict = simulation.identify(USUAL_GENERATIONS)?;
+    let objects = kinds_left(&mut simulation, &verdict)?;
     let details = verdict.details().into_iter().map(|(name, value)| (name.into(), value)).collect();
     Ok(Inspection { fate: Finding::of(&verdict, world, is_new), details, generation: verdict.generation, objects })
 }

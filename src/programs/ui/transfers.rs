@@ -8,18 +8,18 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::field::Clip;
 use super::files::{self, Loss, Saving};
 use super::host;
 use super::jobs::{JobKind, Jobs, replayed};
 use super::link;
-use super::study::{self, Inspection, Resources};
-use crate::base::{Wake, Watch};
+use super::study::{self, Inspection, Prospect, Resources};
+use crate::base::{Job, Wake, Watch};
 use crate::cells::{Rect, Topology, World};
 use crate::documents::format::Document;
+use crate::documents::format::labels::Label;
 use crate::exploration::analysis::{Place, Ship};
 use crate::graphics::export::Export;
-use crate::interaction::editor::{Moment, Replay, Specimen, Ticket};
+use crate::interaction::editor::{Clip, Moment, Notes, Replay, Specimen, Ticket};
 
 /// What an inspection is of.
 #[derive(Clone, Copy)]
@@ -42,12 +42,15 @@ pub(super) enum Sought {
 
 pub(super) enum Purpose {
     Ship(Sought),
-    Copy(Rect),
+    Copy,
+    Forum,
     Link,
     Inspect {
         is_of_selection: bool,
     },
-    /// The tab deals with these three itself. The last gets only the bounds of the cells.
+    /// The tab deals with these five itself. The last gets only the bounds of the cells.
+    State,
+    Prospect(Moment),
     Backup(Moment),
     Duplicate,
     Selection,
@@ -57,7 +60,8 @@ pub(super) enum Purpose {
 
 pub(super) enum Outcome {
     Ship(Sought, Option<Ship>),
-    Copied(String, Option<Clip>),
+    /// With what to tell the user.
+    Copied(String, Option<Clip>, &'static str),
     Inspected(Inspected, Inspection),
     Saved(Saving, PathBuf, Option<Loss>),
     Exported(PathBuf, String),
@@ -67,15 +71,16 @@ pub(super) struct Transfers {
     /// Those that wait for their cells.
     fetches: HashMap<Ticket, Purpose>,
     /// One file is saved at a time, or an earlier save could end last, and replace a later one.
-    saves: VecDeque<(Saving, PathBuf, Replay, Document)>,
+    saves: VecDeque<(Saving, PathBuf, Replay, Notes)>,
     resources: Resources,
+    wake: Wake,
     pub jobs: Jobs<Outcome>,
 }
 
 impl Transfers {
     pub fn new(resources: Resources, wake: Wake) -> Self {
         let (fetches, saves) = Default::default();
-        Self { fetches, saves, resources, jobs: Jobs::new(wake) }
+        Self { fetches, saves, resources, jobs: Jobs::new(wake.clone()), wake }
     }
 
     /// No cells will come for what has been asked.
@@ -98,7 +103,8 @@ impl Transfers {
 
     /// Whether the clipboard is about to get new text.
     pub fn is_copying(&self) -> bool {
-        self.awaits(|it| matches!(it, Purpose::Copy(_) | Purpose::Link)) || self.jobs.has(JobKind::Copying)
+        self.awaits(|it| matches!(it, Purpose::Copy | Purpose::Forum | Purpose::Link))
+            || self.jobs.has(JobKind::Copying)
     }
 
     pub fn is_saving(&self) -> bool {
@@ -118,15 +124,14 @@ impl Transfers {
             self.jobs.start(JobKind::Saving, async move |mut watch| {
                 let world =
                     replayed(cells, &mut watch).await.with_context(|| format!("cannot save {}", path.display()))?;
-                let loss = files::save(&Document { world, ..notes }, &path)?;
+                let loss = files::save(&notes.on(world), &path)?;
                 Ok(Outcome::Saved(saving, path, loss))
             });
         }
         outcomes
     }
 
-    /// `notes` has the pattern's name, author and comments.
-    pub fn save(&mut self, saving: Saving, path: PathBuf, cells: Replay, notes: Document) {
+    pub fn save(&mut self, saving: Saving, path: PathBuf, cells: Replay, notes: Notes) {
         self.saves.push_back((saving, path, cells, notes));
     }
 
@@ -147,17 +152,38 @@ impl Transfers {
         });
     }
 
-    /// Starts the job that was waiting for these cells. `notes` has the pattern's name, author and comments.
-    pub fn start(&mut self, purpose: Purpose, world: World, notes: &Document) {
+    /// The user has not asked for this one, so it is not among the jobs.
+    pub fn start_prospect(&self, world: World) -> Job<Prospect> {
+        let resources = self.resources.clone();
+        Job::start(self.wake.clone(), async move |watch| study::prospect(world, resources, watch).await)
+    }
+
+    /// `world` has the cells of `clip`.
+    pub fn copy(&mut self, world: World, clip: Clip, is_for_a_forum: bool) {
+        if is_for_a_forum {
+            let (comments, cells) =
+                (clip.labels.iter().map(Label::line).collect(), world.with_topology(Topology::PLANE));
+            return self.post(Document { comments, ..Document::new(cells) }, "Copied the selection as RLE.");
+        }
+        self.jobs.start(JobKind::Copying, async move |_| {
+            Ok(Outcome::Copied(files::for_clipboard(&world)?, Some(clip), "Copied."))
+        });
+    }
+
+    fn post(&mut self, document: Document, news: &'static str) {
+        self.jobs
+            .start(JobKind::Copying, async move |_| Ok(Outcome::Copied(files::for_a_forum(&document)?, None, news)));
+    }
+
+    /// Starts the job that was waiting for these cells.
+    pub fn start(&mut self, purpose: Purpose, world: World, notes: &Notes) {
         match purpose {
-            Purpose::Copy(area) => self.jobs.start(JobKind::Copying, async move |_| {
-                Ok(Outcome::Copied(files::for_clipboard(&world)?, Some(Clip { cells: world.pattern, area })))
-            }),
+            Purpose::Forum => self.post(notes.on(world), "Copied the whole pattern as RLE, with its notes."),
             Purpose::Link => {
-                let document = Document { name: notes.name.clone(), ..Document::new(world) };
+                let document = Document { name: notes.document().name.clone(), ..Document::new(world) };
                 let address = host::page_address().unwrap_or_default();
                 self.jobs.start(JobKind::Copying, async move |_| {
-                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None))
+                    Ok(Outcome::Copied(address + "#" + &link::write(&document)?, None, "Copied."))
                 });
             }
             Purpose::Export(path, export) => self.export(path, export, Replay::of(world)),

@@ -127,8 +127,8 @@ impl OpenWindow {
         for request in std::mem::take(&mut self.app.requests) {
             match request {
                 Request::SetClipboard(text) => host::write_clipboard(&mut self.input, text),
-                Request::Paste | Request::OpenClipboard => {
-                    self.app.read_text(host::read_clipboard(&mut self.input), request)
+                Request::ReadClipboard(clipboard_use) => {
+                    self.app.read_text(host::read_clipboard(&mut self.input), clipboard_use)
                 }
                 Request::ToggleFullScreen => {
                     window.set_fullscreen(window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
@@ -160,11 +160,23 @@ impl OpenWindow {
             _ = screen.gpu.device.poll(wgpu::PollType::wait_indefinitely());
         }
         let adapter = device::adapter::describe(&screen.gpu.info);
-        let output = context.run_ui(events, |ui| layout::show(ui, app, &adapter));
+        let mut output = context.run_ui(events, |ui| layout::show(ui, app, &adapter));
         // Outside a text box, the clipboard is read when a paste's turn comes, and not when its key goes down.
         input.set_clipboard_shortcuts(context.text_edit_focused());
         host::show_text_box(&context, &output.platform_output);
         host::catch_back(layout::has_something_to_close(&context, app));
+        // egui-winit can do neither of these in a page.
+        output.platform_output.commands.retain(|command| {
+            match command {
+                egui::OutputCommand::CopyText(text) => host::write_clipboard(input, text.clone()),
+                egui::OutputCommand::OpenUrl(link) => host::open_page(&link.url).unwrap_or_else(|error| {
+                    app.tab_mut().warn(&format!("cannot start a browser ({error}); the page is {}", link.url));
+                    context.request_repaint();
+                }),
+                _ => return true,
+            }
+            false
+        });
         input.handle_platform_output(&screen.window, output.platform_output);
         let wanted = (app.title(), app.has_work_to_lose());
         if *title != wanted {

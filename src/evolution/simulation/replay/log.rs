@@ -3,6 +3,9 @@
 //! The log begins with a checkpoint, its *origin*. Each later change was made to the cells of an earlier one at some
 //! generation, so the changes form a tree. Stepping is not logged, because it can be done again. Later checkpoints, and
 //! the inverses of changes, only shorten a route, so any of them may be dropped when memory is short.
+//!
+//! A change can also be a new origin, with cells and a generation of its own. No route leads through it, so time goes
+//! back no further from there.
 
 use std::collections::VecDeque;
 
@@ -20,6 +23,8 @@ struct Change {
     setup: Setup,
     edits: Vec<Edit>,
     inverse: Option<Kept<Vec<Edit>>>,
+    /// The one that its routes can start from, as an index.
+    origin: usize,
 }
 
 /// Something that may be dropped to save memory.
@@ -31,12 +36,12 @@ struct Kept<T> {
 }
 
 pub(crate) struct Log {
-    origin: Checkpoint,
-    origin_bytes: u64,
-    /// From the origin's revision on.
+    origins: Vec<Checkpoint>,
+    first_origin_bytes: u64,
+    /// From the first origin's revision on.
     changes: Vec<Change>,
     checkpoints: Vec<Kept<Checkpoint>>,
-    /// In bytes, for all but the origin.
+    /// In bytes, for all but the first origin.
     budget: u64,
     /// What replay cannot do without, and what only makes it faster.
     needed_bytes: u64,
@@ -52,9 +57,9 @@ fn bytes_in(edits: &[Edit]) -> u64 {
 impl Log {
     pub fn new(origin: Checkpoint, setup: Setup, budget: u64) -> Self {
         Self {
-            changes: vec![Change { made_to: origin.moment, setup, edits: Vec::new(), inverse: None }],
-            origin_bytes: origin.pattern.bytes(),
-            origin,
+            changes: vec![Change { made_to: origin.moment, setup, edits: Vec::new(), inverse: None, origin: 0 }],
+            first_origin_bytes: origin.pattern.bytes(),
+            origins: vec![origin],
             checkpoints: Vec::new(),
             budget,
             needed_bytes: 0,
@@ -73,12 +78,16 @@ impl Log {
         }
     }
 
+    fn first_revision(&self) -> Revision {
+        self.origins[0].moment.revision
+    }
+
     fn change(&self, revision: Revision) -> &Change {
-        &self.changes[revision.0 - self.origin.moment.revision.0]
+        &self.changes[revision.0 - self.first_revision().0]
     }
 
     pub fn has(&self, revision: Revision) -> bool {
-        (self.origin.moment.revision..self.next_revision()).contains(&revision)
+        (self.first_revision()..self.next_revision()).contains(&revision)
     }
 
     /// Whether it changed cells, as opposed to opening them or changing their rule or grid.
@@ -87,7 +96,7 @@ impl Log {
     }
 
     pub fn next_revision(&self) -> Revision {
-        Revision(self.origin.moment.revision.0 + self.changes.len())
+        Revision(self.first_revision().0 + self.changes.len())
     }
 
     pub fn last_revision(&self) -> Revision {
@@ -102,8 +111,9 @@ impl Log {
         self.changes.iter_mut().map(|change| &mut change.setup)
     }
 
-    pub fn first_generation(&self) -> u64 {
-        self.origin.moment.generation
+    /// The earliest cells that `revision` can go back to.
+    pub fn origin_of(&self, revision: Revision) -> &Checkpoint {
+        &self.origins[self.change(revision).origin]
     }
 
     /// Whether the changes alone have outgrown the budget, so that a new log must be started.
@@ -113,7 +123,7 @@ impl Log {
 
     /// All the memory that it holds.
     pub fn bytes(&self) -> u64 {
-        self.origin_bytes + self.needed_bytes + self.spare_bytes
+        self.first_origin_bytes + self.needed_bytes + self.spare_bytes
     }
 
     pub fn has_checkpoint(&self, moment: Moment) -> bool {
@@ -125,9 +135,25 @@ impl Log {
         let revision = self.next_revision();
         self.needed_bytes += size_of::<Change>() as u64 + bytes_in(&edits);
         let inverse = inverse.map(|inverse| self.keep(bytes_in(&inverse), inverse));
-        self.changes.push(Change { made_to, setup, edits, inverse });
+        self.changes.push(Change { made_to, setup, edits, inverse, origin: self.change(made_to.revision).origin });
         self.trim();
         revision
+    }
+
+    /// Logs that the cells of `made_to` have given way to a new origin, whatever revision that has been given.
+    pub fn record_origin(&mut self, made_to: Moment, setup: Setup, mut origin: Checkpoint) -> Revision {
+        let revision = self.next_revision();
+        origin.moment.revision = revision;
+        self.changes.push(Change { made_to, setup, edits: Vec::new(), inverse: None, origin: self.origins.len() });
+        self.add_needed_bytes(size_of::<Change>() as u64 + origin.pattern.bytes());
+        self.origins.push(origin);
+        revision
+    }
+
+    /// Counts memory that its owner keeps for a change, against the budget.
+    pub fn add_needed_bytes(&mut self, bytes: u64) {
+        self.needed_bytes += bytes;
+        self.trim();
     }
 
     pub fn add_checkpoint(&mut self, moment: Moment, pattern: Pattern) {
@@ -164,15 +190,22 @@ impl Log {
         }
     }
 
-    /// `moment`, and then the last moment of each revision that led to it.
+    /// `moment`, and then the last moment of each revision that led to it, back to its origin.
     pub fn ancestry(&self, moment: Moment) -> impl Iterator<Item = Moment> {
+        let first = self.origin_of(moment.revision).moment.revision;
+        self.whole_ancestry(moment).take_while(move |it| it.revision >= first)
+    }
+
+    /// The same, but it goes on past an origin to the cells that this replaced.
+    fn whole_ancestry(&self, moment: Moment) -> impl Iterator<Item = Moment> {
         let parent = |own: &Moment| Some(self.change(own.revision).made_to).filter(|it| it.revision != own.revision);
         std::iter::successors(Some(moment), parent)
     }
 
     /// The generation at which a revision was made.
     pub fn generation_of(&self, revision: Revision) -> u64 {
-        self.change(revision).made_to.generation
+        let origin = self.origin_of(revision).moment;
+        if origin.revision == revision { origin.generation } else { self.change(revision).made_to.generation }
     }
 
     /// The cells of `revision` when it had just been made, before any stepping.
@@ -182,13 +215,13 @@ impl Log {
 
     /// Whether all the edits that led to `other` have also led to `moment`.
     pub fn has_edits_of(&self, moment: Moment, other: Moment) -> bool {
-        self.ancestry(moment).map(|it| it.revision).find(|&it| it <= other.revision) == Some(other.revision)
+        self.whole_ancestry(moment).map(|it| it.revision).find(|&it| it <= other.revision) == Some(other.revision)
     }
 
     /// The cells of another generation as seen from `now`: with every edit that had been made by then.
     pub fn at_generation(&self, now: Moment, generation: u64) -> Moment {
-        let generation = generation.max(self.first_generation());
-        let then = self.ancestry(now).find(|moment| self.change(moment.revision).made_to.generation <= generation);
+        let generation = generation.max(self.origin_of(now.revision).moment.generation);
+        let then = self.ancestry(now).find(|moment| self.generation_of(moment.revision) <= generation);
         Moment { generation, ..then.unwrap_or(now) }
     }
 
@@ -209,7 +242,7 @@ impl Log {
             }
         }
         let checkpoints = self.checkpoints.iter().map(|kept| &kept.item).filter(|it| is_on_path(it.moment));
-        let nearest = checkpoints.max_by_key(|checkpoint| checkpoint.moment).unwrap_or(&self.origin);
+        let nearest = checkpoints.max_by_key(|checkpoint| checkpoint.moment).unwrap_or(self.origin_of(target.revision));
         let going_on = from.filter(|here| here.generation.saturating_add(NEAR_THE_END) >= nearest.moment.generation);
         if going_on.is_none() {
             legs = [Leg::Restart(nearest.clone(), self.setup(nearest.moment.revision))].into();
@@ -221,7 +254,10 @@ impl Log {
                 legs.push_back(Leg::Change(exit.revision, change.setup, change.edits.clone()));
             }
             let near_end = exit.generation.saturating_sub(NEAR_THE_END);
-            if *exit == target && going_on.is_none() && near_end > start.generation.max(change.made_to.generation) {
+            if *exit == target
+                && going_on.is_none()
+                && near_end > start.generation.max(self.generation_of(exit.revision))
+            {
                 legs.extend([Leg::RunTo(near_end), Leg::LeaveCheckpoint]);
             }
             legs.push_back(Leg::RunTo(exit.generation));

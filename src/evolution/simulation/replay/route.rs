@@ -19,6 +19,12 @@ impl Setup {
         Self { rule: simulation.rule(), topology: simulation.topology(), engine: simulation.options().engine }
     }
 
+    /// With another rule, and with `auto` if its engine cannot run that.
+    pub fn under(self, rule: Rule) -> Self {
+        let can_run = self.engine.supports(rule, self.topology).is_ok();
+        Self { rule, engine: if can_run { self.engine } else { EngineKind::Auto }, ..self }
+    }
+
     /// What is left of `world` under this rule and on this grid.
     pub fn convert(self, world: &World) -> World {
         world

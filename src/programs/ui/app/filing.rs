@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{App, Request};
+use super::{App, ClipboardUse};
 use crate::base::platform::Portable;
 use crate::base::{IS_WEB, counted};
 use crate::cells::{Rule, World};
@@ -26,6 +26,7 @@ use crate::programs::ui::slot::Slot;
 pub(super) enum Outcome {
     Open(Box<Contents>),
     Stamp(World),
+    Tile(World),
     Apply(Rule),
     Remember(Rule),
     AmbiguousPicture(PathBuf, Reading),
@@ -50,6 +51,7 @@ impl App {
         match outcome {
             Ok(Outcome::Open(contents)) => self.apply(Intent::Open(contents)),
             Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
+            Ok(Outcome::Tile(world)) => self.tabs.front_mut().tile_with(&world, self.copied.as_ref()),
             Ok(Outcome::AmbiguousPicture(path, reading)) => self.dialog = Some(Dialog::WhichAlive(path, reading)),
             Ok(Outcome::Apply(rule)) => self.tab_mut().change_rule(rule, false),
             Ok(Outcome::Remember(rule)) => self.tab_mut().form.rule_folders.remember(rule),
@@ -80,6 +82,20 @@ impl App {
     pub fn show_findings(&mut self, findings: crate::Findings) {
         self.gallery.open(findings);
         self.stored.settings.panel = Some(crate::programs::ui::keys::Side::Search);
+    }
+
+    /// A soup that leaves no such object to be found, as one that grows does not, opens at its start.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(super) fn open_sample(&mut self, soup: Document, code: String) {
+        use crate::programs::ui::{contents::Sighting, gallery, study::Resources};
+        let resources = Resources::of(&self.tabs.shared.options);
+        self.jobs.start(JobKind::Reading, async move |watch| {
+            let options = resources.options(watch.token().clone()).engine(crate::EngineKind::Cpu);
+            let found = crate::exploration::analysis::formation(&soup.world, &code, &options)?;
+            let name = crate::common_name(&code, soup.world.rule).unwrap_or(&code).into();
+            let sighting = found.map(|(generation, area)| Sighting { name, generation, area });
+            Ok(Outcome::Open(Contents { sighting, ..*gallery::as_a_soup(soup) }.into()))
+        });
     }
 
     pub fn read_options(&self) -> ReadOptions {
@@ -160,17 +176,22 @@ impl App {
         });
     }
 
-    /// Reads the clipboard's text, for the request that fetched it.
-    pub fn read_text(&mut self, text: impl Future<Output = Option<String>> + Portable + 'static, request: Request) {
+    /// Reads the clipboard's text, for the use that it was fetched for.
+    pub fn read_text(
+        &mut self,
+        text: impl Future<Output = Option<String>> + Portable + 'static,
+        clipboard_use: ClipboardUse,
+    ) {
         let options = self.read_options();
         self.jobs.start(JobKind::Reading, async move |_| {
             let text = text.await;
             if let Some(scene) = text.as_deref().and_then(link::fragment_of).map(link::read).transpose()?.flatten() {
                 return Ok(Outcome::Open(Contents::of(scene)));
             }
-            Ok(Outcome::of(files::from_clipboard(text, &options)?, |document| match request {
-                Request::Paste => Outcome::Stamp(document.world),
-                _ => Outcome::Open(Contents::of_document(document)),
+            Ok(Outcome::of(files::from_clipboard(text, &options)?, |document| match clipboard_use {
+                ClipboardUse::Paste => Outcome::Stamp(document.world),
+                ClipboardUse::Tile => Outcome::Tile(document.world),
+                ClipboardUse::Open => Outcome::Open(Contents::of_document(document)),
             }))
         });
     }

@@ -1,20 +1,24 @@
 //! What belongs to the window and not to one pattern: the tabs, dialogs, the clipboard and the look of things.
 
+mod answers;
 mod filing;
 mod leaving;
 mod order;
 mod saving;
 mod viewing;
 
+use std::sync::Arc;
+
 use super::contents::Contents;
-use super::dialog::{Answer, Dialog, Leaving, cell_for, travel_for};
-use super::field::{Clip, Pointer};
+use super::dialog::{Answer, Dialog, Leaving};
+use super::field::Pointer;
 use super::files::FileUse;
 use super::game_backup::GameBackup;
 use super::intent::Intent;
 use super::jobs::{JobKind, Jobs};
-use super::keys::{Action, Side, Tool};
+use super::keys::{Action, Keymap, Side, Tool};
 use super::panels::DuelView;
+use super::prompt::Prompt;
 use super::settings::{Settings, SettingsFile};
 use super::shelf::Shelf;
 use super::shortcuts::Shortcuts;
@@ -22,19 +26,24 @@ use super::tab::{Report, Tab};
 use super::tabs::Tabs;
 use crate::cells::{Topology, World};
 use crate::documents::format::Document;
-use crate::documents::format::Shade;
 use crate::graphics::export::Export;
-use crate::graphics::render::Colouring;
-use crate::interaction::editor::{Command, Setup, Task, Travel};
+use crate::graphics::render::{Colouring, Theme};
+use crate::interaction::editor::{Clip, Command, Setup};
 
 /// What only the event loop can do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Request {
     SetClipboard(String),
-    Paste,
-    OpenClipboard,
+    ReadClipboard(ClipboardUse),
     ToggleFullScreen,
     Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ClipboardUse {
+    Paste,
+    Open,
+    Tile,
 }
 
 pub(super) struct App {
@@ -43,6 +52,7 @@ pub(super) struct App {
     pub duel: Option<DuelView>,
     pub dialog: Option<Dialog>,
     pub stored: SettingsFile,
+    pub keymap: Arc<Keymap>,
     pub export: Export,
     pub shelf: Shelf,
     #[cfg(not(target_arch = "wasm32"))]
@@ -52,7 +62,7 @@ pub(super) struct App {
     pub system_reduces_motion: bool,
     /// It waits for the editors to catch up, or for a save.
     pub leaving: Option<Leaving>,
-    /// What was last copied, whose empty margin the clipboard does not keep.
+    /// What was last copied, whose empty margin and labels the clipboard does not keep.
     copied: Option<Clip>,
     game_backup: GameBackup,
     jobs: Jobs<filing::Outcome>,
@@ -75,6 +85,7 @@ impl App {
             duel: None,
             dialog: None,
             export: Export::default(),
+            keymap: Keymap::new(&stored.settings.keys).into(),
             stored,
             shelf: Shelf::new(wake.clone()),
             pointer: Pointer::default(),
@@ -144,6 +155,8 @@ impl App {
             Action::Glide => self.glides(),
             Action::Lines => settings.shows_lines,
             Action::Preview => settings.shows_preview,
+            Action::Labels => settings.shows_labels,
+            Action::Outcome => settings.shows_outcome,
             _ => false,
         }
     }
@@ -215,17 +228,28 @@ impl App {
         match intent {
             Intent::Perform(action) => self.perform(action),
             Intent::Send(command) => tab.send(command),
-            Intent::Point(gesture) => tab.follow(gesture),
+            Intent::Point(gesture) => tab.follow(gesture).into_iter().for_each(|label| self.ask_for_label(label)),
             Intent::SetPasteMode(mode) => tab.field.paste_mode = mode,
             Intent::DrawIn(state) => (tab.field.state, tab.field.tool) = (state, Tool::Draw),
+            Intent::Jump(travel) => tab.jump(travel),
+            Intent::GoToCell(cell) => tab.field.go_to_cell(cell),
+            Intent::Shift(by) => tab.shift(by),
+            Intent::AlongPath(generations) => tab.move_along_path(generations),
+            Intent::Label(label) => {
+                self.stored.settings.shows_labels = true;
+                tab.label_with(label);
+            }
+            Intent::Toggle(transitions) => tab.toggle(&transitions),
+            Intent::Rebind(rebinding) => {
+                Arc::make_mut(&mut self.keymap).change(rebinding);
+                self.keymap.store_in(&mut self.stored.settings.keys);
+            }
+            #[cfg(not(target_arch = "wasm32"))]
+            Intent::OpenSample(soup, code) => self.open_sample(*soup, code),
             Intent::Open(contents) => self.leave(Leaving::Open(contents)),
             Intent::Read(path, reading) => self.read_file(path, reading, None),
             Intent::Stamp(world) if tab.could_take_rule_of(&world) => self.dialog = Some(Dialog::TheirRule(world)),
             Intent::Stamp(world) => tab.stamp(world, self.copied.as_ref()),
-            Intent::Inspect => {
-                self.stored.settings.panel = Some(Side::Analysis);
-                tab.inspect();
-            }
             Intent::Find(kind) => tab.find(kind),
             Intent::CentreOn { cell, is_drag } => {
                 tab.field.centre_on(cell, None);
@@ -274,7 +298,7 @@ impl App {
             Action::NextTab => self.apply(Intent::ShowTab((front + 1) % count)),
             Action::PreviousTab => self.apply(Intent::ShowTab((front + count - 1) % count)),
             Action::Open => self.choose_file(FileUse::Open),
-            Action::OpenClipboard => self.requests.push(Request::OpenClipboard),
+            Action::OpenClipboard => self.requests.push(Request::ReadClipboard(ClipboardUse::Open)),
             Action::Save => self.save(true),
             Action::SaveAs => self.save(false),
             Action::SaveGeneration => self.save_generation(),
@@ -284,17 +308,39 @@ impl App {
                 self.dialog = Some(Dialog::Duel(settings.unwrap_or_default()));
             }
             Action::Quit => self.leave(Leaving::Quit),
-            Action::Paste => self.requests.push(Request::Paste),
+            Action::Paste => self.requests.push(Request::ReadClipboard(ClipboardUse::Paste)),
+            Action::TileWithClipboard if tab.field.selection().is_some() => {
+                self.requests.push(Request::ReadClipboard(ClipboardUse::Tile))
+            }
+            Action::Analyse => {
+                settings.panel = Some(Side::Analysis);
+                tab.inspect();
+            }
             Action::Stop if self.dialog.is_some() => (self.dialog, self.leaving) = (None, None),
             Action::Stop if self.jobs.has(JobKind::Reading) => {
                 self.jobs.cancel(&[JobKind::Reading]);
                 // There was something to stop, so the selection stays.
                 tab.stop_everything();
             }
-            Action::GoTo => self.dialog = Some(Dialog::GoTo(String::new())),
-            Action::GoToCell => self.dialog = Some(Dialog::GoToCell(String::new())),
+            Action::GoTo => self.prompt(Prompt::GoTo, ""),
+            Action::GoToCell => self.prompt(Prompt::GoToCell, ""),
+            Action::StartHere => {
+                tab.send(Command::Stop);
+                self.prompt(Prompt::StartHere, "0");
+            }
+            Action::Shift if let Some(area) = tab.field.selection() => self.prompt(Prompt::Shift(area), ""),
+            Action::AlongPathBy if tab.field.selection().is_some() => self.prompt(Prompt::AlongPath, ""),
+            Action::Label if let Some(label) = tab.label_of_selection() => self.ask_for_label(label),
+            Action::Describe => {
+                let Document { name, author, comments, .. } = tab.playback.status.notes.document().clone();
+                self.dialog = Some(Dialog::Describe([name.unwrap_or_default(), author.unwrap_or_default(), comments]));
+            }
+            Action::Palette => self.dialog = Some(Dialog::Palette(String::new(), 0)),
+            Action::Keys => self.dialog = Some(Dialog::Keys(Default::default())),
             Action::AddBookmark => self.add_bookmark(),
-            Action::TypePace => self.dialog = Some(Dialog::Pace(tab.playback.pace.generations().to_string())),
+            Action::TypePace => {
+                self.dialog = Some(Dialog::Prompt(Prompt::Pace, tab.playback.pace.generations().to_string()))
+            }
             Action::Show(side) => {
                 settings.panel = Some(side).filter(|_| settings.panel != Some(side));
                 // A keyboard on the screen would cover the patterns.
@@ -312,59 +358,15 @@ impl App {
             }
             Action::Lines => settings.shows_lines ^= true,
             Action::Preview => settings.shows_preview ^= true,
+            Action::Labels => settings.shows_labels ^= true,
+            Action::Outcome => settings.shows_outcome ^= true,
             Action::Theme(theme) => settings.theme = theme,
+            Action::InvertColours => {
+                settings.theme = if settings.theme == Theme::Light { Theme::Dark } else { Theme::Light }
+            }
             Action::FullScreen => self.requests.push(Request::ToggleFullScreen),
             Action::Help => self.dialog = self.dialog.is_none().then_some(Dialog::Help),
             _ => tab.perform(action),
-        }
-    }
-
-    /// Closes the dialog, and does what it asked about.
-    pub fn answer(&mut self, answer: Answer) {
-        let (Some(dialog), tab) = (self.dialog.take(), self.tabs.front_mut()) else { return };
-        match dialog {
-            _ if answer == Answer::Cancel => {
-                self.leaving = None;
-                self.queue.call_off();
-            }
-            Dialog::Unsaved(leaving) | Dialog::LeftBehind(leaving) if answer == Answer::Other => {
-                self.discard_and_leave(leaving)
-            }
-            Dialog::LeftBehind(_) => {
-                self.queue.call_off();
-                tab.send(Command::Travel(Travel::Return));
-            }
-            Dialog::Unsaved(leaving) => {
-                self.leaving = Some(leaving);
-                self.save(true);
-            }
-            Dialog::OtherGeneration(later) => {
-                self.save_design(later.design, later.in_place.filter(|_| answer == Answer::Other))
-            }
-            Dialog::GameInProgress(leaving) => (self.duel, self.leaving) = (None, Some(leaving)),
-            Dialog::WouldCut(setup, _) => tab.order(Task::Rebuild { setup, may_cut: true }),
-            Dialog::TheirRule(world) if answer == Answer::Other => tab.stamp(world, self.copied.as_ref()),
-            Dialog::TheirRule(world) => {
-                tab.change_rule(world.rule, true);
-                tab.field.pick_up(world.pattern, self.copied.as_ref());
-            }
-            Dialog::WhichAlive(path, reading) => {
-                self.read_file(path, reading, Some(if answer == Answer::Other { Shade::Black } else { Shade::White }));
-            }
-            // These three cannot be answered until their text is valid.
-            Dialog::GoTo(text) => travel_for(&text).into_iter().for_each(|travel| tab.jump(travel)),
-            Dialog::GoToCell(text) => cell_for(&text).into_iter().for_each(|cell| tab.field.go_to_cell(cell)),
-            Dialog::Pace(text) => text.parse().into_iter().for_each(|pace| tab.send(Command::SetPace(pace))),
-            Dialog::Path(file_use, text) => self.use_file(file_use, text.trim().into()),
-            Dialog::Export(export) => {
-                self.choose_file(FileUse::Export(export.medium));
-                self.export = export;
-            }
-            Dialog::Duel(settings) => {
-                tab.send(Command::Stop);
-                (tab.message, self.duel) = (None, Some(DuelView::new(settings)));
-            }
-            Dialog::Help => {}
         }
     }
 }

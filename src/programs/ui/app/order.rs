@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use egui::Event;
+use egui::text_selection::LabelSelectionState;
 use web_time::Instant;
 
 use super::{App, Request};
@@ -14,7 +15,7 @@ use crate::programs::ui::dialog::{Dialog, Leaving};
 use crate::programs::ui::field::Gesture;
 use crate::programs::ui::intent::{Intent, Reading};
 use crate::programs::ui::jobs::JobKind;
-use crate::programs::ui::keys::{Action, Side};
+use crate::programs::ui::keys::{Action, Keymap, Side};
 use crate::programs::ui::shortcuts::{Focus, is_typed, moves_focus, one_frame_of, stops_or_quits};
 
 /// A longer wait is one that the user has seen. Escape and Quit then call it off, and no longer take their turn.
@@ -47,8 +48,8 @@ impl Queue {
     }
 
     /// Takes the keys out of `backlog`, so that the pointer and Escape, which may be behind them, need not wait too.
-    fn put_typing_aside(&mut self, backlog: &mut Vec<Event>) {
-        let end = backlog.iter().position(stops_or_quits).unwrap_or(backlog.len());
+    fn put_typing_aside(&mut self, backlog: &mut Vec<Event>, keymap: &Keymap) {
+        let end = backlog.iter().position(|event| stops_or_quits(event, keymap)).unwrap_or(backlog.len());
         // A release also goes through now, or its key would seem to be held if these are called off.
         let keys = backlog[..end].iter().filter(|event| is_typed(event) || matches!(event, Event::Key { .. }));
         self.typed_ahead.extend(keys.cloned());
@@ -61,7 +62,7 @@ impl App {
     pub fn ask(&mut self, intent: Intent) {
         match intent {
             Intent::Perform(action) if action.is_only_a_look() => self.apply(intent),
-            Intent::Dismiss | Intent::Back => self.apply(intent),
+            Intent::Dismiss | Intent::Back | Intent::Rebind(_) => self.apply(intent),
             Intent::Perform(Action::Stop | Action::Quit) if self.is_asking() || !self.queue.is_waiting_unnoticed() => {
                 self.queue.call_off();
                 self.apply(intent);
@@ -79,17 +80,20 @@ impl App {
 
     fn is_ready_for(&self, intent: &Intent) -> bool {
         let tab = self.tab();
-        let is_reading = self.jobs.has(JobKind::Reading)
-            || self.requests.iter().any(|it| matches!(it, Request::Paste | Request::OpenClipboard));
+        let is_reading =
+            self.jobs.has(JobKind::Reading) || self.requests.iter().any(|it| matches!(it, Request::ReadClipboard(_)));
         let is_replacing = matches!(self.leaving, Some(Leaving::Open(_) | Leaving::CloseTab)) && !self.is_naming();
         let has_what_it_needs = match intent {
             Intent::Perform(Action::Undo | Action::Redo) => true,
             _ if tab.awaits_selection => false,
-            Intent::Perform(Action::Paste | Action::OpenClipboard) => {
+            Intent::Perform(Action::Paste | Action::OpenClipboard | Action::TileWithClipboard) => {
                 !self.tabs.all().iter().any(|tab| tab.transfers.is_copying())
             }
             // These go by the rule, which an earlier command may be changing.
-            Intent::Perform(Action::History) => tab.playback.has_arrived(),
+            Intent::Perform(Action::History | Action::RandomRule | Action::NearbyRule | Action::AlongPath(_))
+            | Intent::Toggle(_) => tab.playback.has_arrived(),
+            // And these go by the notes.
+            Intent::Perform(Action::Label | Action::Describe | Action::CopyForForum) => tab.playback.has_arrived(),
             Intent::Perform(Action::New | Action::NewTab) => tab.playback.is_caught_up,
             Intent::Perform(Action::Save | Action::SaveAs) => {
                 tab.playback.knows_its_design() && !tab.transfers.is_saving()
@@ -118,19 +122,26 @@ impl App {
         if !self.queue.will_open_text_box() {
             backlog.splice(..0, self.queue.typed_ahead.drain(..));
         } else if !is_unnoticed && !self.is_asking() {
-            self.queue.put_typing_aside(backlog);
+            self.queue.put_typing_aside(backlog, &self.keymap);
         }
         let must_wait =
             self.is_focus_moving || self.expects_typing(context) || is_unnoticed && self.queue.will_open_text_box();
         let first_held = backlog.iter().position(is_typed).filter(|_| must_wait);
-        let count = one_frame_of(backlog).min(first_held.unwrap_or(usize::MAX));
-        let focus = Focus { is_typing: context.text_edit_focused(), is_asking: self.is_asking() };
+        let count = one_frame_of(backlog, &self.keymap).min(first_held.unwrap_or(usize::MAX));
+        let (is_typing, text_selection) = (context.text_edit_focused(), context.plugin::<LabelSelectionState>());
+        let is_asking = self.is_asking();
         self.shortcuts.begin_frame();
         let (mut events, mut for_egui) = (backlog.drain(..count).peekable(), Vec::new());
         while let Some(event) = events.next() {
-            let (action, is_for_egui) = self.shortcuts.read(&event, events.peek(), focus);
-            action.into_iter().for_each(|action| self.ask(Intent::Perform(action)));
-            for_egui.extend(is_for_egui.then_some(event));
+            let has_selected_text = !is_typing && text_selection.lock().has_selection();
+            let focus = Focus { is_typing, is_asking, has_selected_text };
+            let (action, event) = self.shortcuts.read(event, events.peek(), focus, &self.keymap);
+            if let Some(action) = action {
+                // The user has turned to the cells, so the next Copy is for those.
+                text_selection.lock().clear_selection();
+                self.ask(Intent::Perform(action));
+            }
+            for_egui.extend(event);
         }
         self.is_focus_moving = for_egui.iter().any(moves_focus);
         for_egui

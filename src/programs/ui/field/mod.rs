@@ -6,7 +6,7 @@ mod pointer;
 mod tools;
 mod view;
 
-pub(super) use paste::{Clip, Floating};
+pub(super) use paste::Floating;
 pub(super) use pointer::Pointer;
 pub(super) use tools::{Effect, Gesture};
 pub(super) use view::{Bookmark, Fit, whole_pattern};
@@ -15,10 +15,16 @@ use super::keys::Tool;
 use crate::cells::{Pattern, Point, Rect, State, Symmetry, Topology};
 use crate::exploration::analysis::Place;
 use crate::graphics::render::{Camera, Tiling, Vector};
-use crate::interaction::editor::{Moment, PasteMode, Task, transformed_area};
+use crate::interaction::editor::{Clip, Moment, PasteMode, Task, transformed_area};
 
 /// A soup opens close enough to see its cells.
 const SOUP_SCALE: f64 = 2.0;
+
+/// Cells from the clipboard. If they are the ones that were last `copied`, they keep their margin and their labels.
+pub(super) fn clip_of(cells: Pattern, copied: Option<&Clip>) -> Option<Clip> {
+    let own = copied.filter(|clip| clip.cells.placed_at(Point::ORIGIN) == cells.placed_at(Point::ORIGIN));
+    own.cloned().or_else(|| Clip::of(cells))
+}
 
 /// Whether the editor holds cells that float with the selection.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +40,11 @@ pub(super) struct FieldView {
     pub tool: Tool,
     pub state: State,
     selection: Option<Rect>,
+    /// If the selection is that of a paste, the generation that it was placed in. At any other, its cells have gone
+    /// their way, so it is put aside here until a Reset comes back to them.
+    pasted: Option<(u64, Option<Rect>)>,
+    /// The one on the screen.
+    generation: u64,
     grip: Grip,
     pub floating: Option<Floating>,
     pub paste_mode: PasteMode,
@@ -43,6 +54,8 @@ pub(super) struct FieldView {
     pub keeps_fitted: bool,
     drag: Option<tools::Drag>,
     pub sketch: Option<tools::Sketch>,
+    /// The cells that the ruler was last dragged from and to.
+    pub ruler: Option<[Point; 2]>,
     /// The cells that the view was fitted to, and its size then, until the user moves it.
     fitted: Option<(Moment, Vector)>,
     glide: glide::Glide,
@@ -63,8 +76,11 @@ impl Default for FieldView {
             tool: Tool::Draw,
             state: 1,
             selection: None,
+            pasted: None,
+            generation: 0,
             grip: Grip::Empty,
             sketch: None,
+            ruler: None,
             floating: None,
             paste_mode: PasteMode::Or,
             pointer: None,
@@ -95,10 +111,23 @@ impl FieldView {
 
     /// Makes a new selection. Cells that were moved with the old one stay where they are.
     pub fn select(&mut self, area: Option<Rect>) {
-        self.selection = area;
+        (self.selection, self.pasted) = (area, None);
         if self.grip == Grip::Holding {
             self.grip = Grip::LettingGo;
         }
+    }
+
+    pub fn note_generation(&mut self, generation: u64) {
+        self.generation = generation;
+        if let Some((placed_in, aside)) = self.pasted.as_mut().filter(|_| self.drag.is_none()) {
+            let area = self.selection.take().or(aside.take());
+            *(if generation == *placed_in { &mut self.selection } else { aside }) = area;
+        }
+    }
+
+    /// Whether a move back in time may bring a selection back.
+    pub fn has_selection_aside(&self) -> bool {
+        matches!(self.pasted, Some((_, Some(_))))
     }
 
     /// Gives the same selection another rectangle.
@@ -125,12 +154,19 @@ impl FieldView {
         }
     }
 
-    /// Lets `cells` float, in the rectangle of `copied` if they are its cells.
+    pub fn use_tool(&mut self, tool: Tool) {
+        (self.tool, self.floating, self.ruler) = (tool, None, None);
+    }
+
+    /// Golly's tools, in its order.
+    pub fn use_next_tool(&mut self) {
+        const CYCLE: [Tool; 6] = [Tool::Draw, Tool::Pick, Tool::Select, Tool::Move, Tool::ZoomIn, Tool::ZoomOut];
+        self.use_tool(CYCLE[CYCLE.iter().position(|&tool| tool == self.tool).map_or(0, |nth| (nth + 1) % CYCLE.len())]);
+    }
+
     pub fn pick_up(&mut self, cells: Pattern, copied: Option<&Clip>) {
-        let own = copied.filter(|clip| clip.cells.placed_at(Point::ORIGIN) == cells.placed_at(Point::ORIGIN));
         let over = self.camera.cell_at(self.pointer.unwrap_or(self.camera.middle()));
-        let clip = own.cloned().or(cells.bounds().map(|area| Clip { cells, area }));
-        self.floating = clip.map(|clip| Floating::new(clip, over));
+        self.floating = clip_of(cells, copied).map(|clip| Floating::new(clip, over));
         if self.tool == Tool::Move {
             self.tool = Tool::Draw;
         }

@@ -3,25 +3,12 @@
 use anyhow::{Result, bail, ensure};
 
 use crate::base::block_on;
-use crate::cells::{Pattern, Point, Rect, Rule, Symmetry, World};
+use crate::cells::{Point, Rule, Symmetry, World};
 use crate::engines::{EngineKind, Options};
-use crate::interaction::editor::one_step_on;
+use crate::interaction::editor::{Clip, one_step_on};
 
 /// A paste is stepped between two frames, so it has to be small.
 const LARGEST_STEPPED: u128 = 100_000;
-
-/// Cells, in the rectangle that was copied.
-#[derive(Clone)]
-pub(in crate::programs::ui) struct Clip {
-    pub cells: Pattern,
-    pub area: Rect,
-}
-
-impl Clip {
-    fn transformed(&self, symmetry: Symmetry) -> Self {
-        Self { cells: self.cells.transformed(symmetry), area: self.area.transformed(symmetry) }
-    }
-}
 
 pub(in crate::programs::ui) struct Floating {
     clip: Clip,
@@ -39,11 +26,7 @@ impl Floating {
 
     /// Where it would be put down.
     pub fn in_place(&self) -> Clip {
-        let Self { clip: Clip { cells, area }, grip, over, .. } = self;
-        Clip {
-            cells: cells.translated(-grip.x, -grip.y).translated(over.x, over.y),
-            area: area.translated(-grip.x, -grip.y).translated(over.x, over.y),
-        }
+        self.clip.translated(-self.grip.x, -self.grip.y).translated(self.over.x, self.over.y)
     }
 
     /// How many times it has been stepped.
@@ -62,14 +45,14 @@ impl Floating {
 
     /// The rectangle grows with the cells, and the grip stays, so a ship is seen to move.
     pub fn step(&mut self, rule: Rule) -> Result<()> {
-        let Clip { cells, area } = &self.clip;
+        let Clip { cells, area, labels } = &self.clip;
         ensure!(cells.population() <= LARGEST_STEPPED, "this paste is too large to step in hand; place it first");
         // Cells that came with no marks should not bring an envelope, which would cover the field's own cells.
         let rule = if cells.highest_state() == 1 { rule.plain() } else { rule };
         let world = World::new(cells.clone()).with_rule(rule);
         let cells = block_on(one_step_on(&world, &Options::default().engine(EngineKind::Cpu)))?;
         let Some(bounds) = cells.bounds() else { bail!("the paste dies in its next generation") };
-        let next = Clip { cells, area: area.union(bounds) };
+        let next = Clip { cells, area: area.union(bounds), labels: labels.clone() };
         self.earlier.push(std::mem::replace(&mut self.clip, next));
         Ok(())
     }

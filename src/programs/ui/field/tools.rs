@@ -4,7 +4,7 @@ use egui::CursorIcon;
 
 use super::FieldView;
 use crate::cells::{Pattern, Point, Rect, Topology};
-use crate::graphics::render::Vector;
+use crate::graphics::render::{Camera, Vector};
 use crate::interaction::editor::{Task, line};
 use crate::programs::ui::keys::Tool;
 
@@ -46,9 +46,12 @@ pub(in crate::programs::ui) enum Effect {
     Tell(&'static str),
     /// Follows any ship that has a cell in this area.
     PickShip(Rect),
+    PickState(Point),
+    /// Changes the label at this pixel, or makes one.
+    Label(Vector),
 }
 
-/// A finger's stroke. It changes no cell until the finger lifts, because until then it may turn out to begin a pinch.
+/// A line, or a finger's stroke. It changes no cell until it is let go, since a finger may turn out to begin a pinch.
 pub(in crate::programs::ui) struct Sketch {
     pub cells: Pattern,
     tasks: Vec<Task>,
@@ -57,6 +60,13 @@ pub(in crate::programs::ui) struct Sketch {
 #[derive(Clone, Copy)]
 pub(super) enum Drag {
     Painting(Point),
+    /// A line, which is a [`Sketch`] until it is let go.
+    Lining {
+        from: Point,
+        /// It keeps to the eight directions.
+        snaps: bool,
+    },
+    Measuring(Point),
     Selecting {
         /// The columns and the rows that stay in the selection.
         anchor: Rect,
@@ -95,6 +105,16 @@ enum Zone {
     End,
 }
 
+/// The cell nearest to `to` that is in a row, a column or a diagonal with `from`.
+fn snapped(from: Point, to: Point) -> Point {
+    let (dx, dy) = (to.x - from.x, to.y - from.y);
+    match (dx.abs(), dy.abs()) {
+        (across, down) if across / 2 > down => from.offset(dx, 0),
+        (across, down) if down / 2 > across => from.offset(0, dy),
+        (across, down) => from.offset(dx.signum() * across.max(down), dy.signum() * across.max(down)),
+    }
+}
+
 impl FieldView {
     /// The zones across and down, if `pixel` is on the selection or within `reach` of it.
     fn zones_at(&self, pixel: Vector, reach: f64) -> Option<[Zone; 2]> {
@@ -126,7 +146,14 @@ impl FieldView {
             _ if self.picks_ship => CursorIcon::PointingHand,
             (_, Tool::Move, _) => CursorIcon::Grab,
             _ if self.floating.is_some() => CursorIcon::Crosshair,
-            (_, Tool::Draw | Tool::Erase, _) if self.camera.scale() < MIN_CELL_FOR_MOUSE => CursorIcon::Grab,
+            (_, Tool::ZoomIn, _) => CursorIcon::ZoomIn,
+            (_, Tool::ZoomOut, _) => CursorIcon::ZoomOut,
+            (_, Tool::Label, _) => CursorIcon::Text,
+            (_, Tool::Draw | Tool::Erase | Tool::Line | Tool::Flood | Tool::Pick, _)
+                if self.camera.scale() < MIN_CELL_FOR_MOUSE =>
+            {
+                CursorIcon::Grab
+            }
             (None, Tool::Select, Some([Zone::Middle, Zone::Middle])) | (Some(Drag::Carrying { .. }), ..) => {
                 CursorIcon::Move
             }
@@ -149,7 +176,9 @@ impl FieldView {
                         self.release_view();
                         return hint.map(Effect::Tell);
                     }
-                    Drag::Painting(_) => return self.sketch.take().map(|sketch| Effect::OrderAll(sketch.tasks)),
+                    Drag::Painting(_) | Drag::Lining { .. } => {
+                        return self.sketch.take().map(|sketch| Effect::OrderAll(sketch.tasks));
+                    }
                     Drag::Holding { last, has_moved: false, .. } => self.floating.as_mut()?.over = last,
                     Drag::Selecting { start, before, .. } if start.is_none() || self.selection != before => {
                         self.select(self.selection);
@@ -160,7 +189,8 @@ impl FieldView {
             }
             Gesture::Abandon => {
                 match self.drag.take()? {
-                    Drag::Painting(_) => self.sketch = None,
+                    Drag::Painting(_) | Drag::Lining { .. } => self.sketch = None,
+                    Drag::Measuring(_) => self.ruler = None,
                     Drag::Selecting { before, .. } => self.selection = before,
                     Drag::Holding { before, .. } => self.floating.as_mut()?.over = before,
                     Drag::Carrying { .. } | Drag::Panning { .. } => {}
@@ -189,12 +219,28 @@ impl FieldView {
                 return self.put_down(press.has_shift, topology);
             }
             None if self.tool == Tool::Select => self.take_hold_of_selection(press),
+            None if self.tool == Tool::Ruler => Drag::Measuring(cell),
+            None if self.tool == Tool::Label => return Some(Effect::Label(at)),
+            None if matches!(self.tool, Tool::ZoomIn | Tool::ZoomOut) => {
+                let scale = Camera::notch_from(self.camera.scale(), self.tool == Tool::ZoomIn);
+                self.fly(|camera| camera.zoom_to(scale, at));
+                return None;
+            }
             None if is_too_far => {
                 Drag::Panning { from: at, hint: Some("The cells are too small to draw on. Zoom in first.") }
             }
+            None if self.tool == Tool::Pick => return Some(Effect::PickState(cell)),
+            None if self.tool == Tool::Flood => {
+                return Some(Effect::Order(Task::Flood { from: cell, state: self.state, wall: self.selection }));
+            }
+            None if self.tool == Tool::Line => Drag::Lining { from: cell, snaps: press.has_shift },
             None => Drag::Painting(cell),
         });
-        let Some(Drag::Painting(_)) = self.drag else { return None };
+        match self.drag? {
+            Drag::Painting(_) => {}
+            Drag::Lining { .. } | Drag::Measuring(_) => return self.drag_to(at, topology),
+            _ => return None,
+        }
         self.sketch = press.is_finger.then(|| Sketch { cells: Pattern::default(), tasks: Vec::new() });
         self.paint(cell, cell, Task::Press(cell, if self.tool == Tool::Erase { 0 } else { self.state }))
     }
@@ -207,14 +253,16 @@ impl FieldView {
         None
     }
 
-    /// Pastes the floating cells where they are.
+    /// Pastes the floating cells where they are. They are then the selection, ready to be nudged.
     pub fn put_down(&mut self, keeps_them: bool, topology: Topology) -> Option<Effect> {
-        let super::Clip { cells, area } = self.floating.as_ref()?.in_place();
-        if cells.bounds().is_some_and(|it| !topology.area().encloses(it)) {
+        let clip = self.floating.as_ref()?.in_place();
+        if clip.cells.bounds().is_some_and(|it| !topology.area().encloses(it)) {
             return Some(Effect::Tell("It does not fit there. Place all of it inside the grid."));
         }
         self.floating.take_if(|_| !keeps_them);
-        Some(Effect::Order(Task::Paste(cells, area, self.paste_mode)))
+        (self.selection, self.pasted) = (clip.area.intersection(topology.area()), Some((self.generation, None)));
+        self.hold();
+        Some(Effect::Order(Task::Paste(clip, self.paste_mode)))
     }
 
     fn take_hold_of_selection(&mut self, Press { at, reach, has_shift, is_finger, .. }: Press) -> Drag {
@@ -261,6 +309,11 @@ impl FieldView {
                     Point::new(if *across { cell.x } else { anchor.x }, if *down { cell.y } else { anchor.y });
                 (*start, self.selection) = (None, anchor.union(reached.into()).intersection(topology.area()));
             }
+            &mut Drag::Lining { from, snaps } => {
+                let to = if snaps { snapped(from, cell) } else { cell };
+                self.sketch = Some(Sketch { cells: line(from, to), tasks: vec![Task::Line([from, to], self.state)] });
+            }
+            Drag::Measuring(from) => self.ruler = Some([*from, cell]),
             Drag::Carrying { wanted, .. } => *wanted = cell,
             Drag::Holding { last, has_moved, .. } => {
                 let floating = self.floating.as_mut()?;

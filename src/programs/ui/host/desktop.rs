@@ -172,6 +172,11 @@ pub(crate) fn write_clipboard(input: &mut egui_winit::State, text: String) {
     input.set_clipboard_text(text);
 }
 
+/// In the user's browser.
+pub(crate) fn open_page(address: &str) -> std::io::Result<()> {
+    open::that_detached(address)
+}
+
 pub(crate) fn read_clipboard(input: &mut egui_winit::State) -> impl Future<Output = Option<String>> + Send + use<> {
     std::future::ready(input.clipboard_text())
 }

@@ -12,6 +12,7 @@ pub(in crate::programs::ui) struct TextBox {
     pub text: Option<String>,
     /// The first selected character and the one after the last, or twice the caret.
     pub selection: [usize; 2],
+    has_lines: bool,
     paper: String,
     ink: String,
 }
@@ -36,6 +37,7 @@ impl TextBox {
             place: [area.left(), area.top(), area.width(), area.height()],
             text: node.map(|(_, node)| node.value().unwrap_or_default().into()),
             selection: selection.map(|cursor| cursor.index.into()),
+            has_lines: node.is_some_and(|(_, node)| node.role() == egui::accesskit::Role::MultilineTextInput),
             paper: visuals.extreme_bg_color.to_hex(),
             ink: visuals.text_color().to_hex(),
         })

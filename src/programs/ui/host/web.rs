@@ -43,6 +43,7 @@ extern "C" {
     #[wasm_bindgen(js_name = hasLostContext)]
     pub(crate) fn has_lost_its_context() -> bool;
     fn copy(text: &str);
+    fn visit(address: &str);
     fn download(name: &str, bytes: &[u8]);
     fn arrivals(wake: JsValue) -> String;
     /// Takes the function that does offloaded work, and tells whether this is a worker.
@@ -158,6 +159,11 @@ pub(crate) async fn adapters(
 
 pub(crate) fn write_clipboard(_: &mut egui_winit::State, text: String) {
     copy(&text);
+}
+
+pub(crate) fn open_page(address: &str) -> io::Result<()> {
+    visit(address);
+    Ok(())
 }
 
 pub(crate) fn read_clipboard(_: &mut egui_winit::State) -> impl Future<Output = Option<String>> + use<> {

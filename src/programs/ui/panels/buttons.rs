@@ -1,10 +1,12 @@
 //! Buttons for actions. The icons are drawn as lines, so they need no font.
 
+use std::sync::Arc;
+
 use egui::{Button, Direction, Layout, Pos2, Response, Role, Shape, Stroke, Ui, WidgetInfo, vec2};
 
 use super::style;
 use crate::programs::ui::intent::Intent;
-use crate::programs::ui::keys::{self, Action, Side, Tool};
+use crate::programs::ui::keys::{self, Action, Keymap, Side, Tool, Way};
 
 /// Points on a square from 0 to 14.
 type Line = &'static [[u8; 2]];
@@ -12,8 +14,8 @@ type Line = &'static [[u8; 2]];
 fn lines_of(action: Action) -> &'static [Line] {
     match action {
         Action::Reset => &[&[[2, 2], [2, 12]], &[[12, 2], [5, 7], [12, 12], [12, 2]]],
-        Action::StepBack => &[&[[9, 2], [4, 7], [9, 12]]],
-        Action::NextGeneration => &[&[[5, 2], [10, 7], [5, 12]]],
+        Action::StepBack | Action::AlongPath(Way::Back) => &[&[[9, 2], [4, 7], [9, 12]]],
+        Action::NextGeneration | Action::AlongPath(Way::Forward) => &[&[[5, 2], [10, 7], [5, 12]]],
         Action::Use(Tool::Draw) => &[&[[1, 13], [2, 9], [10, 1], [13, 4], [5, 12], [1, 13]], &[[8, 3], [11, 6]]],
         Action::Use(Tool::Erase) => &[&[[13, 13], [4, 13], [0, 9], [8, 1], [14, 7], [8, 13]], &[[4, 5], [10, 11]]],
         Action::Use(Tool::Select) => &[
@@ -30,8 +32,17 @@ fn lines_of(action: Action) -> &'static [Line] {
             &[[2, 5], [0, 7], [2, 9]],
             &[[12, 5], [14, 7], [12, 9]],
         ],
-        Action::ZoomIn => &[&[[7, 2], [7, 12]], &[[2, 7], [12, 7]]],
-        Action::ZoomOut => &[&[[2, 7], [12, 7]]],
+        Action::Use(Tool::Line) => &[&[[1, 13], [13, 1]]],
+        Action::Use(Tool::Flood) => &[&[[7, 0], [12, 8], [11, 12], [7, 14], [3, 12], [2, 8], [7, 0]]],
+        Action::Use(Tool::Pick) => {
+            &[&[[9, 3], [2, 10], [1, 13], [4, 12], [11, 5]], &[[7, 1], [13, 7]], &[[10, 4], [13, 1]]]
+        }
+        Action::Use(Tool::Ruler) => {
+            &[&[[0, 4], [14, 4], [14, 10], [0, 10], [0, 4]], &[[4, 4], [4, 7]], &[[7, 4], [7, 7]], &[[10, 4], [10, 7]]]
+        }
+        Action::Use(Tool::Label) => &[&[[2, 4], [2, 1], [12, 1], [12, 4]], &[[7, 1], [7, 13]], &[[5, 13], [9, 13]]],
+        Action::ZoomIn | Action::Use(Tool::ZoomIn) => &[&[[7, 2], [7, 12]], &[[2, 7], [12, 7]]],
+        Action::ZoomOut | Action::Use(Tool::ZoomOut) => &[&[[2, 7], [12, 7]]],
         Action::Slower => &[&[[7, 3], [2, 7], [7, 11]], &[[12, 3], [7, 7], [12, 11]]],
         Action::Faster => &[&[[2, 3], [7, 7], [2, 11]], &[[7, 3], [12, 7], [7, 11]]],
         Action::Undo => &[&[[5, 1], [1, 5], [5, 9]], &[[1, 5], [10, 5], [13, 7], [13, 11], [10, 13], [5, 13]]],
@@ -50,6 +61,7 @@ pub(super) fn paint_icon(ui: &Ui, action: Action, centre: Pos2, opacity: f32) {
 
 /// What the buttons of one frame need to know, and what the user has asked for in it.
 pub(in crate::programs::ui) struct Controls {
+    pub(super) keymap: Arc<Keymap>,
     disabled: Vec<Action>,
     switched_on: Vec<Action>,
     intents: Vec<Intent>,
@@ -62,9 +74,10 @@ impl Extend<Intent> for Controls {
 }
 
 impl Controls {
-    pub fn new(can: impl Fn(Action) -> bool, is_on: impl Fn(Action) -> bool) -> Self {
+    pub fn new(keymap: Arc<Keymap>, can: impl Fn(Action) -> bool, is_on: impl Fn(Action) -> bool) -> Self {
         let actions = || keys::bindings().map(|binding| binding.action);
         Self {
+            keymap,
             disabled: actions().filter(|&action| !can(action)).collect(),
             switched_on: actions().filter(|&action| is_on(action)).collect(),
             intents: Vec::new(),
@@ -91,7 +104,7 @@ impl Controls {
         if response.clicked() {
             self.ask(Intent::Perform(action));
         }
-        response.on_hover_ui(|ui| _ = ui.label(action.tooltip(ui)));
+        response.on_hover_ui(|ui| _ = ui.label(self.keymap.tooltip(action, ui)));
     }
 
     pub(super) fn text_button(&mut self, ui: &mut Ui, label: &str, action: Action) {

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 
 use egui::{DragValue, Key, RichText, Ui};
 
-use super::help;
+use super::buttons::Controls;
 use super::style::{self, Arrangement, complaint};
+use super::{commands, help};
 use crate::base::{counted, grouped};
 use crate::cells::Size;
 use crate::graphics::export::{Export, Medium, Scale};
 use crate::interaction::duel::{Board, Settings, Strength};
-use crate::interaction::editor::{Pace, Status, Travel};
-use crate::programs::ui::dialog::{Answer, Dialog, OtherGeneration, cell_for, travel_for};
+use crate::interaction::editor::Status;
+use crate::programs::ui::dialog::{Answer, Dialog, OtherGeneration};
 use crate::programs::ui::field::FieldView;
 use crate::programs::ui::files::FileUse;
+use crate::programs::ui::prompt::Wording;
 
 /// The pattern that a dialog is about.
 pub(in crate::programs::ui) struct Subject<'a> {
@@ -25,7 +27,12 @@ pub(in crate::programs::ui) struct Subject<'a> {
     pub field: &'a FieldView,
 }
 
-pub(in crate::programs::ui) fn show(ui: &Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
+pub(in crate::programs::ui) fn show(
+    ui: &Ui,
+    controls: &mut Controls,
+    dialog: &mut Dialog,
+    subject: &Subject,
+) -> Option<Answer> {
     let (id, screen) = (egui::Id::unique("dialog").with(dialog.name()), ui.content_rect().size());
     // On a phone it is at the top, where the keyboard will not cover it.
     let (margin, area) = match Arrangement::of(ui) {
@@ -35,17 +42,25 @@ pub(in crate::programs::ui) fn show(ui: &Ui, dialog: &mut Dialog, subject: &Subj
     let frame = egui::Frame::popup(ui.style()).inner_margin(margin).corner_radius(10);
     let modal = egui::Modal::new(id).area(area).frame(frame).show(ui, |ui| {
         let room = screen - egui::Vec2::splat(2.0 * f32::from(margin) + 18.0);
-        ui.set_max_size(room.min(egui::vec2(if matches!(dialog, Dialog::Help) { 1200.0 } else { 360.0 }, room.y)));
+        let width = match dialog {
+            Dialog::Help => 1230.0,
+            Dialog::Describe(_) | Dialog::Keys(_) => 540.0,
+            Dialog::Palette(..) => 420.0,
+            _ => 360.0,
+        };
+        ui.set_max_size(room.min(egui::vec2(width, room.y)));
         ui.label(RichText::new(dialog.name()).size(17.0));
-        ask(ui, dialog, subject)
+        ask(ui, controls, dialog, subject)
     });
-    let answer = modal.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel))?;
+    // A stray click must not throw away a page of comments.
+    let is_clicked_away = modal.backdrop_response.clicked() && !matches!(dialog, Dialog::Describe(_));
+    let answer = modal.inner.or(is_clicked_away.then_some(Answer::Cancel))?;
     ui.request_repaint();
     ui.memory_mut(egui::Memory::stop_text_input);
     Some(answer)
 }
 
-fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
+fn ask(ui: &mut Ui, controls: &mut Controls, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
     match dialog {
         Dialog::Unsaved(_) => {
             ui.label(format!("The edits to {} will be lost if you do not.", subject.name));
@@ -89,40 +104,22 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             ui.label(format!("The new grid or rule has no place for {cells}. Undo can bring them back."));
             buttons(ui, Some("Cut them off"), None)
         }
-        Dialog::GoTo(text) => {
-            text_box(ui, text, "5206, 1e9, 2^40, +100 or -100");
-            let (travel, first) = (travel_for(text), subject.status.first_generation);
-            let is_too_early = matches!(travel, Ok(Travel::To(generation)) if generation < first);
-            match travel {
-                Err(error) if !text.is_empty() => complaint(ui, error),
-                _ if is_too_early => complaint(ui, format!("The earliest generation known is {}.", grouped(first))),
+        Dialog::Prompt(prompt, text) => {
+            let Wording { example, advice, button, .. } = prompt.wording();
+            style::focused_text_box(ui, text, example);
+            let problem = prompt.read(text, subject.status).err();
+            match &problem {
+                Some(problem) if !text.is_empty() => complaint(ui, problem),
+                _ if !advice.is_empty() => _ = ui.weak(advice),
                 _ => {}
             }
-            buttons(ui, (travel.is_ok() && !is_too_early).then_some("Go"), None)
+            buttons(ui, problem.is_none().then_some(button), None)
         }
-        Dialog::GoToCell(text) => {
-            text_box(ui, text, "x, y, such as 120, -45");
-            let grid = subject.status.setup.topology.area();
-            let problem = match cell_for(text) {
-                Ok(cell) => {
-                    (!grid.contains(cell)).then(|| format!("The grid goes from {} to {}.", grid.corner(), grid.last()))
-                }
-                Err(error) => Some(error.into()),
-            };
-            problem.iter().filter(|_| !text.is_empty()).for_each(|problem| complaint(ui, problem));
-            buttons(ui, problem.is_none().then_some("Go"), None)
-        }
-        Dialog::Pace(text) => {
-            text_box(ui, text, "30, 46, 1e6 or 2^20");
-            let pace = text.parse::<Pace>();
-            match pace {
-                Err(error) if !text.is_empty() => complaint(ui, error),
-                _ => _ = ui.weak("A run shows the generations that are multiples of this."),
-            }
-            buttons(ui, pace.is_ok().then_some("Set"), None)
-        }
+        Dialog::Describe(notes) => describe(ui, notes),
+        Dialog::Palette(text, chosen) => commands::palette(ui, controls, text, chosen),
+        Dialog::Keys(form) => commands::keys(ui, controls, form),
         Dialog::Path(file_use, text) => {
-            text_box(
+            style::focused_text_box(
                 ui,
                 text,
                 if *file_use == FileUse::Browse { "The folder's path" } else { "The file's name or path" },
@@ -157,21 +154,29 @@ fn ask(ui: &mut Ui, dialog: &mut Dialog, subject: &Subject) -> Option<Answer> {
             buttons(ui, Some("Play"), None)
         }
         Dialog::Help => {
-            help::show(ui);
+            help::show(ui, &controls.keymap);
             (style::is_for_fingers(ui) && ui.button("Close").clicked()).then_some(Answer::Cancel)
         }
     }
 }
 
-/// It opens with the focus, and with its text selected, so that typing replaces it.
-fn text_box(ui: &mut Ui, text: &mut String, hint: &str) {
-    let mut shown = style::text_box(ui, text).hint_text(hint).show(ui);
-    if !shown.response.has_focus() {
-        shown.response.request_focus();
+/// Among the comments, Enter starts a new line, and Ctrl+Enter answers.
+fn describe(ui: &mut Ui, [name, author, comments]: &mut [String; 3]) -> Option<Answer> {
+    let is_answered = ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, Key::Enter));
+    let first = ui.add(style::text_box(ui, name).hint_text("Name"));
+    ui.add(style::text_box(ui, author).hint_text("Author"));
+    let height = (ui.content_rect().height() - 300.0).clamp(60.0, 260.0);
+    let lines = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        let lines = egui::TextEdit::multiline(comments).hint_text("Comments").margin(6);
+        ui.add(lines.desired_width(f32::INFINITY).min_size([0.0, height].into()))
+    });
+    if lines.inner.has_focus() {
+        ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
+    } else if !ui.text_edit_focused() {
+        first.request_focus();
         ui.request_repaint();
-        shown.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&shown.galley)));
-        shown.state.store(ui, shown.response.id);
     }
+    buttons(ui, Some("Change"), None).or(is_answered.then_some(Answer::Yes))
 }
 
 /// Enter answers yes, where that is possible.

@@ -32,7 +32,9 @@ fn row(ui: &mut Ui, figures: &[Figure], width: f32) {
             ui.set_width(width * shrink);
             ui.spacing_mut().item_spacing.y = 1.0;
             ui.add(egui::Label::new(RichText::new(*caption).size(10.5).weak()).truncate());
-            ui.add(egui::Label::new(RichText::new(value).size(14.0)).truncate());
+            // The rule is copied without the grid that follows it, so that it can be pasted wherever a rule is asked for.
+            let whole = value.rsplit_once(", ").map_or(&value[..], |(rule, _)| rule);
+            super::style::copyable(ui, egui::Label::new(RichText::new(value).size(14.0)).truncate(), whole);
         });
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align, Layout, Ui};
 
 use super::buttons::paint_icon;
 use super::style::{self, heading};
-use crate::programs::ui::keys::{Action, Binding, MENUS, Side, TOOLS, Tool};
+use crate::programs::ui::keys::{Action, Binding, Keymap, MENUS, Side, Tool};
 
 const MOUSE: [[&str; 2]; 7] = [
     ["Click", "Toggle a cell"],
@@ -54,7 +54,7 @@ fn icons(ui: &mut Ui) {
 
 fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
     heading(ui, name);
-    egui::Grid::new(name).spacing([12.0, 1.0]).min_row_height(17.0).min_col_width(86.0).show(ui, |ui| {
+    egui::Grid::new(name).spacing([12.0, 1.0]).min_row_height(17.0).min_col_width(40.0).show(ui, |ui| {
         for [input, meaning] in rows.filter(|[input, _]| !input.is_empty()) {
             ui.colored_label(style::accent(ui), input);
             ui.label(meaning);
@@ -63,9 +63,10 @@ fn section(ui: &mut Ui, name: &str, rows: impl Iterator<Item = [String; 2]>) {
     });
 }
 
-pub(super) fn show(ui: &mut Ui) {
+pub(super) fn show(ui: &mut Ui, keymap: &Keymap) {
     let context = ui.ctx().clone();
-    let row = |binding: &Binding| [binding.shortcut(&context), binding.name.trim_end_matches('…').into()];
+    let row =
+        |binding: &Binding| [keymap.shortcut(binding.action, &context), binding.name.trim_end_matches('…').into()];
     let menu = |ui: &mut Ui, nth: usize| section(ui, MENUS[nth].name, MENUS[nth].bindings().map(row));
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     let height = context.content_rect().height() - 140.0;
@@ -73,19 +74,18 @@ pub(super) fn show(ui: &mut Ui) {
         let is_wide = context.content_rect().width() > 820.0;
         let layout = if is_wide { Layout::left_to_right(Align::Min) } else { Layout::top_down(Align::Min) };
         ui.with_layout(layout, |ui| {
-            ui.spacing_mut().item_spacing.x = 24.0;
+            ui.spacing_mut().item_spacing.x = 16.0;
             ui.vertical(|ui| {
                 if style::is_for_fingers(ui) {
                     section(ui, "Touch", TOUCH.into_iter().map(|row| row.map(String::from)));
                     icons(ui);
                 }
                 section(ui, "Mouse", MOUSE.into_iter().map(|row| row.map(String::from)));
-                section(ui, "Tools", TOOLS.iter().map(row));
                 menu(ui, 0);
             });
-            let has_room_for_four = context.content_rect().width() > 1180.0;
+            let has_room_for_five = context.content_rect().width() > 1240.0;
             let columns: &[&[usize]] =
-                if has_room_for_four { &[&[1, 2], &[3, 4], &[5]] } else { &[&[1, 2, 4], &[3, 5]] };
+                if has_room_for_five { &[&[1], &[2, 4], &[3], &[5]] } else { &[&[1, 2], &[3, 4, 5]] };
             for column in columns {
                 ui.vertical(|ui| column.iter().for_each(|&nth| menu(ui, nth)));
             }

@@ -1,12 +1,12 @@
-//! What is drawn among the cells: the selection, the paste and the next generation. Also thumbnails.
+//! What is drawn among the cells: the selection, the paste, the ruler and the next generation. Also thumbnails.
 
 use egui::{Color32, Mesh, Painter, Pos2, Shape, Stroke, Ui, Vec2};
 
 use super::style::{self, colour};
 use crate::cells::{Pattern, Picture, Point, Rect, Rule, Topology, Viewport};
 use crate::graphics::render::{Camera, Colour, Colouring, Look, Shades, Tiling, Vector};
-use crate::interaction::editor::{PasteMode, Preview};
-use crate::programs::ui::field::{Clip, FieldView};
+use crate::interaction::editor::{Clip, PasteMode, Preview};
+use crate::programs::ui::field::FieldView;
 use crate::programs::ui::keys::Tool;
 use crate::programs::ui::thumbnail::Thumbnail;
 
@@ -24,6 +24,11 @@ fn corners(painter: &Painter, camera: &Camera, area: Rect) -> [Pos2; 4] {
         let Vector { x, y } = camera.pixel_at(Point::new(x, y));
         Pos2::new(x as f32, y as f32) / painter.pixels_per_point()
     })
+}
+
+pub(super) fn middle_of(painter: &Painter, camera: &Camera, cell: Point) -> Pos2 {
+    let [first, _, opposite, _] = corners(painter, camera, cell.into());
+    first.lerp(opposite, 0.5)
 }
 
 /// Adds the outline of a sample, which at level 0 is a cell.
@@ -125,6 +130,11 @@ pub(in crate::programs::ui) fn show(ui: &Ui, field: &FieldView, preview: Option<
         let palette = look.palette.with_picked(Rule::LIFE, &[(1, look.palette.hot().0)].into());
         paint_paste(ui.painter(), &sketch.cells, Look { rule: Rule::LIFE, palette, ..look });
     }
+    if let Some(ends) = field.ruler {
+        let (points, ink) = (ends.map(|cell| middle_of(ui.painter(), &field.camera, cell)), colour(look.palette.hot()));
+        ui.painter().line_segment(points, Stroke::new(1.5, ink));
+        points.into_iter().for_each(|end| _ = ui.painter().circle_filled(end, 3.5, ink));
+    }
     if let Some(area) = field.destination() {
         outline(ui, &field.camera, area, style::accent(ui).gamma_multiply(0.3));
     }
@@ -134,7 +144,7 @@ pub(in crate::programs::ui) fn show(ui: &Ui, field: &FieldView, preview: Option<
             handles(ui, &field.camera, area);
         }
     }
-    if let Some(Clip { cells, area }) = field.floating.as_ref().map(|floating| floating.in_place()) {
+    if let Some(Clip { cells, area, .. }) = field.floating.as_ref().map(|floating| floating.in_place()) {
         let veil = if field.paste_mode == PasteMode::Copy { 0.8 } else { 0.0 };
         outline(ui, &field.camera, area, colour(look.palette.under(look.rule).dead).gamma_multiply(veil));
         paint_paste(ui.painter(), &cells, look);

@@ -2,17 +2,23 @@
 
 pub(super) mod analysis;
 mod buttons;
+pub(super) mod caption;
 mod colour_picker;
 pub(super) mod colours;
+mod commands;
 pub(super) mod dialogs;
 pub(super) mod duel;
 pub(super) mod figures;
 mod help;
+pub(super) mod labels;
 pub(super) mod library;
 pub(super) mod marks;
 pub(super) mod minimap;
+mod objects;
 pub(super) mod overlay;
 pub(super) mod phone;
+mod plot;
+pub(super) mod rule;
 #[cfg(not(target_arch = "wasm32"))]
 pub(super) mod search;
 mod states;

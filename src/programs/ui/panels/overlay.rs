@@ -7,13 +7,13 @@ use super::buttons::Controls;
 use super::states;
 use super::style::{self, Arrangement};
 use crate::base::numbers::{counted, grouped, rounded};
-use crate::cells::{Rect, State, Symmetry};
+use crate::cells::{Point, Rect, Symmetry};
 use crate::graphics::render::{Look, Vector};
 use crate::interaction::editor::{Part, PasteMode, Setup};
 use crate::programs::ui::field::FieldView;
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::jobs::JobKind;
-use crate::programs::ui::keys::{Action, TOOLS};
+use crate::programs::ui::keys::{Action, MAIN_TOOLS, Tool, Way};
 use crate::programs::ui::message::Message;
 use crate::programs::ui::playback::Playback;
 
@@ -60,7 +60,7 @@ pub(in crate::programs::ui) fn show(
 ) {
     let status = &playback.status;
     if Arrangement::of(ui) == Arrangement::Desk {
-        float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field.state, look));
+        float(ui, "tools", Align2::LEFT_TOP, |ui| tools(ui, controls, field, look));
         float(ui, "zoom", Align2::RIGHT_BOTTOM, |ui| _ = ui.horizontal(|ui| zoom(ui, controls, field, playback)));
     }
     let job = jobs.iter().find(|job| matches!(job, JobKind::Reading | JobKind::Saving | JobKind::Exporting));
@@ -86,6 +86,12 @@ pub(in crate::programs::ui) fn show(
             ui.label(if field.picks_ship { " Click a ship to follow " } else { " Looking for the busiest place… " });
             controls.text_button(ui, "Cancel", if field.picks_ship { Action::FollowShip } else { Action::Stop });
         });
+    } else if let Some(words) = about_the_tool(field) {
+        work_bar(ui, "tool", |ui| {
+            ui.add_space(4.0);
+            style::copyable(ui, egui::Label::new(&words), &words);
+            controls.intent_button(ui, "Done", || Intent::Perform(Action::Use(Tool::Draw)));
+        });
     } else if let Some(area) = field.selection() {
         let population = status.selected.map(|(_, population)| population);
         work_bar(ui, "selection", |ui| selection(ui, controls, area, population));
@@ -100,6 +106,32 @@ pub(in crate::programs::ui) fn show(
     }
 }
 
+/// What the ruler has measured, or how to use a tool that a newcomer has not met.
+fn about_the_tool(field: &FieldView) -> Option<String> {
+    Some(match (field.tool, field.ruler) {
+        (Tool::Ruler, Some([from, to])) => measure(from, to),
+        (Tool::Ruler, None) => "Drag from one cell to another".into(),
+        (Tool::Line, _) => "Drag a line. With Shift, it is straight or diagonal".into(),
+        (Tool::Flood, _) => "Click inside an outline, or inside the selection".into(),
+        (Tool::Pick, _) => "Click a cell, to draw in its state".into(),
+        (Tool::Label, _) => "Click to add a label, or to change one".into(),
+        _ => return None,
+    })
+}
+
+fn measure(from: Point, to: Point) -> String {
+    let (across, down) = (to.x.abs_diff(from.x), to.y.abs_diff(from.y));
+    let (way_across, way_down) =
+        (if to.x < from.x { "left" } else { "right" }, if to.y < from.y { "up" } else { "down" });
+    // Builders count a glider's lanes in half diagonals.
+    let lanes = match across.abs_diff(down) {
+        _ if across == 0 || down == 0 => String::new(),
+        0 => ", on one diagonal".into(),
+        lanes => format!(", {} off the diagonal", counted(lanes.into(), "lane")),
+    };
+    format!("{} {way_across}, {} {way_down}{lanes}", grouped(across), grouped(down))
+}
+
 fn progress_bar(ui: &mut Ui, share: f32) {
     ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0).fill(style::accent(ui)));
 }
@@ -112,10 +144,14 @@ fn progress(ui: &Ui, controls: &mut Controls, generation: u64, share: f32) {
     });
 }
 
-pub(super) fn tools(ui: &mut Ui, controls: &mut Controls, drawn: State, look: Look) {
-    TOOLS.iter().for_each(|binding| controls.icon_button(ui, binding.action));
+pub(super) fn tools(ui: &mut Ui, controls: &mut Controls, field: &FieldView, look: Look) {
+    MAIN_TOOLS.into_iter().for_each(|tool| controls.icon_button(ui, Action::Use(tool)));
+    // Any other has a button only while it is in use, and only where there is room.
+    if !MAIN_TOOLS.contains(&field.tool) && Arrangement::of(ui) == Arrangement::Desk {
+        controls.icon_button(ui, Action::Use(field.tool));
+    }
     if look.rule.last_state() > 1 {
-        controls.extend(states::picker(ui, drawn, look).map(Intent::DrawIn));
+        controls.extend(states::picker(ui, field.state, look).map(Intent::DrawIn));
     }
 }
 
@@ -214,29 +250,14 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
     }
     if arrangement == Arrangement::Desk {
         controls.text_button(ui, "Fill", Action::Fill);
-        controls.intent_button(ui, "Fate", || Intent::Inspect).on_hover_text("How these cells would end, left alone");
+        let fate = controls.intent_button(ui, "Fate", || Intent::Perform(Action::Analyse));
+        fate.on_hover_text("How these cells would end, left alone");
+        controls.icon_button(ui, Action::AlongPath(Way::Back));
+        ui.weak("Path");
+        controls.icon_button(ui, Action::AlongPath(Way::Forward));
     } else {
         controls.text_button(ui, "Done", Action::SelectNone);
     }
-}
-
-/// A line at the edge of the field.
-pub(in crate::programs::ui) fn caption(ui: &Ui, text: String) {
-    let (font, ink, field) = (egui::FontId::proportional(14.0), ui.visuals().text_color(), ui.max_rect());
-    let (corner, taken, inset) = match Arrangement::of(ui) {
-        Arrangement::Desk if field.width() > 760.0 => (Align2::LEFT_BOTTOM, 480.0, vec2(22.0, -20.0)),
-        Arrangement::Desk => (Align2::LEFT_BOTTOM, 44.0, vec2(22.0, -82.0)),
-        _ => (Align2::LEFT_TOP, 36.0, vec2(18.0, 13.0)),
-    };
-    let text = ui.painter().layout(text, font, ink, field.width() - taken);
-    let area = corner.anchor_size(corner.pos_in_rect(&field) + inset, text.size());
-    let (area, fill) = (area.expand2(vec2(12.0, 7.0)), ui.visuals().widgets.inactive.bg_fill);
-    // As a layer of its own, it keeps clicks from the cells that it hides.
-    egui::Area::new(egui::Id::unique("caption")).fixed_pos(area.min).constrain(false).fade_in(false).show(ui, |ui| {
-        ui.painter().rect_filled(area, 8, fill);
-        ui.painter().galley(area.center() - text.size() / 2.0, text, ink);
-        ui.allocate_space(area.size());
-    });
 }
 
 /// They float near the top of `field`, below any bar. A click on one that would soon go anyway dismisses it.
@@ -252,22 +273,29 @@ pub(in crate::programs::ui) fn messages(ui: &mut Ui, controls: &mut Controls, me
         for message in messages {
             let frame = Frame::popup(ui.style()).inner_margin(padding).corner_radius(8);
             let width = 560f32.min(field.width() - margin).max(120.0);
-            let shown = frame.show(ui, |ui| words_and_buttons(ui, controls, message, width)).response;
+            let shown = frame.show(ui, |ui| words_and_buttons(ui, controls, message, width));
             message.until.inspect(|until| ui.request_repaint_after(until.saturating_duration_since(Instant::now())));
-            if message.buttons.is_empty() && !message.is_warning() && shown.interact(egui::Sense::CLICK).clicked() {
+            if message.buttons.is_empty() && !message.is_warning() && shown.inner.clicked() {
                 controls.ask(Intent::Dismiss);
             }
         }
     });
 }
 
-/// The buttons stand beside the words, so that a message hides as little of the field as it can.
-fn words_and_buttons(ui: &mut Ui, controls: &mut Controls, Message { text, buttons, .. }: &Message, width: f32) {
+/// The buttons stand beside the words, so that a message hides as little of the field as it can. Returns the words.
+fn words_and_buttons(
+    ui: &mut Ui,
+    controls: &mut Controls,
+    Message { text, buttons, .. }: &Message,
+    width: f32,
+) -> egui::Response {
     let (font, ink) = (egui::TextStyle::Body.resolve(ui.style()), ui.visuals().text_color());
     let words = ui.painter().layout(text.clone(), font, ink, width - 70.0 * buttons.len() as f32);
     let height = words.size().y.max(if buttons.is_empty() { 0.0 } else { ui.spacing().interact_size.y });
     ui.allocate_ui_with_layout(vec2(width, height), egui::Layout::left_to_right(egui::Align::Center), |ui| {
-        ui.label(words);
+        let words = style::copyable(ui, egui::Label::new(words), text);
         buttons.iter().for_each(|button| _ = controls.intent_button(ui, button.label(), || button.intent()));
-    });
+        words
+    })
+    .inner
 }

@@ -5,9 +5,8 @@ use egui::{Align, Layout, Panel, RichText, ScrollArea, Ui, vec2};
 use super::buttons::Controls;
 use super::style::{self, Arrangement, heading};
 use super::{figures, overlay, tabs, timeline, toolbar};
-use crate::cells::State;
 use crate::graphics::render::Look;
-use crate::programs::ui::field::Bookmark;
+use crate::programs::ui::field::{Bookmark, FieldView};
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::keys::{Action, MENUS, Side};
 use crate::programs::ui::playback::Playback;
@@ -20,7 +19,7 @@ pub(in crate::programs::ui) fn bars(
     ui: &mut Ui,
     controls: &mut Controls,
     playback: &Playback,
-    drawn: State,
+    field: &FieldView,
     look: Look,
     has_sheet: bool,
 ) {
@@ -41,7 +40,7 @@ pub(in crate::programs::ui) fn bars(
         Panel::bottom("controls").frame(bar).show(ui, |ui| {
             let count = 6.0 + f32::from(look.rule.last_state() > 1);
             spread(ui, count, 0.0, |ui| {
-                overlay::tools(ui, controls, drawn, look);
+                overlay::tools(ui, controls, field, look);
                 controls.icon_button(ui, Action::Undo);
                 controls.text_button(ui, "Fit", Action::Fit);
             });
@@ -52,7 +51,7 @@ pub(in crate::programs::ui) fn bars(
     let width = ui.spacing().interact_size.y + bar.total_margin().sum().x + 1.0;
     let column = |panel: Panel| panel.frame(bar).resizable(false).exact_size(width);
     column(Panel::left("tools"))
-        .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| overlay::tools(ui, controls, drawn, look)));
+        .show(ui, |ui| ScrollArea::vertical().show(ui, |ui| overlay::tools(ui, controls, field, look)));
     column(Panel::right("history")).show(ui, |ui| {
         controls.icon_button(ui, Action::Undo);
         controls.icon_button(ui, Action::Redo);

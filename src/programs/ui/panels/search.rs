@@ -6,8 +6,8 @@ use std::time::Duration;
 use egui::{Align2, ComboBox, FontId, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
 
 use super::buttons::Controls;
-use super::marks;
 use super::style::{self, complaint, heading};
+use super::{marks, objects};
 use crate::base::numbers::{counted, grouped, parse_count, rounded};
 use crate::base::printable;
 use crate::exploration::search::{Find, ObjectKind};
@@ -108,7 +108,7 @@ fn progress(ui: &mut Ui, controls: &mut Controls, gallery: &mut Gallery) {
 }
 
 fn open_soup(findings: &Findings, soup: u64) -> Intent {
-    Intent::Open(Contents::of_document(gallery::soup_of(findings, soup)))
+    Intent::Open(gallery::as_a_soup(gallery::soup_of(findings, soup)))
 }
 
 fn longest_lived(ui: &mut Ui, controls: &mut Controls, findings: &Findings) {
@@ -187,17 +187,28 @@ impl Tiles<'_> {
         let button = |area: egui::Rect, label: &str, hint: &str| {
             let response = ui.interact(area, ui.scope_id().with(label).with(find.code), Sense::CLICK);
             response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, label));
-            response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(hint).clicked()
+            response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(hint)
         };
         let opens = if kind == ObjectKind::Grower { "its soup" } else { "it" };
-        if button(place.union(upper), name, &format!("{code}\nClick to open {opens}.")) {
+        let picture =
+            button(place.union(upper), name, &format!("{code}\nClick to open {opens}, and right-click for more."));
+        objects::offer_menu(&picture, find.code, name, findings.rule);
+        if picture.clicked() {
             self.controls
                 .extend(gallery::object_of(findings, find).map(|object| Intent::Open(Contents::of_document(object))));
         }
-        if let Some(soup) = find.soup {
-            ui.painter().text(count.right_top() + vec2(5.0, 0.0), Align2::LEFT_TOP, "soup", font, style::accent(ui));
-            let is_clicked = button(lower, &format!("The soup of {name}"), "Open the first soup that left one");
-            self.controls.extend(is_clicked.then(|| open_soup(findings, soup)));
+        if let Some(samples) = findings.samples.get(find.code) {
+            let words = if samples.len() == 1 { "soup" } else { "soups" };
+            ui.painter().text(count.right_top() + vec2(5.0, 0.0), Align2::LEFT_TOP, words, font, style::accent(ui));
+            let link = button(lower, &format!("The soups of {name}"), "See where and when it forms");
+            let mut chosen = samples.first().copied().filter(|_| samples.len() == 1 && link.clicked());
+            if samples.len() > 1 {
+                egui::Popup::menu(&link).show(|ui| {
+                    chosen = samples.iter().copied().filter(|soup| ui.button(format!("Soup {soup}")).clicked()).last();
+                });
+            }
+            let open = |soup| Intent::OpenSample(gallery::soup_of(findings, soup).into(), find.code.into());
+            self.controls.extend(chosen.map(open));
         }
     }
 }

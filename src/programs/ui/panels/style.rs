@@ -68,7 +68,8 @@ pub(in crate::programs::ui) fn apply(ui: &mut Ui, theme: Theme, is_for_fingers: 
     context.all_styles_mut(|style| {
         style.animation_time = 0.0;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
-        style.interaction.selectable_labels = false;
+        // A finger that lands on text is more likely to be scrolling.
+        style.interaction.selectable_labels = !is_for_fingers;
         style.spacing.button_padding = vec2(9.0, 4.0);
         style.spacing.interact_size = vec2(target.max(40.0), target);
         let size = if is_for_fingers { 15.0 } else { 13.0 };
@@ -108,6 +109,18 @@ pub(super) fn text_box<'a>(ui: &Ui, text: &'a mut String) -> egui::TextEdit<'a> 
     egui::TextEdit::singleline(text).desired_width(f32::INFINITY).margin(margin)
 }
 
+/// It keeps the focus. It opens with its text selected, so that typing replaces it.
+pub(super) fn focused_text_box(ui: &mut Ui, text: &mut String, hint: &str) -> egui::Response {
+    let mut shown = text_box(ui, text).hint_text(hint).show(ui);
+    if !shown.response.has_focus() {
+        shown.response.request_focus();
+        ui.request_repaint();
+        shown.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&shown.galley)));
+        shown.state.store(ui, shown.response.id);
+    }
+    shown.response.response
+}
+
 /// Whether Enter has just ended the typing in a text box.
 pub(super) fn is_entered(ui: &Ui, text_box: &egui::Response) -> bool {
     text_box.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
@@ -138,5 +151,19 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
 }
 
 pub(super) fn complaint(ui: &mut Ui, text: impl ToString) {
-    ui.colored_label(ui.visuals().error_fg_color.lerp_to_gamma(ui.visuals().text_color(), 0.3), text.to_string());
+    let (ink, text) = (ui.visuals().error_fg_color.lerp_to_gamma(ui.visuals().text_color(), 0.3), text.to_string());
+    copyable(ui, egui::Label::new(RichText::new(&text).color(ink)), &text);
+}
+
+/// Adds a label whose `text` a right click, or a long press, offers to copy whole.
+pub(super) fn copyable(ui: &mut Ui, label: egui::Label, text: &str) -> egui::Response {
+    let response = ui.add(label.sense(egui::Sense::CLICK));
+    response.context_menu(|ui| copy_button(ui, "Copy", text));
+    response
+}
+
+pub(super) fn copy_button(ui: &mut Ui, label: &str, text: &str) {
+    if ui.button(label).clicked() {
+        ui.copy_text(text.into());
+    }
 }

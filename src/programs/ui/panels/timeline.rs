@@ -5,7 +5,7 @@ use egui::{Align, Layout, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 use super::buttons::Controls;
 use super::figures::count;
 use super::style;
-use crate::interaction::editor::{Command, Status, Throttle, Travel};
+use crate::interaction::editor::{Command, Moment, Status, Throttle, Travel};
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::keys::Action;
 use crate::programs::ui::playback::Playback;
@@ -29,7 +29,8 @@ pub(in crate::programs::ui) fn show(ui: &mut Ui, controls: &mut Controls, playba
 
 /// It takes all the width that is left.
 pub(in crate::programs::ui) fn track(ui: &mut Ui, controls: &mut Controls, playback: &Playback) {
-    let Status { first_generation: first, last_generation: last, ref edited_at, ref seek, now, .. } = playback.status;
+    let Status { start: Moment { generation: first, .. }, last_generation: last, ref edited_at, ref seek, now, .. } =
+        playback.status;
     let (size, span) = (vec2(ui.available_width(), ui.spacing().interact_size.y), last - first);
     let (place, response) =
         ui.allocate_exact_size(size, if span > 0 { Sense::CLICK | Sense::DRAG } else { Sense::hover() });

@@ -10,7 +10,7 @@ use crate::base::printable;
 use crate::interaction::editor::{Command, Pace};
 use crate::programs::ui::field::Bookmark;
 use crate::programs::ui::intent::{Intent, Reading};
-use crate::programs::ui::keys::{Action, MENUS, Menu, Side};
+use crate::programs::ui::keys::{Action, Binding, Group, MENUS, Menu, Side};
 use crate::programs::ui::playback::Playback;
 
 /// The slider stops at about a million steps a frame; the keys go further.
@@ -65,28 +65,34 @@ pub(in crate::programs::ui) fn show(ui: &mut Ui, controls: &mut Controls, playba
     }
 }
 
-fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, Lists { recent_files, bookmarks }: Lists) {
+fn entries(ui: &mut Ui, controls: &mut Controls, menu: &Menu, lists: Lists) {
+    for (nth, group) in menu.groups.iter().enumerate() {
+        match *group {
+            Group::Submenu(name, bindings) => _ = ui.menu_button(name, |ui| actions(ui, controls, bindings, lists)),
+            Group::Entries(bindings) => {
+                (nth > 0).then(|| ui.separator());
+                actions(ui, controls, bindings, lists);
+            }
+        }
+    }
+}
+
+fn actions(ui: &mut Ui, controls: &mut Controls, bindings: &[Binding], Lists { recent_files, bookmarks }: Lists) {
     ui.set_min_width(230.0);
     ui.spacing_mut().item_spacing.y = 1.0;
     if !style::is_for_fingers(ui) {
         ui.spacing_mut().interact_size.y = 23.0;
     }
-    for (nth, group) in menu.groups.iter().enumerate() {
-        if nth > 0 {
-            ui.separator();
+    for &Binding { action, name, .. } in bindings.iter().filter(|binding| binding.action.exists_here()) {
+        let (is_on, shortcut) = (controls.is_on(action), egui::RichText::new(controls.keymap.shortcut(action, ui)));
+        let entry = Button::new(name).right_text(if is_on { shortcut } else { shortcut.weak() }).selected(is_on);
+        if ui.add_enabled(controls.can(action), entry).clicked() {
+            controls.ask(Intent::Perform(action));
         }
-        for binding in group.iter().filter(|binding| binding.action.exists_here()) {
-            let (is_on, shortcut) = (controls.is_on(binding.action), egui::RichText::new(binding.shortcut(ui)));
-            let entry =
-                Button::new(binding.name).right_text(if is_on { shortcut } else { shortcut.weak() }).selected(is_on);
-            if ui.add_enabled(controls.can(binding.action), entry).clicked() {
-                controls.ask(Intent::Perform(binding.action));
-            }
-            if binding.action == Action::Open && !recent_files.is_empty() {
-                ui.menu_button("Recent files", |ui| recent(ui, controls, recent_files));
-            } else if binding.action == Action::NextBookmark {
-                list_bookmarks(ui, controls, bookmarks);
-            }
+        if action == Action::Open && !recent_files.is_empty() {
+            ui.menu_button("Recent files", |ui| recent(ui, controls, recent_files));
+        } else if action == Action::NextBookmark {
+            list_bookmarks(ui, controls, bookmarks);
         }
     }
 }

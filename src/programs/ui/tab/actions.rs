@@ -2,18 +2,18 @@
 
 use std::mem::take;
 
-use super::Tab;
+use super::{Report, Tab};
 use crate::base::grouped;
 use crate::cells::{Annotation, Point, Rect, Rule, World};
-use crate::engines::EngineKind;
-use crate::interaction::editor::{Command, Part, Setup, Task, Travel};
-use crate::programs::ui::field::{Clip, Effect, FieldView, Fit, Gesture};
+use crate::documents::format::labels::Label;
+use crate::interaction::editor::{Clip, Command, Part, Task, Travel};
+use crate::programs::ui::field::{Effect, FieldView, Fit, Gesture};
 use crate::programs::ui::jobs::JobKind;
-use crate::programs::ui::keys::Action;
+use crate::programs::ui::keys::{Action, Tool, Way};
 use crate::programs::ui::message::Button;
 use crate::programs::ui::transfers::Purpose;
 
-const NO_SELECTION: &str = "Nothing is selected. Drag with the select tool (F4), or select all.";
+pub(super) const NO_SELECTION: &str = "Nothing is selected. Drag with the select tool, or select all.";
 
 impl Tab {
     /// Whether a menu should offer it. A key does not wait for the status to say so.
@@ -23,11 +23,17 @@ impl Tab {
             Action::Undo => status.can_undo,
             Action::Redo => status.can_redo,
             Action::StepBack if let Some(floating) = &self.field.floating => floating.phase() > 0,
-            Action::StepBack | Action::Reset => status.now.generation > status.first_generation,
+            Action::StepBack | Action::Reset => status.now.generation > status.start.generation,
             Action::NextBookmark => !self.bookmarks.is_empty(),
             Action::History => status.setup.rule.annotated(Annotation::History).is_some(),
-            Action::Shrink | Action::FitSelection | Action::Advance(Part::Outside) => has_selection,
-            Action::Transform(_) | Action::Nudge(_) | Action::Advance(_) => {
+            Action::CopyAnalysis => self.inspection().is_some(),
+            Action::Shrink | Action::ShrinkAndFit | Action::FitSelection | Action::Advance(Part::Outside) => {
+                has_selection
+            }
+            Action::Shift | Action::AlongPathBy | Action::Tile | Action::TileWithClipboard | Action::Invert => {
+                has_selection
+            }
+            Action::Transform(_) | Action::Nudge(_) | Action::Advance(_) | Action::AlongPath(_) => {
                 has_selection || self.field.floating.is_some()
             }
             Action::Cut | Action::Copy | Action::Clear | Action::ClearOutside | Action::Fill | Action::SelectNone => {
@@ -39,35 +45,55 @@ impl Tab {
 
     pub fn perform(&mut self, action: Action) {
         self.let_go_if_due();
+        let goes_back = matches!(action, Action::Undo | Action::Reset | Action::StepBack);
+        self.awaits_selection |= goes_back && self.field.has_selection_aside() && self.field.floating.is_none();
         let (pace, setup, travel) = (self.playback.pace, self.playback.status.setup, Command::Travel);
         match action {
-            Action::NextGeneration | Action::Advance(Part::Inside) if let Some(floating) = &mut self.field.floating => {
+            Action::NextGeneration | Action::Advance(Part::Inside) | Action::AlongPath(Way::Forward)
+                if let Some(floating) = &mut self.field.floating =>
+            {
                 floating.step(setup.rule).unwrap_or_else(|error| self.warn(&format!("{error:#}.")));
             }
-            Action::StepBack if let Some(floating) = &mut self.field.floating => floating.step_back(),
+            Action::StepBack | Action::AlongPath(Way::Back) if let Some(floating) = &mut self.field.floating => {
+                floating.step_back()
+            }
             Action::Nudge(way) if let Some(floating) = &mut self.field.floating => floating.nudge(way.step()),
-            Action::Place => self.work_on_field(|field| field.put_down(false, setup.topology)),
+            Action::Place => _ = self.work_on_field(|field| field.put_down(false, setup.topology)),
 
             Action::DuplicateTab => self.fetch(Purpose::Duplicate),
             Action::CopyLink => self.fetch(Purpose::Link),
+            Action::CopyForForum => self.copy_for_a_forum(),
+            Action::CopyAnalysis => match self.inspection().map(|(_, inspection)| inspection.to_string()) {
+                Some(text) => {
+                    self.reports.push(Report::Copied(text, None));
+                    self.tell("Copied.");
+                }
+                None => self.tell("Analyse the field first, in the Analysis panel."),
+            },
             Action::Undo | Action::Redo => {
                 self.send(travel(if action == Action::Undo { Travel::Undo } else { Travel::Redo }));
-                self.awaits_selection = self.field.selection().is_some();
+                self.awaits_selection |= self.field.selection().is_some();
             }
             Action::Cut | Action::Copy => self.edit_selection(|tab, area| Task::Copy {
                 area,
-                ticket: tab.ticket_for(Purpose::Copy(area)),
+                ticket: tab.ticket_for(Purpose::Copy),
                 cuts: action == Action::Cut,
             }),
-            Action::Advance(part) => {
-                self.field.hold();
-                self.edit_selection(|_, area| Task::Advance(area, part));
+            Action::Advance(part) => self.edit_piece(|area| Task::Advance(area, part)),
+            Action::Tile => self.edit_piece(|area| Task::Tile(area, None)),
+            Action::Invert => self.edit_piece(Task::Invert),
+            Action::Nudge(way) => self.shift(way.step()),
+            Action::AlongPath(way) => {
+                let least = 1 + i64::from(setup.rule.alternates());
+                self.move_along_path(if way == Way::Forward { least } else { -least });
             }
-            Action::Nudge(_) if self.field.selection().is_none() => self.tell(NO_SELECTION),
-            Action::Nudge(way) => {
-                self.work_on_field(|field| field.carry(way.step(), true, setup.topology).map(Effect::Order))
+            // With a selection, these are the window's.
+            Action::Shift | Action::AlongPathBy | Action::TileWithClipboard => self.tell(NO_SELECTION),
+            Action::Label => self.field.use_tool(Tool::Label),
+            Action::Shrink | Action::ShrinkAndFit => {
+                self.fits_selection = action == Action::ShrinkAndFit;
+                self.edit_selection(|tab, area| Task::Bound(area, tab.ticket_for(Purpose::Selection)));
             }
-            Action::Shrink => self.edit_selection(|tab, area| Task::Bound(area, tab.ticket_for(Purpose::Selection))),
             Action::Clear => self.edit_selection(|_, area| Task::Clear(area)),
             Action::ClearOutside => self.edit_selection(|_, area| Task::ClearOutside(area)),
             Action::Fill => self.edit_selection(|tab, area| Task::Fill(tab.form.next_soup(area))),
@@ -76,16 +102,20 @@ impl Tab {
                 Some(rule) => self.change_rule(rule, true),
                 None => self.tell("Only a two-state rule such as B36/S23 has a History form."),
             },
+            Action::RandomRule => self.try_a_random_rule(),
+            Action::NearbyRule => self.try_a_nearby_rule(),
             Action::NextPasteMode => self.field.use_next_paste_mode(),
-            Action::Transform(symmetry) => self.work_on_field(|field| field.transform(symmetry, setup.topology)),
+            Action::Transform(symmetry) => _ = self.work_on_field(|field| field.transform(symmetry, setup.topology)),
             Action::SelectAll => {
+                self.fits_selection = false;
                 // It stands if there turn out to be no cells.
                 self.field.select(setup.topology.size().map(Rect::centred));
                 let ticket = self.ticket_for(Purpose::Selection);
                 self.order(Task::Bound(Rect::EVERYTHING, ticket));
             }
             Action::SelectNone => self.field.select(None),
-            Action::Use(tool) => (self.field.tool, self.field.floating) = (tool, None),
+            Action::Use(tool) => self.field.use_tool(tool),
+            Action::NextTool => self.field.use_next_tool(),
 
             Action::RunOrStop => self.send(if self.playback.is_running { Command::Stop } else { Command::Run }),
             Action::Stop => {
@@ -103,7 +133,8 @@ impl Tab {
             Action::Throttle(throttle) => self.playback.switch_throttle(throttle),
 
             Action::ZoomIn | Action::ZoomOut => self.field.fly(|camera| camera.zoom_a_step(action == Action::ZoomIn)),
-            Action::OneToOne => self.field.fly(|camera| camera.zoom_to(1.0, camera.middle())),
+            Action::Scale(scale) => self.field.fly(|camera| camera.zoom_to(scale.into(), camera.middle())),
+            Action::Middle => self.field.centre_on(Point::ORIGIN, None),
             Action::Fit => {
                 self.field.wants_fit = Some(Fit::Gliding);
                 self.message.take_if(|message| message.buttons.contains(&Button::Fit));
@@ -130,7 +161,9 @@ impl Tab {
             Action::Activity | Action::NextColouring | Action::Colour(_) | Action::Theme(_) | Action::Help => {}
             Action::FullScreen | Action::GoToCell | Action::AddBookmark | Action::Minimap | Action::Glide => {}
             Action::NewTab | Action::CloseTab | Action::NextTab | Action::PreviousTab => {}
-            Action::SaveGeneration | Action::Lines | Action::Preview => {}
+            Action::SaveGeneration | Action::Lines | Action::Preview | Action::Labels | Action::Outcome => {}
+            Action::Analyse | Action::Describe | Action::StartHere | Action::Palette | Action::Keys => {}
+            Action::InvertColours => {}
         }
     }
 
@@ -141,30 +174,24 @@ impl Tab {
         }
     }
 
-    pub fn follow(&mut self, gesture: Gesture) {
+    /// Returns any label that the user is to be asked about.
+    pub fn follow(&mut self, gesture: Gesture) -> Option<Label> {
         let topology = self.playback.status.setup.topology;
-        self.work_on_field(|field| field.follow(gesture, topology));
+        self.work_on_field(|field| field.follow(gesture, topology))
     }
 
-    fn work_on_field(&mut self, work: impl FnOnce(&mut FieldView) -> Option<Effect>) {
+    pub(super) fn work_on_field(&mut self, work: impl FnOnce(&mut FieldView) -> Option<Effect>) -> Option<Label> {
         self.let_go_if_due();
         match work(&mut self.field) {
             Some(Effect::Order(task)) => self.order(task),
             Some(Effect::OrderAll(tasks)) => tasks.into_iter().for_each(|task| self.order(task)),
             Some(Effect::Tell(text)) => self.tell(text),
             Some(Effect::PickShip(area)) => self.pick_ship(area),
+            Some(Effect::PickState(cell)) => self.pick_state(cell),
+            Some(Effect::Label(pixel)) => return Some(self.label_at(pixel)),
             None => {}
         }
-    }
-
-    /// Keeps the cells. With `may_cut`, those in states that the rule lacks are dropped without asking.
-    pub fn change_rule(&mut self, rule: Rule, may_cut: bool) {
-        let mut setup = Setup { rule, ..self.playback.status.setup };
-        if setup.engine.supports(rule, setup.topology).is_err() {
-            setup.engine = EngineKind::Auto;
-        }
-        self.form.rule_folders.remember(rule);
-        self.order(Task::Rebuild { setup, may_cut });
+        None
     }
 
     /// Stops all that is going on but a save. Returns whether there was anything.
@@ -173,10 +200,11 @@ impl Tab {
         let was_busy = was_busy | take(&mut self.playback.seeks_busiest) | take(&mut self.field.picks_ship);
         self.send(Command::Stop);
         self.transfers.jobs.cancel(&[JobKind::Copying, JobKind::Exporting, JobKind::Inspecting, JobKind::Following]);
-        self.field.floating.take().is_some() | self.message.take().is_some() || was_busy
+        self.field.floating.take().is_some() | self.field.ruler.take().is_some() | self.message.take().is_some()
+            || was_busy
     }
 
-    fn edit_selection(&mut self, task_for: impl FnOnce(&mut Self, Rect) -> Task) {
+    pub(super) fn edit_selection(&mut self, task_for: impl FnOnce(&mut Self, Rect) -> Task) {
         match self.field.selection().map(|area| task_for(self, area)) {
             Some(task) => self.order(task),
             None => self.tell(NO_SELECTION),
@@ -219,7 +247,7 @@ impl Tab {
         status.extent.bounds.is_none() && ![status.setup.rule, status.setup.rule.plain()].contains(&world.rule)
     }
 
-    /// Picks cells up. If they are the ones that were last `copied`, they keep their empty margin.
+    /// Picks cells up.
     pub fn stamp(&mut self, world: World, copied: Option<&Clip>) {
         let rule = self.playback.status.setup.rule;
         if world.rule.annotation().is_some() && world.rule != rule {

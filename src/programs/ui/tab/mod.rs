@@ -1,15 +1,20 @@
 //! One open pattern: its editor, its view, its file, and the work under way for it. It knows nothing of the window.
 
 mod actions;
+mod building;
 mod following;
 mod news;
+mod prospects;
+mod rules;
 mod safety;
 
 use std::path::PathBuf;
 
+pub(super) use prospects::GRACE;
+
 use super::backup::Backup;
-use super::contents::{Contents, File};
-use super::field::{Bookmark, Clip, FieldView};
+use super::contents::{Contents, File, Sighting};
+use super::field::{Bookmark, FieldView};
 use super::files::Saving;
 use super::message::{Button, Message};
 use super::panels::WorldForm;
@@ -17,12 +22,14 @@ use super::playback::Playback;
 use super::study::Inspection;
 use super::transfers::{Inspected, Purpose, Transfers};
 use crate::base::{grouped, printable};
-use crate::cells::{Extent, World};
-use crate::documents::format::Document;
+use crate::cells::Extent;
 use crate::evolution::simulation::Scene;
 use crate::graphics::export::Export;
 use crate::graphics::render::Colouring;
-use crate::interaction::editor::{Command, LeftBehind, Moment, Pace, Setup, Start, Task, Ticket, Travel};
+use crate::interaction::editor::{Clip, Command, LeftBehind, Moment, Pace, Setup, Start, Task, Ticket, Travel};
+
+/// In pixels a cell.
+const SIGHTING_SCALE: f64 = 10.0;
 
 /// What a tab needs the window for.
 pub(super) enum Report {
@@ -43,12 +50,11 @@ pub(super) enum Report {
 pub(super) struct Tab {
     pub playback: Playback,
     pub field: FieldView,
-    /// The name, author and comments. The cells are the editor's.
-    pub notes: Document,
     pub file: Option<File>,
     pub is_soup: bool,
     pub bookmarks: Vec<Bookmark>,
     pursuit: Option<following::Pursuit>,
+    prospects: prospects::Prospects,
     pub transfers: Transfers,
     pub backup: Backup,
     pub form: WorldForm,
@@ -60,6 +66,8 @@ pub(super) struct Tab {
     last_found: Option<(usize, usize)>,
     /// After an undo or a redo, the selection is to go where its cells do.
     pub awaits_selection: bool,
+    /// The view is to be fitted to the selection, once that has shrunk.
+    fits_selection: bool,
     /// After a jump, the cells may have left the view.
     is_jumping: bool,
     has_missed_a_backup: bool,
@@ -72,11 +80,11 @@ impl Tab {
             form: WorldForm::new(playback.status.setup),
             playback,
             field: FieldView::default(),
-            notes: Document::default(),
             file: None,
             is_soup: false,
             bookmarks: Vec::new(),
             pursuit: None,
+            prospects: Default::default(),
             transfers,
             backup,
             inspection: None,
@@ -84,6 +92,7 @@ impl Tab {
             opening: None,
             last_found: None,
             awaits_selection: false,
+            fits_selection: false,
             is_jumping: false,
             has_missed_a_backup: false,
             reports: Vec::new(),
@@ -99,7 +108,7 @@ impl Tab {
     /// The editor has started on `contents`. A pattern opens paused, fitted and at a pace that suits it, and a soup
     /// running.
     pub fn begin(&mut self, contents: Contents, extent: Extent) {
-        let Contents { start: Start { scene: Scene { document, soup }, .. }, file, view, backup } = contents;
+        let Contents { start: Start { scene: Scene { document, soup }, .. }, file, view, backup, sighting } = contents;
         self.is_soup = soup.is_some() && document.world.pattern.is_empty();
         self.reports.extend(file.as_ref().map(|file| Report::Used(file.path.clone())));
         (self.file, self.inspection, self.message, self.playback.status.extent) = (file, None, None, extent);
@@ -125,14 +134,20 @@ impl Tab {
         if self.is_soup {
             self.send(Command::Run);
         }
-        let name = document.name.clone().or(self.is_soup.then(|| "soup".into()));
-        self.notes = Document { name, world: World::default(), notices: Vec::new(), ..document };
+        if let Some(Sighting { name, generation, area }) = sighting {
+            self.playback.send(Command::Travel(Travel::To(generation)));
+            self.field.select(Some(area));
+            self.field.centre_on(area.centre(), Some(SIGHTING_SCALE));
+            self.field.land();
+            self.tell(&format!("The {name} forms here at generation {}. Step back to see how.", grouped(generation)));
+        }
     }
 
     /// Its file's, or else the pattern's own.
     pub fn name(&self) -> String {
         let of_file = self.file.as_ref().and_then(|file| file.path.file_name()).map(|name| name.to_string_lossy());
-        printable(of_file.as_deref().or(self.notes.name.as_deref()).unwrap_or("untitled"))
+        let own = self.playback.status.notes.document().name.as_deref();
+        printable(of_file.as_deref().or(own).unwrap_or(if self.is_soup { "soup" } else { "untitled" }))
     }
 
     /// The name, with a star if there are unsaved edits.
@@ -140,10 +155,10 @@ impl Tab {
         self.name() + if self.playback.status.has_unsaved_edits() { "*" } else { "" }
     }
 
-    /// The latest inspection, unless the design has changed since.
+    /// The latest inspection, unless the cells of the design have changed since.
     pub fn inspection(&self) -> Option<(Inspected, &Inspection)> {
         let (subject, inspection) = self.inspection.as_ref()?;
-        (subject.design == self.playback.status.design).then_some((*subject, inspection))
+        (subject.design == self.playback.status.design_of_cells).then_some((*subject, inspection))
     }
 
     /// What stays on the screen for as long as it is true, and then the latest message.
@@ -242,7 +257,8 @@ impl Tab {
 
     /// Whether the editor has yet to answer something that the user's next action may build on.
     pub fn is_settling(&self) -> bool {
-        self.opening.is_some() || self.transfers.awaits(|it| matches!(it, Purpose::Selection | Purpose::Duplicate))
+        self.opening.is_some()
+            || self.transfers.awaits(|it| matches!(it, Purpose::Selection | Purpose::Duplicate | Purpose::State))
     }
 
     /// Whether the user must be asked before it is closed. Nothing can be saved from an editor that has failed.

@@ -10,13 +10,14 @@ use crate::interaction::editor::{Command, Moment, Reply, Ticket};
 use crate::programs::ui::contents::{Contents, File};
 use crate::programs::ui::field::Fit;
 use crate::programs::ui::files::{Loss, Saving, stem_of};
+use crate::programs::ui::keys::Action;
 use crate::programs::ui::message::{Button, Message};
 use crate::programs::ui::transfers::{Inspected, Outcome, Purpose};
 
 impl Tab {
     /// Takes in the news from the editor and the jobs.
     pub fn catch_up(&mut self) -> Vec<Report> {
-        let before = self.playback.status.setup;
+        let (before, start) = (self.playback.status.setup, self.playback.status.start);
         let (replies, busiest) = self.playback.catch_up();
         let (setup, has_arrived) = (self.playback.status.setup, self.playback.has_arrived());
         match busiest {
@@ -27,6 +28,11 @@ impl Tab {
         if setup != before {
             self.form.show(setup);
             self.field.wants_fit = self.field.wants_fit.or((setup.topology != before.topology).then_some(Fit::AtOnce));
+        }
+        // These two go by the generations, which now count from elsewhere.
+        if self.playback.status.start != start {
+            self.field.followed().inspect(|_| _ = self.field.stop_following());
+            self.field.has_selection_aside().then(|| self.field.select(None));
         }
         replies.into_iter().for_each(|reply| self.hear(reply));
         if self.playback.has_failed {
@@ -44,6 +50,7 @@ impl Tab {
             }
             self.field.carry_on(setup.topology).into_iter().for_each(|task| self.order(task));
         }
+        self.field.note_generation(self.playback.status.now.generation);
         self.transfers.take_outcomes().into_iter().for_each(|outcome| self.conclude(outcome));
         self.check_on_ship();
         self.keep_backup();
@@ -58,27 +65,38 @@ impl Tab {
                 self.begin(*contents, extent);
             }
             Reply::Cells(ticket, world) => self.use_cells(ticket, world),
+            Reply::Copied(ticket, world, clip) => {
+                let is_for_a_forum = matches!(self.transfers.redeem(ticket), Some(Purpose::Forum));
+                self.transfers.copy(world, clip, is_for_a_forum);
+            }
             Reply::Specimen(ticket, specimen, design) => {
                 let is_of_selection =
                     matches!(self.transfers.redeem(ticket), Some(Purpose::Inspect { is_of_selection: true }));
                 let selected_at = is_of_selection.then_some(specimen.cells.generation);
                 self.transfers.inspect(Inspected { design, selected_at }, specimen);
             }
-            Reply::Recalled(ticket, cells) => match (self.transfers.redeem(ticket), cells.map(|cells| *cells)) {
-                (Some(Purpose::Backup(design)), cells) => {
-                    self.back_up(design, cells.ok_or("the pattern is too large to copy after each edit"));
+            Reply::Recalled(ticket, cells) => {
+                match (self.transfers.redeem(ticket), cells.map(|(cells, notes)| (*cells, notes))) {
+                    (Some(Purpose::Backup(design)), cells) => {
+                        self.back_up(design, cells.ok_or("the pattern is too large to copy after each edit"));
+                    }
+                    (Some(Purpose::Save(saving, path)), Some((cells, notes))) => {
+                        self.transfers.save(saving, path, cells, notes)
+                    }
+                    (Some(Purpose::Export(path, export)), Some((cells, _))) => {
+                        self.transfers.export(path, export, cells)
+                    }
+                    _ => self.conclude(Err(anyhow::anyhow!("those cells are no longer in the history; save again"))),
                 }
-                (Some(Purpose::Save(saving, path)), Some(cells)) => {
-                    self.transfers.save(saving, path, cells, self.notes.clone());
-                }
-                (Some(Purpose::Export(path, export)), Some(cells)) => self.transfers.export(path, export, cells),
-                _ => self.conclude(Err(anyhow::anyhow!("those cells are no longer in the history; save again"))),
-            },
+            }
             Reply::Bounds(ticket, bounds) => {
                 self.transfers.redeem(ticket);
                 match bounds {
                     Some(area) => self.field.move_selection(area),
                     None => self.tell("There are no cells there."),
+                }
+                if std::mem::take(&mut self.fits_selection) {
+                    self.perform(Action::FitSelection);
                 }
             }
             Reply::MostlyOutOfView => {
@@ -101,12 +119,14 @@ impl Tab {
         match self.transfers.redeem(ticket) {
             Some(Purpose::Duplicate) => {
                 let name = Some(format!("{} copy", stem_of(&self.name())));
-                let mut contents = Contents::of_document(Document { world, name, ..self.notes.clone() });
+                let mut contents = Contents::of_document(Document { name, ..self.playback.status.notes.on(world) });
                 contents.view = Some((self.field.settled_camera(), self.field.selection()));
                 contents.start.is_unsaved = self.playback.status.has_unsaved_edits();
                 self.reports.push(Report::Duplicated(contents));
             }
-            Some(purpose) => self.transfers.start(purpose, world, &self.notes),
+            Some(Purpose::State) => self.draw_in(world.pattern.highest_state()),
+            Some(Purpose::Prospect(moment)) => self.prospects.cells = Some((moment, Some(world))),
+            Some(purpose) => self.transfers.start(purpose, world, &self.playback.status.notes),
             None => {}
         }
     }
@@ -117,7 +137,7 @@ impl Tab {
                 return (self.inspection, self.last_found) = (Some((subject, inspection)), None);
             }
             Ok(Outcome::Ship(sought, found)) => return self.hear_of_ship(sought, found),
-            Ok(Outcome::Copied(text, clip)) => (Message::news("Copied."), Report::Copied(text, clip)),
+            Ok(Outcome::Copied(text, clip, news)) => (Message::news(news), Report::Copied(text, clip)),
             Ok(Outcome::Saved(saving, path, loss)) => self.note_saved(saving, path, loss),
             Ok(Outcome::Exported(path, size)) => {
                 (Message::news(&format!("Exported {}: {size}.", path.display())), Report::Wrote { path, is_own: false })

@@ -7,7 +7,7 @@ use web_time::{Instant, SystemTime};
 
 use super::Tab;
 use crate::base::IS_WEB;
-use crate::interaction::editor::{Command, Moment, Replay};
+use crate::interaction::editor::{Command, Moment, Notes, Replay};
 use crate::programs::ui::backup::{self, Note};
 use crate::programs::ui::files::Saving;
 use crate::programs::ui::host::SLICE;
@@ -45,10 +45,10 @@ impl Tab {
     }
 
     /// The editor has sent a design that the backup lacked, or else the reason why not.
-    pub(super) fn back_up(&mut self, design: Moment, cells: Result<Replay, &str>) {
+    pub(super) fn back_up(&mut self, design: Moment, cells: Result<(Replay, Notes), &str>) {
         let is_last = self.playback.status.to_back_up.last() == Some(&design);
         match cells {
-            Ok(cells) => self.backup.write_design(design, cells, self.notes.clone(), self.note(), is_last),
+            Ok((cells, notes)) => self.backup.write_design(design, cells, notes, self.note(), is_last),
             Err(reason) => {
                 self.backup.skip(design);
                 // Each click on a huge field would say it again.

@@ -15,7 +15,7 @@ use crate::{Document, Point};
 
 fn fate_at(bench: &mut Bench, generation: u64) -> [String; 2] {
     bench.travel(Travel::To(generation));
-    bench.app().ask(Intent::Inspect);
+    bench.app().ask(Intent::Perform(Action::Analyse));
     bench.until(|app| app.tab().inspection().is_some() && app.tab().playback.status.verdict.is_some());
     let tab = bench.app().tab();
     [tab.playback.status.verdict.clone().unwrap(), tab.inspection().unwrap().1.fate.sentence.clone()]
@@ -149,7 +149,7 @@ fn a_jump_that_leaves_most_cells_out_of_view_offers_fit() {
     for (name, is_offered) in [("pulsar", false), ("glider", true)] {
         let mut bench = Bench::on(name);
         bench.0.run_steps(3);
-        bench.app().dialog = Some(Dialog::GoTo("1000".into()));
+        bench.app().dialog = Some(Dialog::Prompt(prompt::Prompt::GoTo, "1000".into()));
         bench.app().answer(Answer::Yes);
         bench.until_title("generation 1000");
         bench.until(|app| app.tab().playback.is_caught_up);

@@ -68,7 +68,8 @@ impl Bench {
             for request in std::mem::take(&mut self.app().requests) {
                 match request {
                     Request::SetClipboard(text) => *clipboard = text,
-                    _ => self.app().read_text(std::future::ready(Some(clipboard.clone())), request),
+                    Request::ReadClipboard(it) => self.app().read_text(std::future::ready(Some(clipboard.clone())), it),
+                    other => panic!("{other:?}"),
                 }
             }
         }

@@ -73,7 +73,7 @@ fn an_empty_field_offers_the_rule_of_what_is_pasted() {
 #[test]
 fn from_too_far_to_see_a_cell_a_click_draws_nothing_and_a_drag_pans() {
     let mut bench = Bench::on("block");
-    bench.app().press_all(&[Action::OneToOne, Action::ZoomOut]);
+    bench.app().press_all(&[Action::Scale(1), Action::ZoomOut]);
     bench.click_field(300.0, 300.0);
     assert!(bench.app().message_text().contains("Zoom in"));
     let before = bench.place_of(0, 0);

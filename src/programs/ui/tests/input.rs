@@ -8,12 +8,12 @@ use crate::programs::ui::host::text_box::TextBox;
 use crate::programs::ui::keys::Side;
 use crate::programs::ui::*;
 
-fn key(key: Key, modifiers: Modifiers) -> [Event; 2] {
+pub(super) fn key(key: Key, modifiers: Modifiers) -> [Event; 2] {
     [true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers })
 }
 
 /// As winit reports them: each key, and then its text.
-fn typed(text: &str) -> impl Iterator<Item = Event> {
+pub(super) fn typed(text: &str) -> impl Iterator<Item = Event> {
     text.chars().map(String::from).flat_map(|letter| {
         let [down, up] = key(Key::from_name(&letter).unwrap(), Modifiers::NONE);
         [down, Event::Text(letter), up]
@@ -53,7 +53,7 @@ fn a_click_digits_and_a_tab_in_one_frame_reach_the_boxes_that_they_were_meant_fo
 fn keys_wait_for_their_dialog_however_long_it_takes_unless_escape_calls_it_off() {
     for is_called_off in [false, true] {
         let (mut bench, (clipboard, text)) = (Bench::on("block"), flume::bounded(1));
-        bench.app().read_text(async move { text.recv_async().await.ok() }, app::Request::OpenClipboard);
+        bench.app().read_text(async move { text.recv_async().await.ok() }, app::ClipboardUse::Open);
         bench.at_once(typed("g12").chain(key(Key::Enter, Modifiers::NONE)));
         if is_called_off {
             bench.at_once(key(Key::Escape, Modifiers::NONE));

@@ -4,44 +4,27 @@ mod answers;
 mod bench;
 mod building;
 mod designs;
+mod habits;
 mod input;
+mod jobs;
 mod phone;
 mod remembering;
 mod searching;
 mod watching;
 
-use egui::{Key, Modifiers};
+use egui::Key;
 use egui_kittest::kittest::Queryable;
 
 use super::app::Request;
 use super::dialog::Dialog;
 use super::intent::Reading;
-use super::keys::MENUS;
 use super::*;
-use crate::interaction::editor::{Command, Part, Task, Travel};
+use crate::interaction::editor::{Command, Task, Travel};
 use crate::{Density, Rect, Rule, Soup};
 use bench::Bench;
 
 fn in_place(path: PathBuf) -> Option<File> {
     Some(File { path, saves_in_place: true, generation: 0 })
-}
-
-#[test]
-fn a_key_means_one_thing_and_is_in_the_manual() {
-    assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND), Some(Action::Undo));
-    assert_eq!(Action::for_key(Key::Z, Modifiers::COMMAND | Modifiers::SHIFT), Some(Action::Redo));
-    assert_eq!(Action::for_key(Key::Plus, Modifiers::SHIFT), Some(Action::Faster));
-    assert_eq!(Action::for_key(Key::Space, Modifiers::CTRL), Some(Action::Advance(Part::Inside)));
-    // On a Mac, Cmd is the command key and Ctrl is not.
-    assert_eq!(Action::for_key(Key::X, Modifiers::MAC_CMD | Modifiers::COMMAND), Some(Action::Cut));
-    assert_eq!(Action::for_key(Key::X, Modifiers::CTRL), None);
-    let (context, manual) = (egui::Context::default(), include_str!("../../../../docs/window.md"));
-    let bindings = MENUS.iter().flat_map(|menu| menu.groups).copied().flatten();
-    let mut shortcuts: Vec<String> = bindings.map(|it| it.shortcut(&context)).filter(|it| !it.is_empty()).collect();
-    shortcuts.sort();
-    assert!(shortcuts.windows(2).all(|pair| pair[0] != pair[1]));
-    let is_in_manual = |shortcut: &String| manual.contains(&format!("`{}`", shortcut.replace('−', "-")));
-    assert_eq!(shortcuts.iter().find(|shortcut| !is_in_manual(shortcut)), None);
 }
 
 #[test]

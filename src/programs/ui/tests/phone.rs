@@ -95,7 +95,7 @@ fn a_pinch_that_begins_as_a_stroke_neither_stops_a_run_nor_touches_the_history()
 #[test]
 fn a_tap_does_not_edit_cells_that_are_too_small_to_pick_out() {
     let mut bench = phone([360.0, 640.0]);
-    bench.app().press_all(&[Action::OneToOne, Action::ZoomIn]);
+    bench.app().press_all(&[Action::Scale(1), Action::ZoomIn]);
     let before = bench.world();
     [Start, End].into_iter().for_each(|phase| bench.touch(1, phase, [100.0, 400.0]));
     assert!(bench.app().message_text().contains("Zoom in"));

@@ -31,9 +31,14 @@ fn a_search_is_started_its_finds_are_opened_and_it_outlasts_the_window() {
 
     bench.click("glider");
     bench.until_title("glider - generation 0, population 5");
-    bench.click("The soup of glider");
-    let soup = expected.first_seen["xq4_153"];
-    bench.until_title(&format!("k_a{soup} - generation 0"));
+    bench.click("The soups of glider");
+    let soup = expected.samples["xq4_153"][2];
+    bench.click(&format!("Soup {soup}"));
+    bench.until_title(&format!("k_a{soup} - generation"));
+    let (world, area) = (bench.world(), bench.app().tab().field.selection().unwrap());
+    let there = crate::identify(&world.with_pattern(world.pattern.within(area)), &Options::default(), 9).unwrap();
+    assert_eq!((there.apgcode.as_deref(), there.generation), (Some("xq4_153"), world.generation));
+    bench.app().press(Action::Reset);
     assert_eq!(bench.world(), expected.soup(soup));
 
     drop(bench);

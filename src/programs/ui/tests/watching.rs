@@ -3,8 +3,9 @@
 use super::*;
 use crate::graphics::render::Colouring;
 use crate::interaction::editor::{Pace, Throttle};
-use crate::programs::ui::dialog::{Answer, cell_for};
+use crate::programs::ui::dialog::Answer;
 use crate::programs::ui::files::FileUse;
+use crate::programs::ui::prompt::cell_for;
 use crate::{Document, Export, LibraryPattern, Medium, Pattern, Point, Simulation, World};
 
 fn placed(name: &str, x: i64, y: i64) -> Pattern {
@@ -32,7 +33,7 @@ impl Bench {
     }
 
     fn go_to_cell(&mut self, text: &str) {
-        self.app().dialog = Some(Dialog::GoToCell(text.into()));
+        self.app().dialog = Some(Dialog::Prompt(prompt::Prompt::GoToCell, text.into()));
         self.app().answer(Answer::Yes);
         self.come_to_rest();
     }
@@ -127,7 +128,10 @@ fn a_jump_in_the_middle_of_a_run_starts_the_colours_afresh() {
 fn a_drag_along_the_timeline_goes_back_past_an_edit_and_forward_to_it_again_and_is_one_undo() {
     let mut bench = bench_of(placed("glider", 0, 0));
     bench.travel(Travel::To(500));
-    bench.app().tab_mut().order(Task::Paste(placed("block", -9, 0), Rect::new(-9, 0, 2, 2), Default::default()));
+    bench
+        .app()
+        .tab_mut()
+        .order(Task::Paste(crate::interaction::editor::Clip::of(placed("block", -9, 0)).unwrap(), Default::default()));
     bench.travel(Travel::To(1000));
     let end = bench.world();
     let track = bench.0.get_by_label("Timeline").rect();
@@ -169,7 +173,7 @@ fn with_reduced_motion_a_move_takes_one_frame() {
     for (reduces, has_arrived) in [(false, false), (true, true)] {
         let mut bench = bench_of(placed("glider", 0, 0));
         bench.app().system_reduces_motion = reduces;
-        bench.app().press(Action::OneToOne);
+        bench.app().press(Action::Scale(1));
         bench.0.step();
         assert_eq!(bench.app().tab().field.camera.scale() == 1.0, has_arrived);
     }

@@ -1,3 +1,5 @@
+mod building;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -64,6 +66,10 @@ fn cells(picture: &str) -> Pattern {
     picture.parse::<Document>().unwrap().world.pattern
 }
 
+fn paste(cells: Pattern, area: Rect, mode: PasteMode) -> Task {
+    Task::Paste(Clip { cells, area, labels: Vec::new() }, mode)
+}
+
 fn stepped(world: &World, generations: u64) -> World {
     (0..generations).fold(world.clone(), |world, _| reference::step(&world))
 }
@@ -84,7 +90,7 @@ fn a_click_toggles_and_a_drag_does_to_every_cell_what_it_did_to_the_first() {
 #[test]
 fn a_line_has_no_gaps_in_any_direction() {
     for to in Rect::new(-9, -9, 19, 19).points() {
-        let cells = tasks::line(Point::ORIGIN, to);
+        let cells = line(Point::ORIGIN, to);
         assert_eq!(cells.population(), u128::from(to.x.unsigned_abs().max(to.y.unsigned_abs()) + 1));
         assert_eq!(cells.bounds(), Some(Rect::spanning(Point::ORIGIN, to)));
         let neighbours = |at: Point| cells.within(Rect::from(at).grown(1)).population() - 1;
@@ -95,9 +101,9 @@ fn a_line_has_no_gaps_in_any_direction() {
 #[test]
 fn pastes_and_turns_give_the_cells_that_golly_documents() {
     let after = |task| Editor::on(World::new(cells("4o!"))).after_task(task).pattern;
-    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Or)), cells("4o$o!"));
-    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Copy)), cells("ob2o$o!"));
-    assert_eq!(after(Task::Paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Xor)), cells("bobo$o!"));
+    assert_eq!(after(paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Or)), cells("4o$o!"));
+    assert_eq!(after(paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Copy)), cells("ob2o$o!"));
+    assert_eq!(after(paste(cells("obo$o!"), Rect::new(0, 0, 3, 2), PasteMode::Xor)), cells("bobo$o!"));
     assert_eq!(after(Task::ClearOutside(Rect::new(1, 0, 2, 5))), cells("b2o!"));
     assert_eq!(after(Task::Transform(Rect::new(2, 0, 3, 1), Symmetry::FlipX)), cells("2ob2o!"));
     assert_eq!(after(Task::Transform(Rect::new(1, 0, 3, 3), Symmetry::Clockwise)), cells("o2bo$3bo$3bo!"));
@@ -200,7 +206,7 @@ fn going_back_keeps_the_edits_made_by_then_and_can_be_undone() {
     let (start, block) = (library("r-pentomino"), cells("2o$2o!").translated(100, 0));
     let mut editor = Editor::on(start.clone());
     editor.after_travel(Travel::To(50));
-    let edited = editor.after_task(Task::Paste(block, Rect::new(100, 0, 2, 2), PasteMode::Or));
+    let edited = editor.after_task(paste(block, Rect::new(100, 0, 2, 2), PasteMode::Or));
     let end = editor.after_travel(Travel::To(150));
     assert_eq!(editor.after_travel(Travel::Back(1)), stepped(&edited, 99));
     assert_eq!(editor.after_travel(Travel::To(50)), edited);
@@ -325,11 +331,7 @@ fn action() -> impl Strategy<Value = Vec<Command>> {
         area().prop_map(Task::Clear),
         area().prop_map(Task::ClearOutside),
         area().prop_map(|area| Task::Fill(Soup::new(area, Density::HALF, 7))),
-        (point(), modes).prop_map(|(at, mode)| Task::Paste(
-            cells("b2o$2o$bo!").placed_at(at),
-            Rect::square(at, 5),
-            mode
-        )),
+        (point(), modes).prop_map(|(at, mode)| paste(cells("b2o$2o$bo!").placed_at(at), Rect::square(at, 5), mode)),
         (area(), 0..8usize).prop_map(|(area, which)| Task::Transform(area, Symmetry::ALL[which])),
         setup.prop_map(|setup| Task::Rebuild { setup, may_cut: true }),
     ];
@@ -452,7 +454,7 @@ fn adding_never_removes_a_live_cell() {
         ("345/2/4", "A.B", "BBA", PasteMode::Or, "ABA"),
     ] {
         let mut editor = Editor::on(row(rule, below));
-        assert_eq!(editor.after_task(Task::Paste(row(rule, above).pattern, area, mode)), row(rule, expected));
+        assert_eq!(editor.after_task(paste(row(rule, above).pattern, area, mode)), row(rule, expected));
     }
     let mut editor = Editor::on(row("LifeHistory", "BA.A"));
     let moved = editor.after_task(Task::Carry { area: Rect::new(0, 0, 2, 1), by: Point::new(3, 0), begins: true });
@@ -470,7 +472,7 @@ fn what_changes_no_cell_is_no_edit() {
         Task::Clear(beside),
         Task::ClearOutside(block),
         Task::Transform(block, Symmetry::FlipX),
-        Task::Paste(cells("2o!"), block, PasteMode::Or),
+        paste(cells("2o!"), block, PasteMode::Or),
     ];
     editor.after(tasks.map(Command::Use));
     let status = editor.status_now();
