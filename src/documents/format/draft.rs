@@ -151,13 +151,14 @@ impl Draft {
             None => frame.translated(-frame.centre().x, -frame.centre().y),
         };
         self.document.frame = self.document.frame.map(place);
-        // So do the labels, unless the file has a grid, whose coordinates they then have.
-        if own_topology.is_none_or(Topology::is_plane) {
-            let origin = match self.placement {
-                Placement::At(corner) => corner,
-                _ => place(Point::ORIGIN.into()).corner(),
-            };
-            self.document.comments = labels::shift(&self.document.comments, origin.x, origin.y).into();
+        // So do the labels. If the file has a grid, they count from where its cells would lie on that.
+        let labelled = match own_topology.filter(|own| !own.is_plane()) {
+            Some(own) if own == topology => pattern.bounds(),
+            Some(own) => self.placed(&cells, own, true).bounds(),
+            None => cells.bounds(),
+        };
+        if let Some((from, to)) = labelled.zip(pattern.bounds()) {
+            self.document.comments = labels::shift(&self.document.comments, to.x - from.x, to.y - from.y).into();
         }
         self.document.world = World { pattern, rule, topology, ..self.document.world };
         self.document.world.validate()?;

@@ -192,5 +192,8 @@ mod tests {
         let on_torus: Document =
             "#CXRLE Pos=2,2\n#C [[ LABEL 2 2 8 \"a\" ]]\nx=1,y=1,rule=B3/S23:T9,9\no!".parse().unwrap();
         assert_eq!(read(&on_torus.comments)[0].at, Point::new(2, 2));
+        let (posted, plane) = ("#C [[ LABEL -1 0 8 \"a\" ]]\nx=3,y=1,rule=B3/S23:T9,9\no!", crate::Topology::PLANE);
+        let flattened = Document::read_with(posted.as_bytes(), &crate::ReadOptions::default().topology(plane)).unwrap();
+        assert_eq!(flattened.world.pattern.get(read(&flattened.comments)[0].at), 1);
     }
 }

@@ -146,12 +146,18 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
     write_in(bounds, &world.rule_for_files(), document, out)
 }
 
-/// With no position, Golly and LifeViewer centre the frame on a grid. So the whole grid is the frame, if it has ends.
+/// With no position, Golly and LifeViewer centre the frame on a grid. So there, the frame is centred already: it spans
+/// each side that has ends, and reaches equally far both ways along any other.
 #[cfg(feature = "gui")]
 pub(super) fn write_for_a_forum(document: &Document, out: &mut impl Write) -> io::Result<()> {
     let world = &document.world;
-    let frame = world.topology.size().map(Rect::centred).or(world.pattern.bounds());
-    write_in(frame.unwrap_or(Rect::new(0, 0, 0, 0)), &world.rule_with_grid(), document, out)
+    let (cells, grid) = (world.pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0)), world.topology.area());
+    let side = |of_grid: u64, start: i64, end: i64| {
+        if of_grid == Rect::EVERYTHING.width { 2 * start.unsigned_abs().max(end.unsigned_abs()) } else { of_grid }
+    };
+    let (width, height) = (side(grid.width, cells.x, cells.right()), side(grid.height, cells.y, cells.bottom()));
+    let centred = Rect::new(-((width / 2) as i64), -((height / 2) as i64), width, height);
+    write_in(if world.topology.is_plane() { cells } else { centred }, &world.rule_with_grid(), document, out)
 }
 
 fn write_in(frame: Rect, rule: &str, document: &Document, out: &mut impl Write) -> io::Result<()> {

@@ -9,8 +9,9 @@ use crate::evolution::simulation::Simulation;
 
 const LONGEST_PERIOD: u64 = 1000;
 
-/// Objects that differ in their motion are run to check that they do not meet, which is done for no longer than this.
-const LONGEST_CHECK: u64 = 1 << 16;
+/// Objects that differ in their motion are run to check that they do not meet. Their cells times the generations can be
+/// at most this, which takes a moment.
+const LONGEST_CHECK: u128 = 1 << 24;
 
 /// The cells as they will be, or were, so many `generations` from now, alone on the plane. `None` unless they are
 /// ships, oscillators and still lifes that do not touch one another in that time.
@@ -48,7 +49,7 @@ fn one_by_one(
     options: &Options,
 ) -> Result<Option<Pattern>, EngineError> {
     let (parts, mut moved) = (clusters(&world.pattern, reach(world.rule), &options.token)?, Pattern::default());
-    if parts.len() < 2 || generations.unsigned_abs() > LONGEST_CHECK {
+    if parts.len() < 2 || world.pattern.population() * u128::from(generations.unsigned_abs()) > LONGEST_CHECK {
         return Ok(None);
     }
     for part in parts {

@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn an_object_lives_the_same_at_both_ends_of_its_range_and_not_one_transition_beyond() {
         let reference = Options::default().engine(EngineKind::Reference);
-        for (rule, cells) in [("B3/S23", "3o"), ("B3/S23:T5,3", "3o"), ("/2/3", "2A$2B"), ("B2o/S2m34H", "2o")] {
+        for (rule, cells) in [("B3/S23", "3o"), ("B3/S23:T4,4", "3o"), ("/2/3", "2A$2B"), ("B2/S34H", "2o")] {
             let world = format!("x = 0, y = 0, rule = {rule}\n{cells}!").parse::<Document>().unwrap().world;
             let mut simulation = Simulation::new(&world, &reference).unwrap();
             let (verdict, world) = (simulation.identify(100).unwrap(), simulation.world().unwrap());

@@ -69,10 +69,7 @@ impl Editor {
     pub(super) fn leave_behind(&mut self, moment: Moment, instead: Moment) {
         // One step back after another may pass several edits, and the way back is to all of them.
         let is_covered = self.left_behind.is_some_and(|later| self.history.log.has_edits_of(later, moment));
-        if !is_covered
-            && !self.history.is_untouched_soup(moment.revision)
-            && !self.history.log.has_edits_of(instead, moment)
-        {
+        if !is_covered && !self.history.log.has_edits_of(instead, moment) {
             self.left_behind = Some(moment);
         }
     }

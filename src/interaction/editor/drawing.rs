@@ -22,6 +22,11 @@ pub(super) struct Stroke {
     state: State,
 }
 
+/// Cells are stored in squares of 64, so a thinner area takes as much room as one of that width.
+fn is_too_large_to_make(area: Rect) -> bool {
+    u128::from(area.width.max(64)) * u128::from(area.height.max(64)) > LARGEST_AREA_MADE
+}
+
 /// The cells from one to another, each touching the next.
 pub(crate) fn line(from: Point, to: Point) -> Pattern {
     let Rect { width, height, .. } = Rect::spanning(from, to);
@@ -109,7 +114,7 @@ impl Editor {
 
     /// Fills `area` with copies of `clip` from its top left corner, or else with copies of its own cells.
     pub(super) async fn tile(&mut self, area: Rect, clip: Option<Clip>) -> Result<(), EngineError> {
-        if area.area() > LARGEST_AREA_MADE {
+        if is_too_large_to_make(area) {
             return self.refuse(TOO_LARGE_TO_MAKE);
         }
         let piece = self.piece(area).await?;
@@ -124,7 +129,7 @@ impl Editor {
 
     /// Live cells die, and all others are born.
     pub(super) async fn invert(&mut self, area: Rect) -> Result<(), EngineError> {
-        if area.area() > LARGEST_AREA_MADE {
+        if is_too_large_to_make(area) {
             return self.refuse(TOO_LARGE_TO_MAKE);
         }
         let piece = self.piece(area).await?;

@@ -64,12 +64,11 @@ impl Notes {
     }
 
     pub(super) fn with_labels(&self, added: &[Label]) -> Self {
-        match added {
-            [] => self.clone(),
-            _ => {
-                self.with_comments(self.document().comments.clone() + &String::from_iter(added.iter().map(Label::line)))
-            }
+        if added.is_empty() {
+            return self.clone();
         }
+        let old = self.document().comments.lines().map(|line| line.to_owned() + "\n");
+        self.with_comments(old.chain(added.iter().map(Label::line)).collect())
     }
 
     /// Changes the labels with these indices, which are in order. `None` removes one.

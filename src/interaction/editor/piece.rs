@@ -135,7 +135,7 @@ impl Editor {
         self.replace_piece(area, Piece { cells, ..piece }, to, notes).await
     }
 
-    /// The selection then fits the cells. Any marks are the field's, and stay where they are.
+    /// The selection then fits the cells and their labels. Any marks are the field's, and stay where they are.
     pub(super) async fn move_in_time(&mut self, area: Rect, generations: i64) -> Result<(), EngineError> {
         let (piece, rule) = (self.piece(area).await?, self.simulation.rule());
         let world = self.simulation.world_of(piece.cells.clone()).plain();
@@ -154,6 +154,10 @@ impl Editor {
         };
         let marks = rule.annotation().map(|_| piece.cells.without(&living(&piece.cells, rule))).unwrap_or_default();
         let covered = marks.with(&piece.covered);
-        self.replace_piece(area, Piece { cells, covered, ..piece }, to, self.notes()).await
+        let (from, middle) = (world.pattern.bounds().unwrap_or(area).centre(), to.centre());
+        let notes = self.notes().moved(&piece.labels, |at| at.offset(-from.x, -from.y).offset(middle.x, middle.y));
+        let labels = piece.labels.iter().filter_map(|&index| notes.labels().get(index));
+        let to = labels.fold(to, |to, label| to.union(label.at.into()));
+        self.replace_piece(area, Piece { cells, covered, ..piece }, to, notes).await
     }
 }

@@ -47,8 +47,8 @@ impl Editor {
         let old = self.simulation.world_async().await?;
         let new = setup.convert(&old);
         let cut = old.pattern.population() - new.pattern.population();
-        let is_soup = self.history.is_untouched_soup(self.revision);
-        if cut > 0 && !may_cut && !(is_soup && setup.topology == old.topology) {
+        let is_soup = self.is_on_an_untouched_soup() && setup.topology == old.topology;
+        if cut > 0 && !may_cut && !is_soup {
             self.replies.push(Reply::WouldCut(setup, cut));
             return Ok(());
         }
@@ -56,7 +56,7 @@ impl Editor {
         self.history.log.add_checkpoint(self.now(), old.pattern);
         if (setup.rule, setup.topology) != (old.rule, old.topology) {
             // A soup under another rule is no more the user's work than it was before.
-            let cause = if is_soup && setup.topology == old.topology { Cause::Soup } else { self.cause_of_an_edit() };
+            let cause = if is_soup { Cause::Soup } else { self.cause_of_an_edit() };
             self.record(cause, setup, Vec::new(), None, self.notes());
             return Ok(());
         }
@@ -110,10 +110,15 @@ impl Editor {
         Ok(())
     }
 
+    /// It does not count as one if the user has gone back to it from edits that they may still want.
+    pub(super) fn is_on_an_untouched_soup(&self) -> bool {
+        self.left_behind.iter().chain([&self.now()]).all(|moment| self.history.is_untouched_soup(moment.revision))
+    }
+
     /// A soup that nobody has touched starts again under `rule`. Any other cells are kept.
     pub(super) async fn try_rule(&mut self, rule: Rule) -> Result<(), EngineError> {
         let setup = self.setup().under(rule);
-        if !self.history.is_untouched_soup(self.revision) {
+        if !self.is_on_an_untouched_soup() {
             return self.still_holding(async |editor| editor.rebuild(setup, false).await).await;
         }
         let soup = self.history.log.origin_of(self.revision).clone();

@@ -126,7 +126,7 @@ impl Editor {
             design,
             design_of_cells: self.history.design_of_cells(design.revision),
             notes: self.notes(),
-            is_untouched_soup: self.history.is_untouched_soup(now.revision),
+            is_untouched_soup: self.is_on_an_untouched_soup(),
             unsaved,
             to_back_up,
             will_edit: self.waiting.iter().any(|command| matches!(command, Command::Use(task) if task.is_edit())),

@@ -50,11 +50,7 @@ impl Editor {
             Task::TryRule(rule) => self.try_rule(rule).await?,
             Task::Open(start) => self.open(*start).await?,
             Task::Bound(area, ticket) => {
-                let bounds = match self.simulation.extent().await?.bounds {
-                    _ if let Some(piece) = self.floating(area) => piece.cells.bounds(),
-                    Some(whole) if !area.encloses(whole) => self.simulation.snapshot(area).await?.bounds(),
-                    whole => whole,
-                };
+                let bounds = self.bounds_in(area).await?;
                 self.replies.push(Reply::Bounds(ticket, bounds));
             }
             Task::Fetch(ticket) => {
@@ -81,6 +77,18 @@ impl Editor {
         Ok(())
     }
 
+    /// Those of the cells. Those of the whole field take in its labels too, so that Select all leaves none behind.
+    async fn bounds_in(&mut self, area: Rect) -> Result<Option<Rect>, EngineError> {
+        let cells = match self.simulation.extent().await?.bounds {
+            _ if let Some(piece) = self.floating(area) => piece.cells.bounds(),
+            Some(whole) if !area.encloses(whole) => self.simulation.snapshot(area).await?.bounds(),
+            whole => whole,
+        };
+        let (notes, grid) = (self.notes(), self.simulation.topology().area());
+        let labels = notes.labels().iter().filter(|label| area == Rect::EVERYTHING && grid.contains(label.at));
+        Ok(cells.into_iter().chain(labels.map(|label| label.at.into())).reduce(Rect::union))
+    }
+
     async fn copy(&mut self, area: Rect, ticket: Ticket, cuts: bool) -> Result<(), EngineError> {
         let (piece, notes) = (self.piece(area).await?, self.notes());
         if piece.cells.population() > LARGEST_COPY {
@@ -88,7 +96,7 @@ impl Editor {
                 .push(Reply::Failed(Some(ticket), "That is too much for the clipboard. Save it instead.".into()));
             return Ok(());
         }
-        let labels = piece.labels.iter().map(|&index| notes.labels()[index].clone()).collect();
+        let labels = piece.labels.iter().filter_map(|&index| notes.labels().get(index).cloned()).collect();
         let world = self.simulation.world_of(piece.cells.clone());
         self.replies.push(Reply::Copied(ticket, world, Clip { cells: piece.cells, area, labels }));
         if cuts { self.clear(area).await } else { Ok(()) }

@@ -9,7 +9,7 @@ use super::keys::Action;
 use super::prompt::Prompt;
 use crate::cells::World;
 use crate::graphics::export::Export;
-use crate::interaction::editor::{Moment, Setup};
+use crate::interaction::editor::{Clip, Moment, Setup};
 
 /// What would drop a pattern or a game.
 pub(super) enum Leaving {
@@ -49,8 +49,8 @@ pub(super) enum Dialog {
     LeftBehind(Leaving),
     GameInProgress(Leaving),
     WouldCut(Setup, u128),
-    /// Cells for an empty field, which were made for another rule.
-    TheirRule(World),
+    /// Cells for an empty field, which were made for another rule, and what was last copied if they may be that.
+    TheirRule(World, Option<Clip>),
     /// A picture that is mostly black.
     WhichAlive(PathBuf, Reading),
     Prompt(Prompt, String),
@@ -78,7 +78,7 @@ impl Dialog {
             Self::OtherGeneration(_) => "Save another generation?",
             Self::LeftBehind(_) => "Drop your later edits?",
             Self::GameInProgress(_) => "Leave the game?",
-            Self::TheirRule(_) => "Use the pattern's rule?",
+            Self::TheirRule(..) => "Use the pattern's rule?",
             Self::WhichAlive(..) => "Which pixels are alive?",
             Self::WouldCut(..) => "Cut cells off?",
             Self::Prompt(prompt, _) => prompt.wording().title,

@@ -186,7 +186,7 @@ pub(super) fn soup_of(findings: &Findings, soup: u64) -> Document {
     let name = findings.id_of(soup).unwrap_or_else(|| format!("seed {}", findings.seed_of(soup)));
     Document {
         name: Some(name),
-        comments: format!("A {} soup.", findings.symmetry),
+        comments: format!("A {} soup.\n", findings.symmetry),
         ..Document::new(findings.soup(soup))
     }
 }

@@ -128,6 +128,12 @@ fn notes_that_are_changed_after_a_run_belong_to_the_design_before_it() {
 }
 
 #[test]
+fn a_label_gets_a_line_of_its_own_after_comments_with_no_line_end() {
+    let notes = Notes::of(&Document { comments: "A soup.".into(), ..Document::default() });
+    assert_eq!(notes.labelled(label(1, 1, "a")).labels(), [label(1, 1, "a")]);
+}
+
+#[test]
 fn a_piece_takes_its_own_labels_along_and_none_that_it_passes_over() {
     let (mut editor, area) = (Editor::on(World::new(cells("2o$2o!"))), Rect::new(0, 0, 2, 3));
     editor.after([label(0, 2, "block"), label(5, 2, "other")].map(|it| Command::Use(Task::Label(it))));
@@ -161,6 +167,12 @@ fn a_rule_that_is_tried_on_a_soup_is_no_edit_until_a_cell_is_touched() {
     assert!(editor.take_replies().is_empty() && editor.status_now().to_back_up.is_empty());
     assert_eq!(editor.after([Travel::Undo; 3].map(Command::Travel)), stepped(&under(Rule::LIFE), 20));
     assert!(editor.status_now().to_back_up.is_empty());
+
+    // An edit that has only been left behind still counts.
+    editor.after([Command::Use(Task::Press(Point::new(99, 99), 1)), Command::Travel(Travel::To(0))]);
+    editor.after_task(Task::TryRule(star_wars));
+    assert!(editor.status_now().has_unsaved_edits());
+    editor.after([Travel::Undo; 3].map(Command::Travel));
 
     let touched = editor.after_task(Task::Press(Point::new(99, 99), 1));
     assert_eq!(editor.after_task(Task::TryRule(highlife)), touched.with_rule(highlife));

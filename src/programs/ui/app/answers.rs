@@ -45,10 +45,10 @@ impl App {
             }
             Dialog::GameInProgress(leaving) => (self.duel, self.leaving) = (None, Some(leaving)),
             Dialog::WouldCut(setup, _) => tab.order(Task::Rebuild { setup, may_cut: true }),
-            Dialog::TheirRule(world) if answer == Answer::Other => tab.stamp(world, self.copied.as_ref()),
-            Dialog::TheirRule(world) => {
+            Dialog::TheirRule(world, copied) if answer == Answer::Other => tab.stamp(world, copied.as_ref()),
+            Dialog::TheirRule(world, copied) => {
                 tab.change_rule(world.rule, true);
-                tab.field.pick_up(world.pattern, self.copied.as_ref());
+                tab.field.pick_up(world.pattern, copied.as_ref());
             }
             Dialog::WhichAlive(path, reading) => {
                 self.read_file(path, reading, Some(if answer == Answer::Other { Shade::Black } else { Shade::White }));

@@ -26,6 +26,7 @@ use crate::programs::ui::slot::Slot;
 pub(super) enum Outcome {
     Open(Box<Contents>),
     Stamp(World),
+    Paste(World),
     Tile(World),
     Apply(Rule),
     Remember(Rule),
@@ -51,6 +52,7 @@ impl App {
         match outcome {
             Ok(Outcome::Open(contents)) => self.apply(Intent::Open(contents)),
             Ok(Outcome::Stamp(world)) => self.apply(Intent::Stamp(world)),
+            Ok(Outcome::Paste(world)) => self.pick_up(world, self.copied.clone()),
             Ok(Outcome::Tile(world)) => self.tabs.front_mut().tile_with(&world, self.copied.as_ref()),
             Ok(Outcome::AmbiguousPicture(path, reading)) => self.dialog = Some(Dialog::WhichAlive(path, reading)),
             Ok(Outcome::Apply(rule)) => self.tab_mut().change_rule(rule, false),
@@ -189,7 +191,7 @@ impl App {
                 return Ok(Outcome::Open(Contents::of(scene)));
             }
             Ok(Outcome::of(files::from_clipboard(text, &options)?, |document| match clipboard_use {
-                ClipboardUse::Paste => Outcome::Stamp(document.world),
+                ClipboardUse::Paste => Outcome::Paste(document.world),
                 ClipboardUse::Tile => Outcome::Tile(document.world),
                 ClipboardUse::Open => Outcome::Open(Contents::of_document(document)),
             }))

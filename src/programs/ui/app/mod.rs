@@ -222,6 +222,14 @@ impl App {
         Contents::of_document(Document::new(World::default().with_rule(rule).with_topology(topology)))
     }
 
+    /// `copied` is for cells that are from the clipboard.
+    fn pick_up(&mut self, world: World, copied: Option<Clip>) {
+        match self.tab().could_take_rule_of(&world) {
+            true => self.dialog = Some(Dialog::TheirRule(world, copied)),
+            false => self.tab_mut().stamp(world, copied.as_ref()),
+        }
+    }
+
     /// Does it now. What the user asks for goes through [`App::ask`], which keeps it in order.
     fn apply(&mut self, intent: Intent) {
         let tab = self.tabs.front_mut();
@@ -248,8 +256,7 @@ impl App {
             Intent::OpenSample(soup, code) => self.open_sample(*soup, code),
             Intent::Open(contents) => self.leave(Leaving::Open(contents)),
             Intent::Read(path, reading) => self.read_file(path, reading, None),
-            Intent::Stamp(world) if tab.could_take_rule_of(&world) => self.dialog = Some(Dialog::TheirRule(world)),
-            Intent::Stamp(world) => tab.stamp(world, self.copied.as_ref()),
+            Intent::Stamp(world) => self.pick_up(world, None),
             Intent::Find(kind) => tab.find(kind),
             Intent::CentreOn { cell, is_drag } => {
                 tab.field.centre_on(cell, None);

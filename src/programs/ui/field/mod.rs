@@ -125,6 +125,11 @@ impl FieldView {
         }
     }
 
+    /// A selection that is on the screen then stays at every generation, and one that is aside does not come back.
+    pub fn forget_paste(&mut self) {
+        self.pasted = None;
+    }
+
     /// Whether a move back in time may bring a selection back.
     pub fn has_selection_aside(&self) -> bool {
         matches!(self.pasted, Some((_, Some(_))))

@@ -86,7 +86,7 @@ fn ask(ui: &mut Ui, controls: &mut Controls, dialog: &mut Dialog, subject: &Subj
             ui.label("The game is not over, and it will not be kept.");
             buttons(ui, Some("Leave"), None)
         }
-        Dialog::TheirRule(world) => {
+        Dialog::TheirRule(world, _) => {
             let [theirs, own] =
                 [world.rule, subject.status.setup.rule].map(|it| it.name().map_or(it.to_string(), String::from));
             ui.label(format!("It was made for {theirs}, and this empty field runs {own}."));

@@ -32,7 +32,7 @@ impl Tab {
         // These two go by the generations, which now count from elsewhere.
         if self.playback.status.start != start {
             self.field.followed().inspect(|_| _ = self.field.stop_following());
-            self.field.has_selection_aside().then(|| self.field.select(None));
+            self.field.forget_paste();
         }
         replies.into_iter().for_each(|reply| self.hear(reply));
         if self.playback.has_failed {

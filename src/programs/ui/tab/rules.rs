@@ -15,7 +15,7 @@ impl Tab {
         match rule.rule() {
             Ok(rule) => {
                 self.order(Task::TryRule(rule));
-                self.tell(&format!("{change}The rule is now {rule}."));
+                self.tell(&format!("{change}Trying {rule}."));
             }
             Err(problem) => self.warn(&format!("{problem}.")),
         }

@@ -173,6 +173,14 @@ fn a_transition_is_clicked_and_a_ship_of_the_new_rule_gets_its_range_and_its_pag
     bench.answer_with(Action::Label, "skiff");
     bench.world();
     assert!(bench.app().tab().inspection().is_some());
+
+    // The name is selected with it, and flies with it.
+    let place = |bench: &mut Bench| bench.app().tab().playback.status.notes.labels()[0].at;
+    let before = place(&mut bench);
+    bench.app().press_all(&[Action::SelectNone, Action::SelectAll]);
+    bench.answer_with(Action::AlongPathBy, "-40");
+    bench.world();
+    assert_eq!(place(&mut bench), before.offset(-10, -10));
 }
 
 #[test]
@@ -182,6 +190,8 @@ fn a_post_has_no_position_line_and_opens_as_the_same_cells() {
     let post = bench.copied_by(Action::CopyForForum);
     assert_eq!(post, "#N Two\n#C [[ LABEL 1 2 8 \"b\" ]]\nx = 8, y = 6, rule = B2o/S2m34H:P8,6\n4$bo3bo!\n");
     assert_eq!(document(&post).world.pattern, document(text).world.pattern);
+    let on_a_tube = document("#CXRLE Pos=-9,2\nx = 2, y = 1, rule = B3/S23:T0,7\n2o!");
+    assert_eq!(document(&on_a_tube.for_a_forum().unwrap()), on_a_tube);
     bench.app().tab_mut().field.select(Some(Rect::spanning(Point::ORIGIN, Point::new(2, 2))));
     assert_eq!(
         bench.copied_by(Action::CopyForForum),

@@ -193,8 +193,7 @@ fn the_menu_starts_a_game_and_the_computer_answers_a_move() {
 fn a_rule_takes_its_history_form_and_a_rule_file_is_applied_to_the_cells() {
     let mut bench = Bench::on("glider");
     let rule = |app: &App| app.tab().playback.status.setup.rule.to_string();
-    bench.click("Edit");
-    bench.click("History form");
+    ["Edit", "Rule", "History form"].into_iter().for_each(|label| bench.click(label));
     bench.until(|app| rule(app) == "LifeHistory");
     bench.click("Next generation");
     // Two of the glider's cells have become its envelope.
