@@ -60,6 +60,35 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await titled("glider* - generation 0, population 0");
     });
 
+    test("rewinds a glider, labels it, tries a rule and copies a post, all by key", async () => {
+      const { page, titled, hit, press, answer } = await browser.open("pattern=glider");
+      await titled("population 5");
+      await press("a");
+      await answer("Control+ArrowUp", "Move along", "-40");
+      await titled("glider* - generation 0, population 5");
+      await answer("q", "New label", "early");
+      await answer("Control+p", "Find a command", "one transition");
+      await page.evaluate(() => void (navigator.clipboard.writeText = async (text) => void (document.body.dataset.copied = text)));
+      await hit("Shift+C");
+      await page.waitForFunction(() => document.body.dataset.copied);
+      const post = (await page.evaluate(() => document.body.dataset.copied)) ?? "";
+      assert.match(post, /^#N glider\n.*LABEL 1 3 \d+ "early" \]\]\nx = 3, y = 3, rule = (?!B3\/S23\n)/s);
+    });
+
+    test("keeps the lines of the comments on a phone's keyboard", async () => {
+      const { page, titled, tap, sees, hit, pause } = await browser.open("rle=%23C+one%0A%23C+two%0A2o$2o!", UPRIGHT);
+      await sees(() => true);
+      await hit("Control+i");
+      await titled("Name and comments");
+      await pause().then(() => tap(180, 300));
+      await page.waitForFunction(() => document.activeElement instanceof HTMLTextAreaElement);
+      assert.equal(await page.$eval("textarea", (box) => box.value), "one\ntwo\n");
+      await page.evaluate(() => document.execCommand("insertText", false, "three\nfour")).then(pause);
+      await tap(45, 447);
+      await titled("untitled* - generation 0");
+      await page.waitForFunction(() => Object.values(localStorage).some((text) => text.includes("#C two\n#C three\n#C four")));
+    });
+
     test("pans and zooms with two fingers, and draws with one", async () => {
       const { titled, swipe, sees } = await browser.open("pattern=block", UPRIGHT);
       await titled("population 4");
@@ -110,7 +139,7 @@ for (const [name, options] of /** @type {const} */ ([["Chromium", BROWSERS.webgl
       await titled("population 4");
       await sees(() => true);
       await tap(...AT.menu);
-      for (let swipes = 0; swipes < 11; swipes++) await swipe([487, 350, 487, 115]);
+      for (let swipes = 0; swipes < 17; swipes++) await swipe([487, 350, 487, 115]);
       await until(async () => (await tap(420, 335).then(() => page.title())).includes("Help"), () => "the last entry was not reached");
     });
 

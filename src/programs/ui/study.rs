@@ -267,6 +267,7 @@ fn simulation_for_a_forecast(world: &World, options: Options, token: CancelToken
 
 fn prospect_of(simulation: &mut Simulation) -> Result<Prospect, EngineError> {
     let limits = Limits { population: FORECAST_POPULATION, ..Limits::generations(FORECAST_GENERATIONS) };
+    let start = simulation.generation();
     let (sentence, objects) = match simulation.identify_within(limits) {
         Ok(Verdict { fate: Fate::Undecided, .. }) | Err(EngineError::Cancelled) => {
             (format!("Not settled yet at generation {}.", grouped(simulation.generation())), Vec::new())
@@ -275,6 +276,7 @@ fn prospect_of(simulation: &mut Simulation) -> Result<Prospect, EngineError> {
             let objects = kinds_left(simulation, &verdict).or_log("count what would be left").unwrap_or_default();
             match objects[..] {
                 [] => (verdict.to_string(), objects),
+                _ if verdict.generation == start => ("Nothing reacts. It stays as:".into(), objects),
                 _ => (format!("By generation {}, it leaves:", grouped(verdict.generation)), objects),
             }
         }

@@ -74,7 +74,7 @@ pub(super) fn keys(ui: &mut Ui, controls: &mut Controls, form: &mut KeysForm) ->
     }
     list(ui, 390.0, |ui| {
         for (menu, &Binding { action, name, .. }) in keys::search(&form.search) {
-            let mut row = |ui: &mut Ui| {
+            let buttons = |ui: &mut Ui| {
                 let is_listening = form.listening_for == Some(action);
                 let add =
                     ui.add(style::button(ui, if is_listening { "Press a key…" } else { "+" }).selected(is_listening));
@@ -91,14 +91,14 @@ pub(super) fn keys(ui: &mut Ui, controls: &mut Controls, form: &mut KeysForm) ->
                         .on_hover_text("Remove this key");
                 }
             };
-            ui.horizontal(|ui| {
-                ui.label(name);
-                ui.label(RichText::new(menu).size(11.0).weak());
-                ui.add_enabled_ui(action != Action::Stop, |ui| {
-                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                        ui.add_space(10.0);
-                        row(ui);
-                    })
+            let size = [ui.available_width() - 10.0, ui.spacing().interact_size.y].into();
+            ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+                ui.add_enabled_ui(action != Action::Stop, buttons);
+                // The name gets the room that the keys leave.
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+                    ui.label(name);
+                    ui.label(RichText::new(menu).size(11.0).weak());
                 });
             });
         }
@@ -106,9 +106,9 @@ pub(super) fn keys(ui: &mut Ui, controls: &mut Controls, form: &mut KeysForm) ->
     ui.weak(if form.news.is_empty() { "Press + and then a key. Changes are kept at once." } else { &form.news });
     let buttons = ui.horizontal_wrapped(|ui| {
         let is_done = style::main_button(ui, "Done", true).clicked();
-        let golly = controls.intent_button(ui, "Use all of Golly's", || Intent::Rebind(Rebinding::AsInGolly));
+        let golly = controls.intent_button(ui, "All of Golly's", || Intent::Rebind(Rebinding::AsInGolly));
         golly.on_hover_text("L, H, S, B and Ctrl+T too. The library goes to Alt+L, and Step back to Alt+B.");
-        controls.intent_button(ui, "Back to the usual", || Intent::Rebind(Rebinding::Usual));
+        controls.intent_button(ui, "The usual ones", || Intent::Rebind(Rebinding::Usual));
         is_done
     });
     buttons.inner.then_some(Answer::Yes)

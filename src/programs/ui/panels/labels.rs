@@ -20,7 +20,9 @@ pub(in crate::programs::ui) fn show<'a>(ui: &Ui, labels: impl Iterator<Item = &'
     let (painter, view, ink) = (ui.painter(), ui.max_rect(), ui.visuals().text_color());
     let words = |text: &str| painter.layout(text.into(), FontId::proportional(12.0), ink, WIDEST);
     let room_for = |at: Pos2, text: &str| Rect::from_center_size(at, words(text).size() + 2.0 * PADDING);
-    let shown = labels.filter(|label| label.shows_at(camera.scale())).map(|it| (middle_of(painter, camera, it.at), it));
+    let shown = labels
+        .filter(|it| !it.text.is_empty() && it.shows_at(camera.scale()))
+        .map(|it| (middle_of(painter, camera, it.at), it));
     let in_view = Vec::from_iter(shown.filter(|&(at, _)| view.expand(WIDEST / 2.0).contains(at)));
 
     let mut tags = Vec::<(Rect, &str, &Label)>::new();

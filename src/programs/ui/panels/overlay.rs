@@ -94,7 +94,7 @@ pub(in crate::programs::ui) fn show(
         });
     } else if let Some(area) = field.selection() {
         let population = status.selected.map(|(_, population)| population);
-        work_bar(ui, "selection", |ui| selection(ui, controls, area, population));
+        work_bar(ui, "selection", |ui| selection(ui, controls, area, population, status.is_holding));
     } else if let Some(reached) = playback.within_step {
         let step = playback.pace.generations();
         progress(ui, controls, playback.pace.next_after(reached), (reached % step) as f32 / step as f32);
@@ -111,7 +111,7 @@ fn about_the_tool(field: &FieldView) -> Option<String> {
     Some(match (field.tool, field.ruler) {
         (Tool::Ruler, Some([from, to])) => measure(from, to),
         (Tool::Ruler, None) => "Drag from one cell to another".into(),
-        (Tool::Line, _) => "Drag a line. With Shift, it is straight or diagonal".into(),
+        (Tool::Line, _) => "Drag a line, with Shift for 45° steps".into(),
         (Tool::Flood, _) => "Click inside an outline, or inside the selection".into(),
         (Tool::Pick, _) => "Click a cell, to draw in its state".into(),
         (Tool::Label, _) => "Click to add a label, or to change one".into(),
@@ -230,12 +230,22 @@ fn paste(ui: &mut Ui, controls: &mut Controls, chosen: PasteMode, phase: usize) 
     }
 }
 
-fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Option<u128>) {
+fn path(ui: &mut Ui, controls: &mut Controls) {
+    controls.icon_button(ui, Action::AlongPath(Way::Back));
+    ui.add_sized([36.0, ui.spacing().interact_size.y], egui::Label::new(egui::RichText::new("Path").weak()));
+    controls.icon_button(ui, Action::AlongPath(Way::Forward));
+}
+
+fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Option<u128>, is_held: bool) {
     let cells = population.map(|cells| format!(", {}", counted(cells, "cell"))).unwrap_or_default();
     // A least width keeps the buttons still while the figures change.
     let size = egui::RichText::new(format!("{} x {}{cells}", grouped(area.width), grouped(area.height))).weak();
-    ui.add_sized([132.0, ui.spacing().interact_size.y], egui::Label::new(size));
     let arrangement = Arrangement::of(ui);
+    // A phone has no keys for timing a piece, and no room for both.
+    match is_held && arrangement != Arrangement::Desk {
+        true => path(ui, controls),
+        false => _ = ui.add_sized([132.0, ui.spacing().interact_size.y], egui::Label::new(size)),
+    }
     // The smallest phones have room for only two rows. Their menu has the rest.
     if arrangement != Arrangement::Upright || ui.content_rect().width() >= 350.0 {
         controls.text_button(ui, "Advance", Action::Advance(Part::Inside));
@@ -252,9 +262,7 @@ fn selection(ui: &mut Ui, controls: &mut Controls, area: Rect, population: Optio
         controls.text_button(ui, "Fill", Action::Fill);
         let fate = controls.intent_button(ui, "Fate", || Intent::Perform(Action::Analyse));
         fate.on_hover_text("How these cells would end, left alone");
-        controls.icon_button(ui, Action::AlongPath(Way::Back));
-        ui.weak("Path");
-        controls.icon_button(ui, Action::AlongPath(Way::Forward));
+        path(ui, controls);
     } else {
         controls.text_button(ui, "Done", Action::SelectNone);
     }
