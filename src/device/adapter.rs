@@ -3,6 +3,7 @@
 use wgpu::{Adapter, AdapterInfo, Backend, DeviceType};
 
 use super::{Class, GpuError};
+use crate::base::sort_by_key;
 
 /// An instance with no display, for one backend, or for all that `WGPU_BACKEND` allows.
 pub(crate) fn instance(backend: Option<Backend>) -> wgpu::Instance {
@@ -14,7 +15,7 @@ pub(crate) fn instance(backend: Option<Backend>) -> wgpu::Instance {
 /// Every adapter, the most promising first.
 pub(crate) async fn adapters(instance: &wgpu::Instance) -> Vec<Adapter> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
-    adapters.sort_by_cached_key(|adapter| {
+    sort_by_key(&mut adapters, |adapter| {
         let info = adapter.get_info();
         (
             is_software(&info),

@@ -1,10 +1,10 @@
 //! An isotropic rule as a set of transitions, such as `B2a` and `S3`, which can be switched on and off.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::hensel::Arrangement;
 use super::{Configuration, LifeLike, Neighbourhood, Rule, States, Table};
+use crate::base::sort_by_key;
 
 /// A dead or a live cell with one arrangement of neighbours. A rule that has it makes that cell alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,25 +59,26 @@ impl fmt::Display for Transition {
 pub(crate) struct Isotropic {
     pub neighbourhood: Neighbourhood,
     states: States,
-    transitions: BTreeSet<Transition>,
+    transitions: Vec<Transition>,
 }
 
 impl Isotropic {
     /// `None` if the rule cannot be written as lists of transitions.
     pub fn of(rule: Rule) -> Option<Self> {
         let LifeLike { table, neighbourhood, states } = rule.life_like()?;
-        let living = Configuration::all().filter(|&cells| table.get(cells));
-        let transitions = living.map(|cells| Transition::of(cells, neighbourhood)).collect();
+        let none = Self { neighbourhood, states, transitions: Vec::new() };
+        let living = none.examples().into_iter().filter(|&(_, cells)| table.get(cells));
+        let transitions = living.map(|(transition, _)| transition).collect();
         let has_lists = neighbourhood != Neighbourhood::Above && states != States::Immigration;
-        Some(Self { neighbourhood, states, transitions }).filter(|it| has_lists && it.table() == table)
+        Some(Self { transitions, ..none }).filter(|it| has_lists && it.table() == table)
     }
 
     /// A rule with the neighbourhood and the states of `like`, or else with Life's.
     pub fn random(like: Rule, random: &mut fastrand::Rng) -> Self {
         let (neighbourhood, states) =
             Self::of(like).map_or((Neighbourhood::Moore, States::Two), |like| (like.neighbourhood, like.states));
-        let none = Self { neighbourhood, states, transitions: BTreeSet::new() };
-        let transitions = none.examples().into_keys().filter(|it| random.f64() < it.chance(neighbourhood)).collect();
+        let none = Self { neighbourhood, states, transitions: Vec::new() };
+        let transitions = none.possible().filter(|it| random.f64() < it.chance(neighbourhood)).collect();
         Self { transitions, ..none }
     }
 
@@ -92,8 +93,16 @@ impl Isotropic {
     }
 
     /// Every transition that it could have, the births first, each with one of its configurations.
-    pub fn examples(&self) -> BTreeMap<Transition, Configuration> {
-        Configuration::all().map(|cells| (Transition::of(cells, self.neighbourhood), cells)).collect()
+    pub fn examples(&self) -> Vec<(Transition, Configuration)> {
+        let mut all =
+            Vec::from_iter(Configuration::all().map(|cells| (Transition::of(cells, self.neighbourhood), cells)));
+        sort_by_key(&mut all, |&(transition, _)| transition);
+        all.dedup_by_key(|&mut (transition, _)| transition);
+        all
+    }
+
+    pub fn possible(&self) -> impl Iterator<Item = Transition> + use<> {
+        self.examples().into_iter().map(|(transition, _)| transition)
     }
 
     pub fn has(&self, transition: Transition) -> bool {
@@ -110,20 +119,22 @@ impl Isotropic {
 
     /// A transition to toggle for a neighbouring rule. It is never one that would make the rule explode.
     pub fn random_transition(&self, random: &mut fastrand::Rng) -> Option<Transition> {
-        random.choice(Vec::from_iter(self.examples().into_keys().filter(|&it| !it.explodes() || self.has(it))))
+        random.choice(Vec::from_iter(self.possible().filter(|&it| !it.explodes() || self.has(it))))
     }
 
     /// The least and the greatest rule that agree with this one on all these configurations.
     pub fn range(&self, met: impl IntoIterator<Item = Configuration>) -> [Self; 2] {
-        let met = BTreeSet::from_iter(met.into_iter().map(|cells| Transition::of(cells, self.neighbourhood)));
-        let least = self.transitions.intersection(&met).copied().collect();
-        let greatest = self.examples().into_keys().filter(|it| self.has(*it) || !met.contains(it)).collect();
+        let met = Vec::from_iter(met.into_iter().map(|cells| Transition::of(cells, self.neighbourhood)));
+        let least = self.possible().filter(|it| self.has(*it) && met.contains(it)).collect();
+        let greatest = self.possible().filter(|it| self.has(*it) || !met.contains(it)).collect();
         [least, greatest].map(|transitions| Self { transitions, ..*self })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     fn isotropic(text: &str) -> Option<Isotropic> {
@@ -141,9 +152,7 @@ mod tests {
     fn a_transition_is_switched_on_and_off_by_its_name() {
         let mut rule = isotropic("LifeHistory").unwrap();
         let named = |start: &str| {
-            Vec::from_iter(
-                isotropic("Life").unwrap().examples().into_keys().filter(|it| it.to_string().starts_with(start)),
-            )
+            Vec::from_iter(isotropic("Life").unwrap().possible().filter(|it| it.to_string().starts_with(start)))
         };
         for (start, expected) in [("B6i", "B36i/S23"), ("B6", "B36/S23"), ("S2k", "B36/S2-k3"), ("B6", "B3/S2-k3")] {
             rule.toggle(&named(start));

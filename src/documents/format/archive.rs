@@ -7,6 +7,7 @@ use std::path::Path;
 use super::ReadError;
 use super::text::{self, is_inflated_too_far};
 use crate::base::platform::decoded;
+use crate::base::sort_by_key;
 use crate::base::words::printable;
 
 pub(super) const SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -43,7 +44,7 @@ impl Archive {
         // macOS adds a hidden twin of each file.
         let is_wanted = |name: &String| !name.ends_with('/') && !name.split('/').any(|part| part.starts_with("._"));
         let mut names: Vec<String> = zip.file_names().flatten().map(String::from).filter(is_wanted).collect();
-        names.sort_by_key(|name| (name.matches('/').count(), name.to_lowercase()));
+        sort_by_key(&mut names, |name| (name.matches('/').count(), name.to_lowercase()));
         Ok(Self { zip: zip.into(), names, memory })
     }
 

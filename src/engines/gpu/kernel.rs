@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::base::sort_by_key;
 use crate::cells::rule::logic::{Gates, Logic, Program};
 use crate::cells::{Rule, Size};
 use crate::device::Gpu;
@@ -110,7 +111,7 @@ impl Kernel {
     fn for_vendor(vendor: u32) -> Vec<Self> {
         let mut kernels = Self::for_hardware(Self::gates_of(vendor));
         if vendor == INTEL {
-            kernels.sort_by_key(|kernel| (kernel.form == Form::Portable, kernel.columns * kernel.depth > 4));
+            sort_by_key(&mut kernels, |kernel| (kernel.form == Form::Portable, kernel.columns * kernel.depth > 4));
         }
         kernels
     }

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::sort_by_key;
 use crate::engines::Seconds;
 
 /// A challenger has to take less than this share of the champion's time, in two bouts running.
@@ -82,7 +83,7 @@ impl Tournament {
     pub fn challenger(&self) -> Option<Entrant> {
         let (champion, beaten) = (self.champion()?, &self.standings.beaten);
         let mut lanes = self.lanes.clone();
-        lanes.sort_by_key(|lanes| lanes.ilog2().abs_diff(champion.lanes.ilog2()));
+        sort_by_key(&mut lanes, |lanes| lanes.ilog2().abs_diff(champion.lanes.ilog2()));
         let losses = |kernel: usize| beaten.iter().filter(|entrant| entrant.kernel == kernel).count();
         let others = self.kernels.iter().copied().filter(|&kernel| losses(kernel) < LANES_TRIED);
         let mut entrants = std::iter::once(champion.kernel)

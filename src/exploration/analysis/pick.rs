@@ -3,6 +3,7 @@
 use super::clusters::{clusters, reach};
 use super::cycle::Motion;
 use super::{Fate, Limits, Place, common_name};
+use crate::base::sort_by_key;
 use crate::cells::{Pattern, Point, Rect, World};
 use crate::engines::{EngineError, Options};
 use crate::evolution::simulation::Simulation;
@@ -38,7 +39,7 @@ pub(crate) fn ship_in(
         let mut groups = clusters(&world.pattern, gap * reach(world.rule), &options.token)?;
         groups.retain(|group| group.iter().any(|cell| area.contains(cell.at)));
         let distance = |at: Point| at.x.abs_diff(middle.x).max(at.y.abs_diff(middle.y));
-        groups.sort_by_cached_key(|group| group.iter().map(|cell| distance(cell.at)).min());
+        sort_by_key(&mut groups, |group| group.iter().map(|cell| distance(cell.at)).min());
         for cells in groups.into_iter().take(GROUPS_TRIED).map(Pattern::from_iter) {
             candidates.extend((!candidates.contains(&cells)).then_some(cells));
         }

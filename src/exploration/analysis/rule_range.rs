@@ -1,7 +1,5 @@
 //! The isotropic rules in which an object lives just as it does in its own.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashSet;
 
 use super::analyser::Analyser;
@@ -23,7 +21,7 @@ pub(super) fn rule_range(
     let is_plain = !world.rule.has_live_background(1) && world.rule.annotation().is_none();
     let is_small = population.saturating_mul(period.into()) <= MAX_CELLS;
     let Some(rule) = Isotropic::of(world.rule).filter(|_| is_plain && is_small) else { return Ok(None) };
-    let (grid, mut met) = (world.topology, BTreeSet::from([Configuration::EMPTY]));
+    let (grid, mut met) = (world.topology, HashSet::<Configuration>::from_iter([Configuration::EMPTY]));
     analyser.each_phase(world, period, |phase| {
         let (alive, dying): (Vec<_>, Vec<_>) = phase.cells().partition(|cell| cell.state == 1);
         let [alive, dying] = [alive, dying].map(|cells| HashSet::<Point>::from_iter(cells.iter().map(|cell| cell.at)));
@@ -69,9 +67,7 @@ mod tests {
             for (end, is_least) in ends.into_iter().zip([true, false]) {
                 assert_eq!(life_under(end), life_under(world.rule), "{rule} and {end}");
                 let end = Isotropic::of(end).unwrap();
-                for transition in
-                    end.examples().into_keys().filter(|&it| end.has(it) == is_least && it.to_string() != "B0")
-                {
+                for transition in end.possible().filter(|&it| end.has(it) == is_least && it.to_string() != "B0") {
                     let mut beyond = end.clone();
                     beyond.toggle(&[transition]);
                     assert_ne!(life_under(beyond.rule().unwrap()), life_under(world.rule), "{rule}, {transition}");

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 
 use super::{Board, Move, Player, Random};
+use crate::base::sort_by_key;
 use crate::cells::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -49,7 +50,7 @@ fn prospects(mut board: Board, player: Player, generations: u32) -> Score {
 fn likely_moves(board: &Board, player: Player, count: usize, foresight: u32) -> Vec<Move> {
     let best = |owner: Option<Player>, as_move: fn(Option<Point>) -> Move| {
         let mut squares: Vec<_> = board.squares_of(owner).map(Some).collect();
-        squares.sort_by_cached_key(|&at| Reverse(prospects(board.after(player, as_move(at)), player, foresight)));
+        sort_by_key(&mut squares, |&at| Reverse(prospects(board.after(player, as_move(at)), player, foresight)));
         squares.resize(squares.len().clamp(1, count), None);
         squares
     };

@@ -59,7 +59,8 @@ impl History {
     pub fn new(scene: &Scene, revision: Revision, cause: Cause, engine: EngineKind, budget: u64) -> Self {
         let World { ref pattern, rule, topology, generation } = scene.document.world;
         let origin = Checkpoint { moment: Moment { revision, generation }, pattern: pattern.clone(), soup: scene.soup };
-        let entries = [(revision, Entry { cause, notes: Notes::of(&scene.document), cells_of: revision })].into();
+        let mut entries = BTreeMap::new();
+        entries.insert(revision, Entry { cause, notes: Notes::of(&scene.document), cells_of: revision });
         let log = Log::new(origin, Setup { rule, topology, engine }, budget);
         Self { log, entries, undo: Vec::new(), redo: Vec::new() }
     }

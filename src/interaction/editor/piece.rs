@@ -100,8 +100,9 @@ impl Editor {
         let (covered, notes) = (self.simulation.snapshot(area).await?, self.notes().with_labels(&clip.labels));
         let labels = (self.notes().labels().len()..notes.labels().len()).collect();
         self.edit_with(mode.edits(&clip.cells, area, &covered, self.simulation.rule()), notes).await?;
-        let piece = Piece { cells: clip.cells, covered, mode, labels };
-        self.hold = Hold { pieces: [(self.now(), piece)].into(), places: [(self.revision, area)].into() };
+        self.hold = Hold::default();
+        self.hold.places.insert(self.revision, area);
+        self.hold.pieces.insert(self.now(), Piece { cells: clip.cells, covered, mode, labels });
         Ok(())
     }
 

@@ -140,10 +140,14 @@ fn changed_as<K: Ord + Clone, V: PartialEq + Clone>(
     old: &BTreeMap<K, V>,
     new: &BTreeMap<K, V>,
 ) -> BTreeMap<K, V> {
-    let is_changed = |key: &K| old.get(key) != new.get(key);
-    let entries =
-        stored.iter().filter(|(key, _)| !is_changed(key)).chain(new.iter().filter(|(key, _)| is_changed(key)));
-    entries.map(|(key, value)| (key.clone(), value.clone())).collect()
+    let mut entries = stored.clone();
+    for key in old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)) {
+        match new.get(key) {
+            Some(value) => entries.insert(key.clone(), value.clone()),
+            None => entries.remove(key),
+        };
+    }
+    entries
 }
 
 /// `None` if they are of a later version.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use web_time::SystemTime;
 
 use super::host::{Claim, Store};
-use crate::base::Logged;
+use crate::base::{Logged, sort_by_key};
 
 pub(super) struct Slot {
     name: String,
@@ -30,7 +30,7 @@ impl Slot {
     pub fn left_behind(store: &Store, ending: &str) -> Vec<Self> {
         let name_in = |entry: &String| Some(entry.strip_suffix(ending)?.strip_suffix('.')?.to_owned());
         let mut names: Vec<_> = store.names().iter().filter_map(name_in).collect();
-        names.sort();
+        sort_by_key(&mut names, String::clone);
         names.into_iter().filter_map(|name| Self::claim(store, name).or_log("claim a backup")).collect()
     }
 

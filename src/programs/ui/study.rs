@@ -12,7 +12,7 @@ use web_time::Instant;
 use super::host::{self, Offloaded};
 use super::jobs::replayed;
 use super::thumbnail::Thumbnail;
-use crate::base::{CancelToken, Logged, Watch, grouped};
+use crate::base::{CancelToken, Logged, Watch, grouped, sort_by_key};
 use crate::cells::{Rect, Rule, World};
 use crate::documents::format::{Document, ReadOptions};
 use crate::engines::{EngineError, EngineKind, Options};
@@ -298,7 +298,7 @@ fn kinds_left(simulation: &mut Simulation, verdict: &Verdict) -> Result<Vec<Kind
     let named =
         |(code, kind): (String, Kind)| Kind { name: common_name(&code, rule).unwrap_or(&code).into(), code, ..kind };
     let mut objects: Vec<Kind> = kinds.into_iter().map(named).collect();
-    objects.sort_by_key(|kind| Reverse(kind.count));
+    sort_by_key(&mut objects, |kind| Reverse(kind.count));
     Ok(objects)
 }
 

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::sections::{Fault, Section, without_strays};
 use super::tree::{Around, MIDDLE, TOO_LARGE, offset_of};
+use crate::base::sort_by_key;
 use crate::cells::geometry::Point;
 use crate::cells::rule::State;
 
@@ -180,7 +181,7 @@ impl<'a> Reader<'a> {
         }
         // Under symmetries two choices can match at once. The variable that is first by name changes fastest, as in Golly.
         let mut bound: Vec<usize> = (0..=inputs).filter(is_bound).collect();
-        bound.sort_by_key(|&at| words[at]);
+        sort_by_key(&mut bound, |&at| words[at]);
         let groups: Vec<&[usize]> = bound.chunk_by(|&a, &b| words[a] == words[b]).collect();
         let count = groups.iter().map(|group| choices[group[0]].len()).fold(1, usize::saturating_mul);
         if count > MAX_TRANSITIONS - self.table.list.len() {

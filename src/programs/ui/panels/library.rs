@@ -7,7 +7,7 @@ use egui::{ComboBox, RichText, ScrollArea, Sense, Ui, Vec2};
 
 use super::buttons::Controls;
 use super::{marks, style};
-use crate::base::{IS_WEB, printable};
+use crate::base::{IS_WEB, printable, sort_by_key};
 use crate::documents::library::LibraryPattern;
 use crate::graphics::render::Look;
 use crate::programs::ui::contents::Contents;
@@ -97,7 +97,7 @@ fn built_in(ui: &mut Ui, controls: &mut Controls, search: &str, opens_first: boo
         matches(search, &format!("{name} {kind} {discoverer} {description}"))
     };
     let mut found: Vec<_> = LibraryPattern::all().iter().zip(&*THUMBNAILS).filter(|(it, _)| is_match(it)).collect();
-    found.sort_by_key(|(it, _)| (!it.name.eq_ignore_ascii_case(search.trim()), !matches(search, it.name)));
+    sort_by_key(&mut found, |(it, _)| (!it.name.eq_ignore_ascii_case(search.trim()), !matches(search, it.name)));
     match found.first() {
         Some((first, _)) if opens_first => controls.ask(Intent::Open(Contents::of_document(first.document()))),
         Some(_) => {}

@@ -28,7 +28,7 @@ pub(in crate::programs::ui) fn show(ui: &mut Ui, controls: &mut Controls, status
         ui.weak("This rule is not isotropic, so it has no transitions to switch. The World panel takes any rule.");
         return;
     };
-    let examples = Vec::from_iter(rule.examples());
+    let examples = rule.examples();
     ui.spacing_mut().item_spacing = vec2(6.0, 3.0);
     ui.spacing_mut().interact_size.y = ui.spacing().interact_size.y.max(SIDE_FOR_MOUSE + LETTER_HEIGHT);
     for half in examples.chunk_by(|(one, _), (other, _)| one.is_survival == other.is_survival) {

@@ -62,7 +62,7 @@ fn an_empty_field_offers_the_rule_of_what_is_pasted() {
         let mut bench = Bench::of("!".parse().unwrap());
         bench.app().press(Action::Paste);
         let mut clipboard = "x = 3, y = 1, rule = B36/S23\n3o!".to_owned();
-        bench.until_with_clipboard(&mut clipboard, |app| matches!(app.dialog, Some(Dialog::TheirRule(_))));
+        bench.until_with_clipboard(&mut clipboard, |app| matches!(app.dialog, Some(Dialog::TheirRule(..))));
         bench.click(answer);
         bench.click_field(600.0, 400.0);
         let World { pattern, rule: own, .. } = bench.world();
