@@ -151,11 +151,10 @@ impl Draft {
             None => frame.translated(-frame.centre().x, -frame.centre().y),
         };
         self.document.frame = self.document.frame.map(place);
-        // So do the labels. If the file has a grid, they count from where its cells would lie on that.
-        let labelled = match own_topology.filter(|own| !own.is_plane()) {
-            Some(own) if own == topology => pattern.bounds(),
-            Some(own) => self.placed(&cells, own, true).bounds(),
-            None => cells.bounds(),
+        // So do the labels, from where the file alone would have put the cells.
+        let labelled = match own_topology.unwrap_or_default() {
+            own if own == topology => None,
+            own => self.placed(&cells, own, true).bounds(),
         };
         if let Some((from, to)) = labelled.zip(pattern.bounds()) {
             self.document.comments = labels::shift(&self.document.comments, to.x - from.x, to.y - from.y).into();

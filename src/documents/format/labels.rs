@@ -7,8 +7,8 @@
 //! The numbers are a cell, and the pixels a cell at which the label is meant to be read. The comments are the only
 //! place where labels are kept, so each stays after the commands that give it a colour or a size in LifeViewer.
 //!
-//! In a [`Document`](super::Document), the cell is one of the field. LifeViewer counts from the corner of the text that
-//! spells the cells out, except on a bounded grid, so the readers and writers of such text [`shift`] the labels.
+//! The cell is one of the field, both for LifeViewer and in a [`Document`](super::Document). But a file that gives no
+//! position has its cells start at the origin, so the readers and writers of such a file [`shift`] the labels too.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -26,6 +26,8 @@ pub(crate) struct Label {
     /// In pixels a cell.
     pub zoom: f64,
     pub text: String,
+    /// In degrees clockwise, from the last `LABELANGLE` before it.
+    pub angle: f32,
 }
 
 impl Label {
@@ -33,7 +35,7 @@ impl Label {
     pub fn new(at: Point, zoom: f64, text: &str) -> Self {
         let lines = Vec::from_iter(text.trim().lines().map(|line| printable(line).replace('"', "'")));
         let zoom = (zoom.clamp(FURTHEST_ZOOM, NEAREST_ZOOM) / FURTHEST_ZOOM).round() * FURTHEST_ZOOM;
-        Self { at, zoom, text: lines.join("\n") }
+        Self { at, zoom, text: lines.join("\n"), angle: 0.0 }
     }
 
     /// As in LifeViewer, it goes when the view is four times as far as it was meant for, unless no zoom is further.
@@ -84,7 +86,7 @@ fn commands(comments: &str) -> Vec<(Label, Spans)> {
     let number = |word| text(word).parse::<f64>().ok().filter(|number| number.is_finite());
     // A whole number may have more digits than a float keeps.
     let coordinate = |word| text(word).parse::<i64>().ok().or_else(|| Some(number(word)?.floor() as i64));
-    let command = |first: usize| {
+    let command = |first: usize, angle: f32| {
         let [name, x, y, zoom, rest @ ..] = &words[first..] else { return None };
         let string = rest.get(usize::from(text(rest.first()?) == "FIXED"))?;
         let written = text(string).strip_prefix('"')?.strip_suffix('"')?.replace(['\n', '\r'], " ");
@@ -93,9 +95,19 @@ fn commands(comments: &str) -> Vec<(Label, Spans)> {
         let zoom = number(zoom).map(|zoom| if zoom < 0.0 { -1.0 / zoom } else { zoom })?;
         let spans =
             Spans { whole: name.start..string.end, coordinates: [x.clone(), y.clone()], string: string.clone() };
-        Some((Label { at, zoom, text: written.replace("\\n", "\n").replace("##", "#") }, spans))
+        Some((Label { at, zoom, text: written.replace("\\n", "\n").replace("##", "#"), angle }, spans))
     };
-    (0..words.len()).filter(|&nth| text(&words[nth]) == "LABEL").filter_map(command).collect()
+    let (mut found, mut angle) = (Vec::new(), 0.0);
+    for (nth, word) in words.iter().enumerate() {
+        match text(word) {
+            "LABEL" => found.extend(command(nth, angle)),
+            "LABELANGLE" => {
+                angle = words.get(nth + 1).and_then(number).map_or(angle, |degrees| (degrees % 360.0) as f32)
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 pub(crate) fn read(comments: &str) -> Vec<Label> {
@@ -156,8 +168,9 @@ mod tests {
 
     #[test]
     fn labels_are_found_only_in_scripts_and_outside_strings() {
-        let label = |x, y, zoom, text: &str| Label { at: Point::new(x, y), zoom, text: text.into() };
+        let label = |x, y, zoom, text: &str| Label { at: Point::new(x, y), zoom, text: text.into(), angle: 0.0 };
         assert_eq!(read(SCRIPT), [label(3, -4, 0.125, "é ]] #1\nb"), label(5, 6, 20.0, "")]);
+        assert_eq!(read(&SCRIPT.replace("COLOR LABEL Red", "LABELANGLE 330 FIXED"))[1].angle, 330.0);
     }
 
     #[test]
@@ -177,15 +190,15 @@ mod tests {
 
     #[test]
     fn a_label_stays_by_its_cell_in_every_format_that_has_comments() {
-        // LifeViewer counts from the corner of the RLE's frame, and here the first cell is two columns into that.
+        // LifeViewer shows the label on the second cell.
         let document: Document =
-            "#CXRLE Pos=-30,7\nx = 4, y = 2\n2bo$3bo!\n#C [[ LABEL 3 1 8 \"b\" ]]".parse().unwrap();
+            "#CXRLE Pos=-30,7\nx = 4, y = 2\n2bo$3bo!\n#C [[ LABEL -27 8 8 \"b\" ]]".parse().unwrap();
         assert_eq!(read(&document.comments)[0].at, Point::new(-27, 8));
         for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life105] {
             let mut text = Vec::new();
             document.write(format, &mut text).unwrap();
             let text = String::from_utf8(text).unwrap();
-            assert_eq!(text.contains("LABEL 1 1 8"), matches!(format, Format::Rle | Format::Plaintext), "{text}");
+            assert!(text.contains(if format == Format::Plaintext { "LABEL 1 1 8" } else { "LABEL -27 8 8" }), "{text}");
             let again: Document = text.parse().unwrap();
             assert_eq!(Some(read(&again.comments)[0].at), again.world.pattern.bounds().map(Rect::last), "{format}");
         }

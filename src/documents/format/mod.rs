@@ -53,8 +53,7 @@ pub struct Document {
     pub name: Option<String>,
     /// Who found it.
     pub author: Option<String>,
-    /// Free text, with a line feed after each line. Any `LABEL` commands in it have the coordinates of the world, and
-    /// not those that LifeViewer takes, which depend on where a file's cells begin.
+    /// Free text, with a line feed after each line. Any `LABEL` commands in it have the coordinates of the world.
     pub comments: String,
     /// The cells that an array or a picture covered, dead ones too. On the plane, one that is written covers them again.
     pub frame: Option<Rect>,

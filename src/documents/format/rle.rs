@@ -7,9 +7,10 @@ use super::header::{is_header, read_hash_line, read_header};
 use super::rule_words::rule_alone;
 use super::text::{Lines, after};
 use super::{Document, ReadError};
-use crate::cells::{Point, Rect, State};
+use crate::cells::{Point, Rect, State, World};
 
 const LINE_WIDTH: usize = 70;
+const NOTE_MARKERS: [&str; 3] = ["#N ", "#O ", "#C "];
 
 /// `A` to `X` are 24 states, and a letter before them counts 24s.
 const LETTERS: u8 = 24;
@@ -143,7 +144,8 @@ pub(super) fn write(document: &Document, out: &mut impl Write) -> io::Result<()>
     let bounds = world.pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let generation = if world.generation > 0 { format!(" Gen={}", world.generation) } else { String::new() };
     writeln!(out, "#CXRLE Pos={},{}{generation}", bounds.x, bounds.y)?;
-    write_in(bounds, &world.rule_for_files(), document, out)
+    document.write_notes(out, NOTE_MARKERS, Point::ORIGIN)?;
+    write_in(bounds, &world.rule_for_files(), world, out)
 }
 
 /// With no position, Golly and LifeViewer centre the frame on a grid. So there, the frame is centred already: it spans
@@ -157,13 +159,12 @@ pub(super) fn write_for_a_forum(document: &Document, out: &mut impl Write) -> io
     };
     let (width, height) = (side(grid.width, cells.x, cells.right()), side(grid.height, cells.y, cells.bottom()));
     let centred = Rect::new(-((width / 2) as i64), -((height / 2) as i64), width, height);
-    write_in(if world.topology.is_plane() { cells } else { centred }, &world.rule_with_grid(), document, out)
+    let (frame, origin) = if world.topology.is_plane() { (cells, cells.corner()) } else { (centred, Point::ORIGIN) };
+    document.write_notes(out, NOTE_MARKERS, origin)?;
+    write_in(frame, &world.rule_with_grid(), world, out)
 }
 
-fn write_in(frame: Rect, rule: &str, document: &Document, out: &mut impl Write) -> io::Result<()> {
-    let world = &document.world;
-    let origin = if world.topology.is_plane() { frame.corner() } else { Point::ORIGIN };
-    document.write_notes(out, ["#N ", "#O ", "#C "], origin)?;
+fn write_in(frame: Rect, rule: &str, world: &World, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "x = {}, y = {}, rule = {rule}", frame.width, frame.height)?;
 
     let is_two_state = world.rule.last_state() == 1;

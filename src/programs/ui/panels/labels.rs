@@ -1,6 +1,10 @@
 //! The labels on the field. There may be thousands, so only those that have room are written out.
 
-use egui::{FontId, Pos2, Rect, Ui, vec2};
+use std::sync::Arc;
+
+use egui::emath::Rot2;
+use egui::epaint::TextShape;
+use egui::{FontId, Galley, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::marks::middle_of;
 use super::style;
@@ -9,52 +13,73 @@ use crate::graphics::render::Camera;
 
 /// A label wraps at this width, and has this much around its text, in points.
 const WIDEST: f32 = 220.0;
-const PADDING: egui::Vec2 = vec2(5.0, 2.0);
+const PADDING: Vec2 = vec2(5.0, 2.0);
 
 /// A view has room for fewer than this. Any others in it are left as dots, without being measured.
 const MOST_MEASURED: usize = 600;
 
+/// Some of a label's text, in its box on the screen.
+struct Tag<'a> {
+    label: &'a Label,
+    words: Arc<Galley>,
+    middle: Pos2,
+    turn: Rot2,
+}
+
+impl<'a> Tag<'a> {
+    fn new(ui: &Ui, label: &'a Label, text: &str, middle: Pos2) -> Self {
+        let words = ui.painter().layout(text.into(), FontId::proportional(12.0), ui.visuals().text_color(), WIDEST);
+        Self { label, words, middle, turn: Rot2::from_angle(label.angle.to_radians()) }
+    }
+
+    fn size(&self) -> Vec2 {
+        self.words.size() + 2.0 * PADDING
+    }
+
+    /// Whether it touches a box of this size that is turned as it is.
+    fn touches(&self, middle: Pos2, size: Vec2) -> bool {
+        let (gap, reach) = ((self.turn.inverse() * (middle - self.middle)).abs(), (self.size() + size) / 2.0);
+        gap.x < reach.x && gap.y < reach.y
+    }
+
+    fn paint(&self, ui: &Ui, edge: Stroke) {
+        let place = |offset: Pos2| self.middle + self.turn * offset.to_vec2();
+        let room = Rect::from_center_size(Pos2::ZERO, self.size());
+        let corners = [room.left_top(), room.right_top(), room.right_bottom(), room.left_bottom()].map(place);
+        ui.painter().add(Shape::convex_polygon(corners.into(), ui.visuals().panel_fill.gamma_multiply(0.8), edge));
+        let text = TextShape::new(place(room.min + PADDING), self.words.clone(), ui.visuals().text_color());
+        ui.painter().add(text.with_angle(self.turn.angle()));
+    }
+}
+
 /// Each label first gets room for its first line, in their order, and then for the rest. One with no room is a dot.
 /// The one under the pointer is shown whole, above the others.
 pub(in crate::programs::ui) fn show<'a>(ui: &Ui, labels: impl Iterator<Item = &'a Label>, camera: &Camera) {
-    let (painter, view, ink) = (ui.painter(), ui.max_rect(), ui.visuals().text_color());
-    let words = |text: &str| painter.layout(text.into(), FontId::proportional(12.0), ink, WIDEST);
-    let room_for = |at: Pos2, text: &str| Rect::from_center_size(at, words(text).size() + 2.0 * PADDING);
-    let shown = labels
-        .filter(|it| !it.text.is_empty() && it.shows_at(camera.scale()))
-        .map(|it| (middle_of(painter, camera, it.at), it));
-    let in_view = Vec::from_iter(shown.filter(|&(at, _)| view.expand(WIDEST / 2.0).contains(at)));
+    let (painter, view) = (ui.painter(), ui.max_rect().expand(WIDEST / 2.0));
+    let shown = labels.filter(|label| !label.text.is_empty() && label.shows_at(camera.scale()));
+    let placed = shown.map(|label| (middle_of(painter, camera, label.at), label));
+    let in_view = Vec::from_iter(placed.filter(|&(at, _)| view.contains(at)));
 
-    let mut tags = Vec::<(Rect, &str, &Label)>::new();
+    let mut tags = Vec::<Tag>::new();
     for (nth, &(at, label)) in in_view.iter().enumerate() {
-        let first_line = label.text.lines().next().unwrap_or("");
-        let room = (nth < MOST_MEASURED).then(|| room_for(at, first_line));
-        match room.filter(|room| !tags.iter().any(|(other, ..)| other.intersects(*room))) {
-            Some(room) => tags.push((room, first_line, label)),
+        let tag = (nth < MOST_MEASURED).then(|| Tag::new(ui, label, label.text.lines().next().unwrap_or(""), at));
+        match tag.filter(|tag| !tags.iter().any(|other| other.touches(tag.middle, tag.size()))) {
+            Some(tag) => tags.push(tag),
             None => _ = painter.circle_filled(at, 2.0, ui.visuals().warn_fg_color),
         }
     }
     for nth in 0..tags.len() {
-        let (room, text, label) = tags[nth];
-        let whole = Some(&label.text).filter(|whole| *whole != text).map(|whole| room_for(room.center(), whole));
-        // It grows downward, so that its first line stays where it is.
-        let whole = whole.map(|whole| whole.translate(vec2(0.0, room.top() - whole.top())));
-        let is_free =
-            |whole: &Rect| tags.iter().enumerate().all(|(index, it)| index == nth || !it.0.intersects(*whole));
-        if let Some(whole) = whole.filter(is_free) {
-            tags[nth] = (whole, &label.text, label);
+        let whole = Tag::new(ui, tags[nth].label, &tags[nth].label.text, tags[nth].middle);
+        if tags.iter().enumerate().all(|(index, other)| index == nth || !other.touches(whole.middle, whole.size())) {
+            tags[nth] = whole;
         }
     }
-    let paint = |room: Rect, text: &str, edge: egui::Stroke| {
-        painter.rect(room, 4, ui.visuals().panel_fill.gamma_multiply(0.88), edge, egui::StrokeKind::Inside);
-        painter.galley(room.min + PADDING, words(text), ink);
-    };
-    tags.iter().for_each(|&(room, text, _)| paint(room, text, ui.visuals().window_stroke));
+    tags.iter().for_each(|tag| tag.paint(ui, ui.visuals().window_stroke));
 
     let Some(pointer) = ui.pointer_hover_pos().filter(|_| ui.ui_contains_pointer()) else { return };
     let dot = in_view.iter().copied().find(|(at, _)| at.distance(pointer) < 7.0);
-    let tag = tags.iter().find(|(room, ..)| room.contains(pointer)).map(|&(room, _, label)| (room.center(), label));
+    let tag = tags.iter().find(|tag| tag.touches(pointer, Vec2::ZERO)).map(|tag| (tag.middle, tag.label));
     if let Some((at, label)) = dot.or(tag) {
-        paint(room_for(at, &label.text), &label.text, (1.0, style::accent(ui)).into());
+        Tag::new(ui, label, &label.text, at).paint(ui, Stroke::new(1.0, style::accent(ui)));
     }
 }

@@ -114,7 +114,7 @@ fn a_labelled_stamp_is_moved_saved_and_brought_back_after_a_crash() {
     let (path, design) = (home.path().join("stamps.rle"), bench.app().tab().playback.status.design);
     bench.type_path(FileUse::Save(Saving::Design(design)), &path);
     bench.until_title("stamps.rle - ");
-    let notes = "#CXRLE Pos=-10,-5\n#N Stamps\n#C [[ LABEL 30 9 8 \"tub\" ]]\n#C [[ LABEL 1 2 ";
+    let notes = "#CXRLE Pos=-10,-5\n#N Stamps\n#C [[ LABEL 20 4 8 \"tub\" ]]\n#C [[ LABEL -9 -3 ";
     let text = std::fs::read_to_string(path).unwrap();
     assert!(text.starts_with(notes) && text.contains("\"block ##1\" ]]"), "{text}");
 
