@@ -15,8 +15,8 @@ use crate::graphics::render::Camera;
 const WIDEST: f32 = 220.0;
 const PADDING: Vec2 = vec2(5.0, 2.0);
 
-/// A view has room for fewer than this. Any others in it are left as dots, without being measured.
-const MOST_MEASURED: usize = 600;
+/// With less than this for each label in view, in square points, their text would hide the cells. All are then dots.
+const LEAST_ROOM: f32 = 9000.0;
 
 /// Some of a label's text, in its box on the screen.
 struct Tag<'a> {
@@ -60,9 +60,9 @@ pub(in crate::programs::ui) fn show<'a>(ui: &Ui, labels: impl Iterator<Item = &'
     let placed = shown.map(|label| (middle_of(painter, camera, label.at), label));
     let in_view = Vec::from_iter(placed.filter(|&(at, _)| view.contains(at)));
 
-    let mut tags = Vec::<Tag>::new();
-    for (nth, &(at, label)) in in_view.iter().enumerate() {
-        let tag = (nth < MOST_MEASURED).then(|| Tag::new(ui, label, label.text.lines().next().unwrap_or(""), at));
+    let (mut tags, has_room) = (Vec::<Tag>::new(), in_view.len() as f32 * LEAST_ROOM < view.area());
+    for &(at, label) in &in_view {
+        let tag = has_room.then(|| Tag::new(ui, label, label.text.lines().next().unwrap_or(""), at));
         match tag.filter(|tag| !tags.iter().any(|other| other.touches(tag.middle, tag.size()))) {
             Some(tag) => tags.push(tag),
             None => _ = painter.circle_filled(at, 2.0, ui.visuals().warn_fg_color),
