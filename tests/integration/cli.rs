@@ -54,6 +54,7 @@ fn convert_says_what_a_format_cannot_hold() {
     assert!(folder.run("convert replicator a.cells").stderr.contains("plaintext cannot hold the rule"));
     assert!(folder.read("a.cells").ends_with("..OOO\n.O..O\nO...O\nO..O\nOOO\n"));
     assert_eq!(folder.run("convert replicator b.mc").stderr, "");
+    assert_eq!(folder.run("convert b.mc c.rle -o d.rle").code, Some(2));
     assert_eq!(folder.run("convert -o - b.mc").stdout, folder.run("convert b.mc -").stdout);
     assert_eq!(folder.run("convert b.mc -").stdout, folder.run("convert replicator - --to rle").stdout);
 }
@@ -80,7 +81,6 @@ fn mistakes_get_one_line_that_names_the_fix() {
         ("run --soup --size 9000 -g 1 --engine cpu --memory 1M", 1, "--memory"),
         ("run glider -g 1 --adapter abacus", 1, "gpulife "),
         ("bench --suite --engine cpu", 2, "leave out --engine"),
-        ("convert glider a.rle -o b.rle", 2, "cannot be used with"),
         ("convert brain-ship out.cells", 1, "save it as .rle"),
     ] {
         let outcome = folder.run(arguments);

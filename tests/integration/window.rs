@@ -203,6 +203,9 @@ fn a_user_can_select_paste_undo_save_and_reopen_at_any_display_scale() {
         desktop.xdotool("key ctrl+v");
         desktop.wait_for_title("pasting");
         desktop.xdotool(&format!("key greater {} click 1", cell(8, 3)));
+        desktop.wait_for_title("population 8");
+        // While the paste is selected, the pictures of its outcome have the colour of cells too.
+        desktop.xdotool("key k");
         desktop.wait_for_cells(9, 5, CELL);
         desktop.answer("ctrl+s", "Save as", "both");
         desktop.wait_for_title("both.rle - generation 0, population 8");

@@ -43,6 +43,10 @@ pub(crate) fn transformed_area(area: Rect, symmetry: Symmetry) -> Rect {
 }
 
 impl Editor {
+    pub(super) fn is_holding(&self) -> bool {
+        self.hold.pieces.contains_key(&self.now())
+    }
+
     /// The piece in the selection `area`, if it has been moved or pasted there.
     pub(super) fn floating(&self, area: Rect) -> Option<Piece> {
         let piece = self.hold.pieces.get(&self.now())?;

@@ -134,7 +134,7 @@ impl Editor {
             verdict,
             selected: self.count_selection().await.or_log("count the selection").flatten(),
             selection_then: self.hold.places.get(&now.revision).copied(),
-            is_holding: self.selection.is_some_and(|area| self.floating(area).is_some()),
+            is_holding: self.is_holding(),
             preview: self.preview().await.or_log("preview the next generation").flatten(),
         })
     }

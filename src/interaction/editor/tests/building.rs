@@ -48,9 +48,11 @@ fn a_glider_goes_along_its_path_over_cells_that_stand_still_and_are_left_whole()
     for (step, elapsed) in (1..=40).map(|elapsed| (1, elapsed)).chain((0..40).rev().map(|elapsed| (-1, elapsed))) {
         let world = editor.after_task(Task::MoveInTime(area, step));
         assert_eq!(world, World::new(stepped(&glider, elapsed).pattern.with(&rest)), "after {elapsed}");
+        assert!(editor.status_now().is_holding);
         area = editor.status_now().selection_then.unwrap();
     }
     editor.after_task(Task::LetGo);
+    assert!(!editor.status_now().is_holding);
     assert!(editor.refusal_of(Task::MoveInTime(Rect::new(4, 4, 9, 9), -1)).contains("Only ships"));
 }
 
