@@ -92,7 +92,7 @@ for (const { kind, options, engine } of [
       await chooser.accept([saved]);
       await titled("generation 0, population 4");
 
-      await press("k");
+      await press("Shift+K");
       const copied = await until(
         () => page.evaluate(() => navigator.clipboard.readText()).then((text) => text.includes("onerror") && text),
         () => "no link was copied",

@@ -105,8 +105,18 @@ pub(in crate::programs::ui) fn menu(
     bookmarks: &[Bookmark],
 ) {
     let [library, world, analysis] = [Side::Library, Side::World, Side::Analysis].map(Action::Show);
-    let first =
-        [library, world, analysis, Action::GoTo, Action::DuplicateTab, Action::Duel, Action::Paste, Action::Save];
+    let first = [
+        library,
+        world,
+        analysis,
+        Action::GoTo,
+        Action::DuplicateTab,
+        Action::Duel,
+        Action::Paste,
+        Action::Save,
+        Action::Palette,
+        Action::Show(Side::Rule),
+    ];
     entries(ui, controls, first.into_iter());
     timeline::track(ui, controls, playback);
     heading(ui, "Tabs");
