@@ -241,7 +241,9 @@ impl LifeLike {
                 .partition(|&letter| chosen.contains(&Arrangement { count, letter: Some(letter) }));
             list.extend(char::from_digit(count, 10));
             if !without.is_empty() {
-                list += &if without.len() + 1 < with.len() { format!("-{without}") } else { with };
+                // In a tie, Golly lists the letters that are there. On hexagons, Catagolue takes only the one that is not.
+                let minus = usize::from(self.neighbourhood != Neighbourhood::Hexagonal);
+                list += &if without.len() + minus < with.len() { format!("-{without}") } else { with };
             }
         }
         list
@@ -338,6 +340,7 @@ mod tests {
             (&["B2/S345/C4", "345/2/4", "g4b2s345", "B2/S345/4", "Star Wars"], "345/2/4"),
             (&["34/2h", "b2s34H"], "B2/S34H"),
             (&["b2os2m34h", "B2-mp/S2m3mop4H"], "B2o/S2m34H"),
+            (&["B2o3m56/S2om4oH"], "B2o3m56/S2-p4oH"),
             (&["B2/S013/C256V"], "013/2/256V"),
             (&[life_as_map], "B3/S23"),
             (&["MAPEjRWeA"], "MAPEjRWeA"),
