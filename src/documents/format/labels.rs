@@ -63,8 +63,11 @@ struct Spans {
 
 /// The words between `[[` and `]]`. A string is one word, however many spaces it has.
 fn script_words(comments: &str) -> Vec<Range<usize>> {
+    if !comments.contains("LABEL") {
+        return Vec::new();
+    }
     let (mut words, mut is_script, mut is_string) = (Vec::<Range<usize>>::new(), false, false);
-    for word in comments.split_ascii_whitespace().take(if comments.contains("LABEL") { usize::MAX } else { 0 }) {
+    for word in comments.split_ascii_whitespace() {
         let start = word.as_ptr().addr() - comments.as_ptr().addr();
         // A string that was never closed does not swallow the scripts on later lines.
         is_string &= word != "[[" || !comments[..start].ends_with('\n');

@@ -23,11 +23,18 @@ fn named() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// The address of an object's page. A code may come from a result file, so one with any odd letter has no page.
 pub(crate) fn catagolue_page(apgcode: &str, rule: Rule) -> Option<String> {
-    let is_plain = apgcode.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    let rule = rule
-        .for_catagolue()
-        .filter(|_| is_plain && ["xs", "xp", "xq", "yl"].contains(&apgcode.get(..2).unwrap_or("")))?;
-    Some(format!("https://catagolue.hatsya.com/object/{apgcode}/{rule}"))
+    catagolue_pages(rule)(apgcode)
+}
+
+/// The same for many objects, with the rule spelt only once.
+pub(crate) fn catagolue_pages(rule: Rule) -> impl Fn(&str) -> Option<String> {
+    let rule = rule.for_catagolue();
+    move |apgcode| {
+        let is_plain = apgcode.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        let rule =
+            rule.as_ref().filter(|_| is_plain && ["xs", "xp", "xq", "yl"].contains(&apgcode.get(..2).unwrap_or("")))?;
+        Some(format!("https://catagolue.hatsya.com/object/{apgcode}/{rule}"))
+    }
 }
 
 #[cfg(test)]

@@ -100,11 +100,9 @@ mod tests {
     fn a_ship_goes_any_distance_within_the_plane_but_not_through_another() {
         let glider = cells_of("glider");
         assert_eq!(moved(&glider, -4 << 40), Some(glider.translated(-1 << 40, -1 << 40)));
-        assert_eq!(
-            moved(&cells_of("lwss").translated(1 << 61, 0), i64::MAX)
-                .zip(moved(&cells_of("lwss").translated(1 << 61, 0), i64::MIN)),
-            None
-        );
+        // From halfway to an edge, half the width of the plane is too far in one direction, and not in the other.
+        let ship = cells_of("lwss").translated(1 << 61, 0);
+        assert_ne!(moved(&ship, i64::MAX).is_some(), moved(&ship, i64::MIN).is_some());
         assert_eq!(moved(&glider.with(&cells_of("block").translated(-10, -10)), -100), None);
         assert_eq!(moved(&cells_of("r-pentomino"), -1), None);
     }

@@ -63,16 +63,13 @@ impl Editor {
         Ok(Piece { cells, labels, ..Piece::default() })
     }
 
-    /// The edits that take the piece in `area` off the field.
-    fn lifting(&self, area: Rect) -> Vec<Edit> {
-        let uncovered = self.floating(area).map(|piece| Edit::Blend(piece.covered, Blend::Draw));
-        [Edit::Clear(area)].into_iter().chain(uncovered).collect()
-    }
-
     /// Removes the piece in `area`, with its labels.
     pub(super) async fn clear(&mut self, area: Rect) -> Result<(), EngineError> {
-        let labels = self.floating(area).map_or_else(|| self.notes().labels_in(area), |piece| piece.labels);
-        self.edit_with(self.lifting(area), self.notes().changed(&labels, |_| None)).await
+        let (edits, labels) = match self.floating(area) {
+            Some(piece) => (vec![Edit::Clear(area), Edit::Blend(piece.covered, Blend::Draw)], piece.labels),
+            None => (vec![Edit::Clear(area)], self.notes().labels_in(area)),
+        };
+        self.edit_with(edits, self.notes().changed(&labels, |_| None)).await
     }
 
     /// Takes the piece in `area` away, and has `new` float in `to` as what has become of it. Any cells that `new`

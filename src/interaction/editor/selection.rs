@@ -24,9 +24,10 @@ async fn after(world: &World, generations: u64, options: &Options) -> Result<Pat
 impl Editor {
     /// As in Golly, the part is stepped as if it were alone, and nothing is born across its border.
     pub(super) async fn advance_part(&mut self, area: Rect, part: Part) -> Result<(), EngineError> {
-        let cells = match part {
-            Part::Inside => self.piece(area).await?.cells,
-            Part::Outside => self.simulation.snapshot(Rect::EVERYTHING).await?.outside(area),
+        let piece = if part == Part::Inside { Some(self.piece(area).await?) } else { None };
+        let cells = match &piece {
+            Some(piece) => piece.cells.clone(),
+            None => self.simulation.snapshot(Rect::EVERYTHING).await?.outside(area),
         };
         // A pattern that is in HashLife may be too large for any other engine.
         let is_hashed = self.simulation.engine() == EngineKind::HashLife;
@@ -38,8 +39,7 @@ impl Editor {
                 format!("The selection's border cut off {}. Undo brings the pattern back.", counted(lost, "new cell"));
             self.replies.push(Reply::News(text));
         }
-        if part == Part::Inside {
-            let piece = self.piece(area).await?;
+        if let Some(piece) = piece {
             return self.refill(area, piece, kept).await;
         }
         let cleared = Rect::EVERYTHING.without(area).map(Edit::Clear);

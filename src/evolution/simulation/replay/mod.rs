@@ -35,8 +35,7 @@ impl Replay {
         let mut route = log.route(None, moment);
         for leg in &mut route {
             if let Leg::Restart(_, setup) | Leg::Change(_, setup, _) = leg {
-                let can_run = options.engine.supports(setup.rule, setup.topology).is_ok();
-                setup.engine = if can_run { options.engine } else { EngineKind::Auto };
+                *setup = Setup { engine: options.engine, ..*setup }.under(setup.rule);
             }
         }
         let Some(Leg::Restart(checkpoint, setup)) = route.pop_front() else {

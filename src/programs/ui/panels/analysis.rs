@@ -6,6 +6,7 @@ use super::buttons::Controls;
 use super::style::{self, heading};
 use super::{objects, plot};
 use crate::base::printable;
+use crate::exploration::analysis::catagolue_pages;
 use crate::graphics::render::Look;
 use crate::programs::ui::intent::Intent;
 use crate::programs::ui::keys::Action;
@@ -53,8 +54,9 @@ pub(in crate::programs::ui) fn show(ui: &mut Ui, controls: &mut Controls, subjec
                 style::copyable(ui, if name == "apgcode" { text.truncate() } else { text }, value);
             }
         }
+        let page_of = catagolue_pages(look.rule);
         for (index, kind) in inspection.objects.iter().enumerate().take(MAX_KINDS) {
-            controls.extend(objects::row(ui, kind, look).then_some(Intent::Find(index)));
+            controls.extend(objects::row(ui, kind, page_of(&kind.code), look).then_some(Intent::Find(index)));
         }
         if inspection.objects.len() > MAX_KINDS {
             ui.weak("`gpulife census` lists the rest.");

@@ -39,9 +39,9 @@ pub(super) fn brief(ui: &mut Ui, kind: &Kind, look: Look) {
     });
 }
 
-/// A whole line, with a link. Returns whether the rest of it was clicked.
-pub(super) fn row(ui: &mut Ui, kind: &Kind, look: Look) -> bool {
-    let (label, page) = (count_and_name(kind), catagolue_page(&kind.code, look.rule));
+/// A whole line, with a link to any `page`. Returns whether the rest of it was clicked.
+pub(super) fn row(ui: &mut Ui, kind: &Kind, page: Option<String>, look: Look) -> bool {
+    let label = count_and_name(kind);
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL), Sense::CLICK);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &label));
     if response.hovered() {
